@@ -1,0 +1,63 @@
+// Turns wrangler.toml and the source into what Miniflare runs.
+import { exec } from "node:child_process";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { findPackageJSON } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { build } from "esbuild";
+import type { Json, V4WorkerOptions } from "miniflare";
+import { unstable_getMiniflareWorkerOptions, unstable_readConfig, type Unstable_Config } from "wrangler";
+
+/** The checkout, or the installed package. */
+const root = dirname(findPackageJSON(import.meta.url)!);
+
+/** The installed package runs as JavaScript, and ships its pages built. */
+const isCheckout = import.meta.url.endsWith(".ts");
+
+export async function loadWorker(vars: Record<string, string>): Promise<V4WorkerOptions & { name: string }> {
+  const config = unstable_readConfig({ config: join(root, "wrangler.toml") });
+  const [script] = await Promise.all([bundle(config), buildPages(config)]);
+  const { modulesRules: _appliedByBundle, ...options } = unstable_getMiniflareWorkerOptions(config).workerOptions;
+  return {
+    ...options,
+    name: config.name!,
+    bindings: { ...(options.bindings as Record<string, Json>), ...vars },
+    modulesRoot: root,
+    modules: [{ type: "ESModule", path: join(root, "worker.js"), contents: script }],
+  };
+}
+
+/** Wrangler's esbuild settings, but in memory, so that instances share no file. */
+async function bundle(config: Unstable_Config): Promise<string> {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [config.main!],
+    bundle: true,
+    write: false,
+    format: "esm",
+    target: "es2024",
+    supported: { using: true },
+    conditions: ["workerd", "worker", "browser"],
+    external: ["cloudflare:*", "node:*"],
+    loader: { ".sql": "text", ".txt": "text", ".html": "text" },
+    keepNames: config.keep_names ?? true,
+    define: config.define,
+    logLevel: "silent",
+  });
+  return outputFiles[0]!.text;
+}
+
+/** Runs the [build] command only after an edit, since other instances may be serving the files that it writes. */
+async function buildPages({ build: step, assets }: Unstable_Config): Promise<void> {
+  if (!isCheckout || !step.command) return;
+  const sources = [step.watch_dir ?? []].flat().flatMap(modificationTimes);
+  const built = modificationTimes(assets?.directory ?? "dist/site");
+  if (sources.length > 0 && Math.max(...built) > Math.max(...sources)) return;
+  await promisify(exec)(step.command, { cwd: resolve(root, step.cwd ?? ".") });
+}
+
+function modificationTimes(folder: string): number[] {
+  const path = resolve(root, folder);
+  if (!existsSync(path)) return [];
+  return readdirSync(path, { recursive: true, encoding: "utf8" }).map((name) => statSync(join(path, name)).mtimeMs);
+}

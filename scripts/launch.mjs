@@ -1,0 +1,29 @@
+// Every npm script starts here: `launch.mjs PROGRAM ARGS...` does the set-up, then runs PROGRAM on a recent Node.
+// PROGRAM is a file of this project or a tool in node_modules.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fail, installDependencies, root, run, useRecentNode } from "./toolchain.mjs";
+
+/**
+ * @param {string} tool a package whose command has the same name
+ * @returns {string}
+ */
+function entryOf(tool) {
+  const folder = join(root, "node_modules", tool);
+  const { bin } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return join(folder, typeof bin === "string" ? bin : bin[tool]);
+}
+
+const [program, ...args] = process.argv.slice(2);
+if (!program) fail("Usage: node scripts/launch.mjs PROGRAM [ARGS...]");
+
+const node = useRecentNode();
+installDependencies();
+
+// Keeps local runs off the network.
+process.env.WRANGLER_SEND_METRICS ??= "false";
+process.env.WRANGLER_HIDE_BANNER ??= "true";
+process.env.WRANGLER_NO_SKILLS_UPDATE_PROMPTS ??= "true";
+process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
+
+process.exitCode = await run(node, [program.includes("/") ? join(root, program) : entryOf(program), ...args]);

@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { cloudflareTest } from "@cloudflare/vitest-plugin";
+import { defineConfig } from "vitest/config";
+
+// Generous: a timeout here only ends a hang, and no test measures time.
+const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        plugins: [
+          cloudflareTest({
+            wrangler: { configPath: "./wrangler.toml" },
+            remoteBindings: false,
+            miniflare: { bindings: { ROSTRUM_ADMIN_KEY: "test-admin-key-0123456789" } },
+          }),
+        ],
+        test: {
+          name: "workerd",
+          include: ["{shared,workers,durable-objects}/**/*.test.ts", "test/workerd/**/*.test.ts"],
+          setupFiles: ["test/workerd/setup.ts"].filter((path) => existsSync(path)),
+          ...timeouts,
+        },
+      },
+      {
+        test: {
+          name: "node",
+          include: ["test/{node,simulator,browser}/**/*.test.ts", "{cli,client}/**/*.test.ts"],
+          ...timeouts,
+        },
+      },
+    ],
+  },
+});
