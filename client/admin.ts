@@ -1,0 +1,143 @@
+import { pause } from "./backoff.ts";
+import { inBatches } from "./batches.ts";
+import { RostrumError } from "./errors.ts";
+import { pages } from "./pages.ts";
+import { route, type Transport } from "./transport.ts";
+import type * as api from "./types.ts";
+
+const FIRST_POLL_MS = 50;
+const MAX_POLL_MS = 1000;
+
+/** The operator's routes. A key with the `moderate` scope may use bans, voids and score history. */
+export class Admin {
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  status(): Promise<api.Status> {
+    return this.#transport.json("GET", "/v1/status");
+  }
+
+  async modes(): Promise<api.Mode[]> {
+    return (await this.#transport.json<{ modes: api.Mode[] }>("GET", "/v1/modes")).modes;
+  }
+
+  /** Creates the mode, or changes the fields given. */
+  putMode(mode: string, settings: Partial<api.ModeSettings> = {}): Promise<api.Mode> {
+    return this.#transport.json("PUT", route`/v1/modes/${mode}`, { body: settings });
+  }
+
+  deleteMode(mode: string): Promise<api.StartedJob> {
+    return this.#start("DELETE", route`/v1/modes/${mode}`);
+  }
+
+  async boards(mode: string): Promise<api.BoardName[]> {
+    return (await this.#transport.json<{ boards: api.BoardName[] }>("GET", route`/v1/modes/${mode}/boards`)).boards;
+  }
+
+  async keys(): Promise<api.KeySummary[]> {
+    return (await this.#transport.json<{ keys: api.KeySummary[] }>("GET", "/v1/keys")).keys;
+  }
+
+  createKey(settings: api.KeySettings): Promise<api.ServerKey> {
+    return this.#transport.json("POST", "/v1/keys", { body: settings, repeatable: false });
+  }
+
+  deleteKey(keyId: string): Promise<void> {
+    return this.#transport.json("DELETE", route`/v1/keys/${keyId}`, { repeatable: false });
+  }
+
+  async ban(mode: string, playerId: string, reason?: string): Promise<void> {
+    await this.#transport.json("DELETE", route`/v1/boards/${mode}/players/${playerId}`, { query: { reason } });
+  }
+
+  async unban(mode: string, playerId: string): Promise<void> {
+    await this.#transport.json("POST", route`/v1/boards/${mode}/players/${playerId}/restore`);
+  }
+
+  bans(mode: string): AsyncGenerator<api.Ban> {
+    return this.#list(route`/v1/modes/${mode}/bans`, "bans");
+  }
+
+  scores(mode: string, playerId: string): AsyncGenerator<api.RememberedScore> {
+    return this.#list(route`/v1/modes/${mode}/players/${playerId}/scores`, "scores");
+  }
+
+  async voidScore(mode: string, playerId: string, matchId: string): Promise<void> {
+    await this.#transport.json("DELETE", route`/v1/modes/${mode}/players/${playerId}/scores/${matchId}`);
+  }
+
+  /** Loads history in as many requests as it takes. One result for each score, in order. */
+  async import(
+    mode: string,
+    scores: Iterable<api.ImportedScore> | AsyncIterable<api.ImportedScore>,
+    { windows }: { windows?: string[] } = {},
+  ): Promise<api.BatchResult[]> {
+    const path = route`/v1/modes/${mode}/import`;
+    const results: api.BatchResult[] = [];
+    for await (const batch of inBatches(scores)) {
+      const body = { scores: batch, windows };
+      results.push(...(await this.#transport.json<{ results: api.BatchResult[] }>("POST", path, { body })).results);
+    }
+    return results;
+  }
+
+  erasePlayer(playerId: string): Promise<api.StartedJob> {
+    return this.#start("DELETE", route`/v1/players/${playerId}`);
+  }
+
+  rebuild(mode: string, window: string): Promise<api.StartedJob> {
+    return this.#start("POST", route`/v1/boards/${mode}/${window}/rebuild`);
+  }
+
+  verify(mode: string, window: string): Promise<api.StartedJob> {
+    return this.#start("POST", route`/v1/boards/${mode}/${window}/verify`);
+  }
+
+  close(mode: string, window: string): Promise<api.StartedJob> {
+    return this.#start("POST", route`/v1/boards/${mode}/${window}/close`);
+  }
+
+  replay(mode: string, settings: api.ReplaySettings): Promise<api.StartedJob> {
+    return this.#start("POST", route`/v1/modes/${mode}/replay`, settings);
+  }
+
+  /** Fills an empty deployment from the archive in its bucket. */
+  restore(): Promise<api.StartedJob> {
+    return this.#start("POST", "/v1/restore");
+  }
+
+  async jobs(): Promise<api.Job[]> {
+    return (await this.#transport.json<{ jobs: api.Job[] }>("GET", "/v1/jobs")).jobs;
+  }
+
+  job(jobId: string): Promise<api.Job> {
+    return this.#transport.json("GET", route`/v1/jobs/${jobId}`);
+  }
+
+  /** Resolves once the job is done, and throws `job_failed` if it fails. */
+  async waitForJob({ job_id }: api.StartedJob, onProgress?: (job: api.Job) => void): Promise<api.Job> {
+    for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(MAX_POLL_MS, waitMs * 2)) {
+      const job = await this.job(job_id);
+      onProgress?.(job);
+      if (job.state === "done") return job;
+      if (job.state === "failed") {
+        throw new RostrumError(`Job ${job_id} failed: ${job.error}`, { status: 200, code: "job_failed" });
+      }
+      await pause(waitMs, this.#transport.options.signal);
+    }
+  }
+
+  #start(method: string, path: string, body?: unknown): Promise<api.StartedJob> {
+    return this.#transport.json(method, path, { body, repeatable: false });
+  }
+
+  async *#list<Field extends string, Item>(path: string, field: Field): AsyncGenerator<Item> {
+    type Page = Record<Field, Item[]> & { next_cursor: string | null };
+    for await (const page of pages((cursor) => this.#transport.json<Page>("GET", path, { query: { cursor } }))) {
+      yield* page[field];
+    }
+  }
+}

@@ -1,0 +1,231 @@
+// The API's JSON, with its own field names. Times are RFC 3339 strings.
+
+export type Order = "asc" | "desc";
+export type Scope = "read" | "submit" | "moderate";
+
+export interface Season {
+  key: string;
+  starts_at: string;
+  /** Exclusive. */
+  ends_at: string;
+}
+
+export interface Tier {
+  name: string;
+  top?: number;
+  top_percent?: number;
+  score?: number;
+}
+
+export interface ModeSettings {
+  order: Order;
+  operator: "best" | "latest" | "sum";
+  decimals: number;
+  tiebreakers: { name: string; order: Order }[];
+  time_zone: string;
+  ties: "earliest" | "shared";
+  windows: ("daily" | "weekly" | "monthly" | "all-time")[];
+  seasons: Season[];
+  segments: string[];
+  visibility: "private" | "public";
+  client_scores: boolean;
+  min_score: number | null;
+  max_score: number | null;
+  max_scores_per_minute: number;
+  late_hours: number;
+  history_days: number;
+  tiers: Tier[];
+  max_shard_entries: number;
+}
+
+export interface Mode extends ModeSettings {
+  name: string;
+}
+
+export interface ModeWithWindows extends Mode {
+  /** The windows that contain the time asked about. All-time has no bounds. */
+  current: { key: string; starts_at: string | null; ends_at: string | null }[];
+}
+
+export interface Score {
+  mode: string;
+  player_id: string;
+  /** With the mode and the player it identifies the score, which is what makes a retry safe. */
+  match_id: string;
+  /** A number, or a decimal string. */
+  score: number | string;
+  ended_at?: string;
+  name?: string;
+  tiebreakers?: Record<string, number>;
+  segments?: Record<string, string>;
+  metadata?: Record<string, unknown>;
+}
+
+export type ImportedScore = Omit<Score, "mode">;
+
+export interface Standing {
+  window: string;
+  segment?: string;
+  score: number;
+  /** Only with `wait`, and only if the board showed the score in time. */
+  rank?: number;
+}
+
+export interface Receipt {
+  accepted: true;
+  duplicate: boolean;
+  standings: Standing[];
+  /** Windows that were closed, and so did not count the score. */
+  closed: string[];
+}
+
+export type BatchResult =
+  | { accepted: true; duplicate: boolean; closed?: string[]; standings?: Standing[] }
+  | { accepted: false; code: string; detail: string };
+
+export interface Entry {
+  rank: number;
+  player_id: string;
+  name: string | null;
+  score: number;
+  achieved_at: string;
+  tiebreakers?: Record<string, number>;
+  metadata?: Record<string, unknown>;
+  tier?: string | null;
+}
+
+/** A reply that is not exact says so. */
+export interface Exactness {
+  stale?: boolean;
+  approximate?: boolean;
+}
+
+export interface BoardSummary extends Exactness {
+  state: "open" | "closed";
+  total: number;
+  starts_at: string | null;
+  ends_at: string | null;
+  tiers: { name: string; cutoff: number | null }[];
+  /** Closed boards only. */
+  revision?: number;
+  /** For the operator only. */
+  shards?: { entries: number }[];
+}
+
+export interface TopPage extends Exactness {
+  as_of: string;
+  total: number;
+  entries: Entry[];
+  next_cursor: string | null;
+}
+
+export interface PlayerView extends Entry, Exactness {
+  as_of: string;
+  total: number;
+  percentile: number;
+  above: Entry[];
+  below: Entry[];
+}
+
+export interface RankOfScore extends Exactness {
+  rank: number;
+  total: number;
+  percentile: number;
+}
+
+export interface Histogram extends Exactness {
+  total: number;
+  buckets: { from: number; to: number; count: number }[];
+}
+
+export interface FriendEntry extends Pick<Entry, "player_id" | "name" | "score" | "metadata"> {
+  rank_among_friends: number;
+}
+
+export interface PlayerStanding extends Omit<Standing, "rank"> {
+  mode: string;
+}
+
+export interface PlayerToken {
+  token: string;
+  expires_at: string;
+}
+
+export interface Guest extends PlayerToken {
+  player_id: string;
+}
+
+export interface ServerKey {
+  key_id: string;
+  secret: string;
+}
+
+export interface KeySettings {
+  name: string;
+  modes?: string[];
+  scopes?: Scope[];
+  client_cert_sha256?: string;
+}
+
+export interface KeySummary {
+  key_id: string;
+  name: string;
+  /** Null covers every mode. */
+  modes: string[] | null;
+  scopes: Scope[];
+  client_cert_sha256: string | null;
+  created_at: string;
+}
+
+export interface Ban {
+  player_id: string;
+  reason: string | null;
+  banned_at: string;
+}
+
+export interface RememberedScore extends ImportedScore {
+  score: number;
+  ended_at: string;
+  key_id?: string | null;
+  voided?: boolean;
+}
+
+export interface BoardName {
+  window: string;
+  segment: string | null;
+  state: BoardSummary["state"];
+}
+
+export interface Status {
+  pending: number;
+  lag_ms: number;
+  unarchived: number;
+}
+
+export interface StartedJob {
+  job_id: string;
+}
+
+export interface Job extends StartedJob {
+  kind: string;
+  mode?: string | null;
+  window?: string | null;
+  state: "running" | "done" | "failed";
+  done: number;
+  total: number;
+  result?: Record<string, unknown>;
+  error?: string;
+  created_at: string;
+}
+
+export interface Rescore {
+  from: string;
+  to: string;
+  multiply?: number;
+  add?: number;
+}
+
+export interface ReplaySettings extends Partial<ModeSettings> {
+  rescore?: Rescore[];
+  dry_run?: boolean;
+}
