@@ -7,3 +7,40 @@ export function wholeNumber(min: number, max: number = Number.MAX_SAFE_INTEGER):
     throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
   };
 }
+
+export function number(text: string): number {
+  if (/^[+-]?\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a number, such as 12 or -0.5.");
+}
+
+/** "a,b". An empty value is an empty list, which is how a list is cleared. */
+export function list(text: string): string[] {
+  return text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+/** For a list option that may also be repeated. */
+export function addToList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...list(text)];
+}
+
+export function json(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`It must be JSON: ${(error as Error).message}.`);
+  }
+}
+
+/** For a repeated "name=value" option. "name:value" is taken too, since that is how the API writes a segment. */
+export function pairs<Value>(
+  parseValue: (text: string) => Value,
+): (text: string, earlier?: Record<string, Value>) => Record<string, Value> {
+  return (text, earlier) => {
+    const [, name, value] = /^([^=:]+)[=:](.+)$/s.exec(text) ?? [];
+    if (!name || !value) throw new InvalidArgumentError("It must be a name and a value, joined by =.");
+    return { ...earlier, [name]: parseValue(value) };
+  };
+}

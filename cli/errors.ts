@@ -1,3 +1,5 @@
+import { RostrumError } from "../client/index.ts";
+
 /** Documented in docs/cli.md: scripts depend on them. */
 export const EXIT = {
   failed: 1,
@@ -7,12 +9,36 @@ export const EXIT = {
   unavailable: 5,
 } as const;
 
-/** A failure that the user can act on: printed as its message, with no stack. */
+/** A failure that the user can act on: printed as its message and hints, with no stack. */
 export class CliError extends Error {
   readonly exitCode: number;
+  readonly hints: string[];
 
-  constructor(message: string, exitCode: number = EXIT.badInput) {
+  constructor(message: string, exitCode: number = EXIT.badInput, hints: string[] = []) {
     super(message);
     this.exitCode = exitCode;
+    this.hints = hints;
   }
+}
+
+/** Undefined for a bug, whose stack is worth showing. */
+export function explain(error: unknown): CliError | undefined {
+  if (error instanceof CliError) return error;
+  if (error instanceof RostrumError) return explainReply(error);
+  // The operating system's refusals name the file and the cause.
+  if (error instanceof Error && "syscall" in error) return new CliError(error.message);
+  return undefined;
+}
+
+function explainReply({ message, status, code, transient }: RostrumError): CliError {
+  if (status === 401 || status === 403) {
+    const hint = "Set ROSTRUM_ADMIN_KEY, or ROSTRUM_KEY_ID and ROSTRUM_KEY_SECRET, to a credential that may do this.";
+    return new CliError(message, EXIT.notAllowed, [hint]);
+  }
+  if (code === "unreachable") {
+    return new CliError(message, EXIT.unavailable, ["Is the server running? Name another with --url or ROSTRUM_URL."]);
+  }
+  if (transient) return new CliError(message, EXIT.unavailable);
+  if (code === "bad_reply" || code === "job_failed") return new CliError(message, EXIT.failed);
+  return new CliError(message, status === 404 ? EXIT.notFound : EXIT.badInput);
 }

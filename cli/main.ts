@@ -1,13 +1,48 @@
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { addBoards } from "./commands/boards.ts";
 import { addDev } from "./commands/dev.ts";
-import { CliError } from "./errors.ts";
+import { addExport } from "./commands/export.ts";
+import { addImport } from "./commands/import.ts";
+import { addKeys } from "./commands/keys.ts";
+import { addModeration } from "./commands/moderation.ts";
+import { addModes } from "./commands/modes.ts";
+import { addOperations } from "./commands/operations.ts";
+import { addSubmit } from "./commands/submit.ts";
+import { EXIT, explain } from "./errors.ts";
+import { warn } from "./output.ts";
 
-const program = new Command("rostrum");
-addDev(program);
+const EPILOGUE = `
+Environment:
+  ROSTRUM_URL                          the server, unless --url is given
+  ROSTRUM_ADMIN_KEY                    the operator's key
+  ROSTRUM_KEY_ID, ROSTRUM_KEY_SECRET   a server key, if there is no operator's key
+
+Exit codes: 0 done, 1 failed, 2 bad input, 3 not allowed, 4 not found, 5 server unavailable`;
+
+const program = new Command("rostrum")
+  .description(manifest.description)
+  .version(manifest.version)
+  .addHelpText("after", EPILOGUE)
+  .exitOverride();
+const commands = [addDev, addModes, addKeys, addSubmit, addBoards, addImport, addExport, addModeration, addOperations];
+for (const add of commands) add(program);
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") process.exit(0);
+  throw error;
+});
+
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof CliError)) throw error;
-  console.error(error.message);
-  process.exitCode = error.exitCode;
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
+  } else {
+    const failure = explain(error);
+    if (!failure) throw error;
+    warn(`error: ${failure.message}`, ...failure.hints);
+    process.exitCode = failure.exitCode;
+  }
 }

@@ -1,5 +1,9 @@
 import type { Command } from "commander";
+import { Rostrum } from "../../client/index.ts";
 import { wholeNumber } from "../arguments.ts";
+import { DEFAULT_DATA_FOLDER, DEFAULT_PORT } from "../connection.ts";
+import { createDemo, DEMO_MODE, playDemo } from "../dev/demo.ts";
+import { print, warn } from "../output.ts";
 
 interface DevOptions {
   port: number;
@@ -12,22 +16,44 @@ export function addDev(program: Command): void {
   program
     .command("dev")
     .description("run Rostrum on this machine")
-    .option("--port <port>", "port on 127.0.0.1; 0 takes any free one", wholeNumber(0, 65_535), 8787)
-    .option("--data <folder>", "where all state is kept", ".rostrum")
+    .option("--port <port>", "port on 127.0.0.1; 0 takes any free one", wholeNumber(0, 65_535), DEFAULT_PORT)
+    .option("--data <folder>", "where all state is kept", DEFAULT_DATA_FOLDER)
     .option("--no-demo", "do not play simulated matches into a public demo mode")
     .option("--inspector-port <port>", "open the V8 inspector, for profiling", wholeNumber(0, 65_535))
     .action(dev);
 }
 
-async function dev(options: DevOptions): Promise<void> {
+async function dev({ port, data, demo, inspectorPort }: DevOptions): Promise<void> {
   // Loaded late: wrangler and Miniflare take a second that no other command needs.
   const { startServer } = await import("../dev/server.ts");
   const givenKey = process.env.ROSTRUM_ADMIN_KEY || undefined;
   const partitions = process.env.LEDGER_PARTITIONS;
-  const server = await startServer({
-    ...options,
+  const { url, adminKey, inspectorUrl, stop } = await startServer({
+    port,
+    data,
+    inspectorPort,
     adminKey: givenKey,
     vars: partitions ? { LEDGER_PARTITIONS: partitions } : {},
   });
-  console.log(`Rostrum is running at ${server.url}`);
+
+  const client = new Rostrum({ url, adminKey, retries: 2 });
+  try {
+    // The first real request shows a bad key or partition count now, rather than at the first score.
+    await (demo ? createDemo(client) : client.admin.modes());
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+
+  print(`Rostrum is running at ${url}, with its data in ${data}`, "");
+  print(`  Admin key  ${givenKey ? "from ROSTRUM_ADMIN_KEY" : adminKey}`);
+  if (demo) print(`  Live board ${url}/board/?mode=${DEMO_MODE}`);
+  print(`  Console    ${url}/console/`);
+  if (inspectorUrl) print(`  Inspector  ${inspectorUrl}`);
+  const request = demo
+    ? `"${url}/v1/boards/${DEMO_MODE}/all-time/top?limit=3"`
+    : `-H "Authorization: Bearer ${givenKey ? "$ROSTRUM_ADMIN_KEY" : adminKey}" ${url}/v1/status`;
+  print("", `  curl ${request}`, "");
+
+  if (demo) await playDemo(client).catch((error: Error) => warn(`The demo has stopped: ${error.message}`));
 }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { ADMIN_KEY_FILE } from "../connection.ts";
 import { CliError, EXIT } from "../errors.ts";
 
 const SQLITE_BUSY = 5;
@@ -25,7 +26,7 @@ export function lockFolder(folder: string): () => void {
 
 /** The folder's admin key, made at first use. The caller holds the lock. */
 export function storedAdminKey(folder: string): string {
-  const path = join(folder, "admin-key");
+  const path = join(folder, ADMIN_KEY_FILE);
   const stored = existsSync(path) ? readFileSync(path, "utf8").trim() : "";
   if (stored) return stored;
   const key = randomBytes(24).toString("hex");

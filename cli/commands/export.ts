@@ -1,0 +1,56 @@
+import { createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { Option, type Command } from "commander";
+import { wholeNumber } from "../arguments.ts";
+import { findBoard, withBoardOptions, type BoardOptions } from "../board-options.ts";
+import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
+import { print, warn } from "../output.ts";
+import { withProgress } from "../progress.ts";
+
+interface ExportOptions extends ConnectionOptions, BoardOptions {
+  format?: "csv" | "ndjson";
+  revision?: number;
+  output?: string;
+}
+
+export function addExport(program: Command): void {
+  withBoardOptions(serverCommand(program, "export <mode>", "write a whole board as CSV or NDJSON"))
+    .addOption(new Option("--format <format>", "default: by the file's name, else csv").choices(["csv", "ndjson"]))
+    .option("--revision <number>", "an earlier revision of a closed board", wholeNumber(1))
+    .option("-o, --output <file>", "default: standard output")
+    .action(exportBoard);
+}
+
+async function exportBoard(mode: string, options: ExportOptions): Promise<void> {
+  const { output, revision } = options;
+  const format = options.format ?? (options.json || /\.(ndjson|jsonl)$/i.test(output ?? "") ? "ndjson" : "csv");
+  const { board, title } = await findBoard(connect(options), mode, options);
+  const bytes = await board.export({ format, revision });
+
+  if (output !== undefined) {
+    await save(bytes, output);
+    warn(`Wrote ${title} to ${output}.`);
+  } else if (process.stdout.isTTY) {
+    for await (const line of createInterface(Readable.fromWeb(bytes))) print(line);
+  } else {
+    await pipeline(bytes, process.stdout);
+  }
+}
+
+/** The file appears only when it is whole, so a broken download cannot pass for a board or replace an earlier one. */
+async function save(bytes: ReadableStream<Uint8Array>, path: string): Promise<void> {
+  const partial = `${path}.${process.pid}.part`;
+  try {
+    await withProgress("Bytes written", (report) => {
+      const file = createWriteStream(partial);
+      file.on("drain", () => report(file.bytesWritten));
+      return pipeline(bytes, file);
+    });
+    await rename(partial, path);
+  } finally {
+    await rm(partial, { force: true });
+  }
+}

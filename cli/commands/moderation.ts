@@ -1,0 +1,77 @@
+import type { Command } from "commander";
+import { confirm, YES_OPTION } from "../confirm.ts";
+import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
+import { DETACH_OPTION, followJob, type JobOptions } from "../jobs.ts";
+import { show, table } from "../output.ts";
+
+type Guarded = ConnectionOptions & { yes?: boolean };
+
+export function addModeration(program: Command): void {
+  serverCommand(program, "ban <mode> <player_id>", "take a player off every board of a mode")
+    .option("--reason <text>", "kept with the ban")
+    .action(ban);
+  serverCommand(program, "unban <mode> <player_id>", "lift a ban: every score counts again").action(unban);
+  serverCommand(program, "bans <mode>", "list a mode's bans").action(listBans);
+  serverCommand(program, "scores <mode> <player_id>", "list a player's remembered scores").action(listScores);
+  serverCommand(program, "void <mode> <player_id> <match_id>", "stop one score from counting")
+    .option(...YES_OPTION)
+    .action(voidScore);
+  serverCommand(program, "erase <player_id>", "erase a player from every board and the archive")
+    .option(...YES_OPTION)
+    .option(...DETACH_OPTION)
+    .action(erase);
+}
+
+async function ban(mode: string, playerId: string, options: ConnectionOptions & { reason?: string }): Promise<void> {
+  await connect(options).admin.ban(mode, playerId, options.reason);
+  show(options, { mode, player_id: playerId, banned: true }, () => [`Banned ${playerId} from ${mode}.`]);
+}
+
+async function unban(mode: string, playerId: string, options: ConnectionOptions): Promise<void> {
+  await connect(options).admin.unban(mode, playerId);
+  show(options, { mode, player_id: playerId, banned: false }, () => [`${playerId} is not banned from ${mode} now.`]);
+}
+
+async function listBans(mode: string, options: ConnectionOptions): Promise<void> {
+  const bans = await Array.fromAsync(connect(options).admin.bans(mode));
+  show(options, bans, () =>
+    table(
+      bans,
+      [
+        { title: "player", value: (ban) => ban.player_id },
+        { title: "banned", value: (ban) => ban.banned_at },
+        { title: "reason", value: (ban) => ban.reason },
+      ],
+      "No bans.",
+    ),
+  );
+}
+
+async function listScores(mode: string, playerId: string, options: ConnectionOptions): Promise<void> {
+  const scores = await Array.fromAsync(connect(options).admin.scores(mode, playerId));
+  show(options, scores, () =>
+    table(
+      scores,
+      [
+        { title: "match", value: (score) => score.match_id },
+        { title: "score", value: (score) => score.score, align: "right" },
+        { title: "ended", value: (score) => score.ended_at },
+        { title: "sent by", value: (score) => score.key_id },
+        { title: "", value: (score) => (score.voided ? "void" : "") },
+      ],
+      "No scores.",
+    ),
+  );
+}
+
+async function voidScore(mode: string, playerId: string, matchId: string, options: Guarded): Promise<void> {
+  await confirm(`void the score of ${playerId} in match ${matchId} for good`, options);
+  await connect(options).admin.voidScore(mode, playerId, matchId);
+  show(options, { mode, player_id: playerId, match_id: matchId, voided: true }, () => ["Voided."]);
+}
+
+async function erase(playerId: string, options: Guarded & JobOptions): Promise<void> {
+  await confirm(`erase ${playerId} from every board and the archive for good`, options);
+  const client = connect(options);
+  await followJob(client, await client.admin.erasePlayer(playerId), options);
+}

@@ -1,0 +1,94 @@
+// Which header holds which field of a score.
+import type { ModeSettings } from "../../client/index.ts";
+import { quote } from "../../shared/problem.ts";
+import { CliError } from "../errors.ts";
+
+/** A field, such as "score" or "tiebreakers.deaths", and its position among the headers. */
+export type Layout = Map<string, number>;
+
+const PLAIN_FIELDS = ["player_id", "match_id", "score", "ended_at", "name", "metadata", "mode"];
+export const REQUIRED_FIELDS = ["player_id", "score"];
+
+/** "Player ID", "playerId" and "player_id" are one name. */
+export function fold(header: string): string {
+  return header
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(/[\s\u200b_-]/g, "");
+}
+
+export class Columns {
+  /** For each field, the folded headers that may hold it, in order of preference. */
+  readonly #names = new Map<string, string[]>();
+  readonly #chosen = new Map<string, string>();
+  readonly #required: string[];
+
+  constructor(mode: Pick<ModeSettings, "tiebreakers" | "segments">, chosen: Record<string, string> = {}) {
+    const tiebreakers = mode.tiebreakers.map(({ name }) => `tiebreakers.${name}`);
+    this.#required = [...REQUIRED_FIELDS, ...tiebreakers];
+    for (const field of PLAIN_FIELDS) this.#names.set(field, [fold(field)]);
+    // What an export calls it.
+    this.#names.get("ended_at")!.push(fold("achieved_at"));
+    for (const field of [...tiebreakers, ...mode.segments.map((name) => `segments.${name}`)]) {
+      const short = fold(field.split(".")[1]!);
+      this.#names.set(field, this.#fieldOf(short) ? [fold(field)] : [fold(field), short]);
+    }
+
+    for (const [name, header] of Object.entries(chosen)) {
+      const field = name.startsWith("metadata.") ? name : this.#fieldOf(fold(name));
+      if (!field) {
+        const known = [...this.#names.keys(), "metadata.NAME"].join(", ");
+        throw new CliError(`--column names the field ${quote(name)}, but this mode's fields are: ${known}.`);
+      }
+      this.#chosen.set(field, header);
+    }
+    // A header given to one field no longer supplies the field that it is named after.
+    const taken = [...this.#chosen.values()].map(fold);
+    for (const [field, names] of this.#names) {
+      this.#names.set(
+        field,
+        names.filter((name) => !taken.includes(name)),
+      );
+    }
+    for (const [field, header] of this.#chosen) this.#names.set(field, [fold(header)]);
+  }
+
+  #fieldOf(name: string): string | undefined {
+    return [...this.#names].find(([, names]) => names.includes(name))?.[0];
+  }
+
+  /** Whether a row names a player and a score, as a header does and a title does not. */
+  isHeader(cells: string[]): boolean {
+    const folded = cells.map(fold);
+    return REQUIRED_FIELDS.every((field) => this.#names.get(field)!.some((name) => folded.includes(name)));
+  }
+
+  /** Throws if two headers claim one field. */
+  layout(headers: string[]): Layout {
+    const folded = headers.map(fold);
+    const layout: Layout = new Map();
+    for (const [field, names] of this.#names) {
+      const name = names.find((name) => folded.includes(name));
+      if (name === undefined) continue;
+      const position = folded.indexOf(name);
+      if (position !== folded.lastIndexOf(name)) {
+        throw new CliError(`Two columns are named ${quote(headers[position])}, so ${field} is ambiguous. Rename one.`);
+      }
+      layout.set(field, position);
+    }
+    return layout;
+  }
+
+  /** Throws unless the headers hold every required field, and every one that --column names. */
+  checkComplete(headers: string[], where: string): void {
+    const layout = this.layout(headers);
+    const missing = [...new Set([...this.#required, ...this.#chosen.keys()])].filter((field) => !layout.has(field));
+    if (missing.length === 0) return;
+    const wanted = missing.map((field) => quote(this.#chosen.get(field) ?? field)).join(" or ");
+    throw new CliError(
+      `${where} has no column ${wanted}; it has ${headers.slice(0, 30).map(quote).join(", ")}.`,
+      undefined,
+      [`Name the columns with: ${missing.map((field) => `--column ${field}=HEADER`).join(" ")}`],
+    );
+  }
+}

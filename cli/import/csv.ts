@@ -1,0 +1,114 @@
+// Finds the header, under any title and with any usual delimiter, and reads the rows below it.
+import { pipeline } from "node:stream";
+import { CsvError, parse } from "csv-parse";
+import { CliError } from "../errors.ts";
+import { fold, type Columns, type Layout } from "./columns.ts";
+import { openText, type Row, type Table, type TextFile } from "./table.ts";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+/** How far down the header may be. */
+const TITLE_ROWS = 50;
+/** Far above any real row. It stops an unclosed quote from pulling the whole file into memory. */
+const MAX_ROW_CHARACTERS = 1_000_000;
+
+const EXPORT_HEADER = "rank,player_id,name,score,achieved_at";
+/** The quote that an export puts before text that a spreadsheet would run. */
+const FORMULA_GUARD = /^'(?=[=+\-@\t\r＝＋－＠])/;
+
+interface CsvRecord {
+  line: number;
+  cells: string[];
+}
+
+interface Header extends CsvRecord {
+  delimiter: string;
+}
+
+export async function openCsv(file: TextFile, columns: Columns): Promise<Table> {
+  const header = await findHeader(file, columns);
+  columns.checkComplete(header.cells, `The header of ${file.path}, line ${header.line},`);
+  const layout = columns.layout(header.cells);
+  const used = new Set(layout.values());
+  return {
+    delimiter: header.delimiter,
+    ignored: new Set(header.cells.filter((name, position) => name !== "" && !used.has(position))),
+    rows: () => rowsBelow(file, header, layout),
+  };
+}
+
+/** Without a header that fits, gives the first of the widest rows, for the error to quote. */
+async function findHeader(file: TextFile, columns: Columns): Promise<Header> {
+  let widest: Header | undefined;
+  let failure: unknown;
+  for (const delimiter of DELIMITERS) {
+    try {
+      for await (const record of records(file, delimiter, TITLE_ROWS)) {
+        if (columns.isHeader(record.cells)) return { ...record, delimiter };
+        if (record.cells.length > (widest?.cells.length ?? 0)) widest = { ...record, delimiter };
+      }
+    } catch (error) {
+      // Quotes that are fine under one delimiter may be broken under another.
+      failure ??= error;
+    }
+  }
+  if (widest?.cells.some((cell) => cell.includes("\0"))) {
+    const hint = "Save a workbook as CSV. For UTF-16 with no byte-order mark, add --encoding utf-16le.";
+    throw new CliError(`${file.path} is not ${file.encoding ?? "UTF-8"} text.`, undefined, [hint]);
+  }
+  if (widest) return widest;
+  throw failure ?? new CliError(`${file.path} is empty.`);
+}
+
+/** Every record that is not blank. */
+async function* records(file: TextFile, delimiter: string, to?: number): AsyncGenerator<CsvRecord> {
+  let nextLine = 1;
+  const parser = parse({
+    delimiter,
+    record_delimiter: ["\r\n", "\n", "\r"],
+    trim: true,
+    relax_quotes: true,
+    relax_column_count: true,
+    max_record_size: MAX_ROW_CHARACTERS,
+    to,
+    on_record: (cells: string[]) => {
+      const line = nextLine;
+      nextLine += cells.reduce((lines, cell) => lines + (cell.match(/\r\n?|\n/g)?.length ?? 0), 1);
+      return (cells.some(Boolean) ? { line, cells } : null) as never;
+    },
+  });
+  try {
+    yield* pipeline(openText(file), parser, () => {}) as AsyncIterable<CsvRecord>;
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const isUnclosed = error.code === "CSV_QUOTE_NOT_CLOSED" || error.code === "CSV_MAX_RECORD_SIZE";
+    throw new CliError(`${file.path}, line ${nextLine}: ${isUnclosed ? "a quote is never closed." : error.message}`);
+  }
+}
+
+async function* rowsBelow(file: TextFile, header: Header, layout: Layout): AsyncGenerator<Row> {
+  const names = header.cells.map(fold);
+  const width = names.findLastIndex(Boolean) + 1;
+  const isExport = header.cells.join().startsWith(EXPORT_HEADER);
+  const scorePosition = layout.get("score")!;
+  let usualLength: number | undefined;
+
+  for await (const { line, cells } of records(file, header.delimiter)) {
+    if (line <= header.line) continue;
+    // Files joined end to end repeat their header.
+    if (fold(cells[scorePosition] ?? "") === names[scorePosition] && cells.map(fold).join() === names.join()) continue;
+
+    const values: Row["values"] = {};
+    for (const [field, position] of layout) {
+      const cell = cells[position];
+      if (cell) values[field] = isExport ? cell.replace(FORMULA_GUARD, "") : cell;
+    }
+    const filled = cells.findLastIndex(Boolean) + 1;
+    // A spare empty cell is harmless if every row ends with one. In a single row it may be the last cell, pushed along.
+    usualLength ??= Math.max(cells.length, names.length);
+    const isShifted = filled > width || cells.length > usualLength;
+    const problem = isShifted
+      ? `it has ${cells.length} cells, but the header has ${width}; put quotes around a value that holds ${JSON.stringify(header.delimiter)}`
+      : undefined;
+    yield { line, values, text: JSON.stringify(cells.slice(0, filled)), problem };
+  }
+}

@@ -1,0 +1,77 @@
+// One JSON object a line, read as a row whose headers are its keys.
+import { createInterface } from "node:readline";
+import { CliError } from "../errors.ts";
+import { fold, type Columns, type Layout } from "./columns.ts";
+import { openText, type Row, type Table, type TextFile } from "./table.ts";
+
+const NESTED = ["tiebreakers", "segments"];
+
+export function openNdjson(file: TextFile, columns: Columns): Table {
+  const ignored = new Set<string>();
+  return { ignored, rows: () => rowsOf(file, columns, ignored) };
+}
+
+async function* rowsOf(file: TextFile, columns: Columns, ignored: Set<string>): AsyncGenerator<Row> {
+  const seen = new Map<string, string>();
+  let last: { keys: string; layout: Layout } | undefined;
+  let line = 0;
+  for await (const raw of createInterface({ input: openText(file), crlfDelay: Infinity })) {
+    line++;
+    const text = raw.trim();
+    if (text === "") continue;
+    if (!last && (text.startsWith("[") || text === "{")) {
+      const hint = "For an array of scores: jq -c '.[]' FILE > scores.ndjson";
+      throw new CliError(`${file.path} is one JSON document, but NDJSON has one object a line.`, undefined, [hint]);
+    }
+    const cells = cellsOf(text);
+    if (typeof cells === "string") {
+      yield { line, values: {}, text, problem: cells };
+      continue;
+    }
+
+    const headers = cells.map(([key]) => key);
+    const keys = JSON.stringify(headers);
+    if (last?.keys !== keys) {
+      last = { keys, layout: columns.layout(headers) };
+      const used = new Set(last.layout.values());
+      for (const [position, key] of headers.entries()) {
+        seen.set(fold(key), key);
+        if (!used.has(position)) ignored.add(key);
+      }
+    }
+
+    const values: Row["values"] = {};
+    for (const [field, position] of last.layout) {
+      const value = cells[position]![1];
+      if (value !== null && value !== "") values[field] = value;
+    }
+    yield { line, values, text };
+  }
+  // Any one line may leave a key out, but a key that no line has is a mistake in the command.
+  if (last) columns.checkComplete([...seen.values()], file.path);
+}
+
+/** The line's keys and values, with tiebreakers and segments flattened, or why it has none. */
+function cellsOf(text: string): [key: string, value: unknown][] | string {
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(text, keepLongNumbers);
+  } catch (error) {
+    return `it is not JSON: ${(error as Error).message}`;
+  }
+  if (!isObject(parsed)) return "it is not a JSON object";
+  return Object.entries(parsed).flatMap(([key, value]): [string, unknown][] =>
+    NESTED.includes(fold(key)) && isObject(value)
+      ? Object.entries(value).map(([name, inner]) => [`${key}.${name}`, inner])
+      : [[key, value]],
+  );
+}
+
+/** A 64-bit id written as a number would be rounded into another player's, so it is kept as its digits. */
+function keepLongNumbers(_key: string, value: unknown, context?: { source?: string }): unknown {
+  return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? context?.source : value;
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

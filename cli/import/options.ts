@@ -1,0 +1,19 @@
+export type DecimalMark = "." | ",";
+export type DateOrder = "dmy" | "mdy";
+
+export interface ImportOptions {
+  mode: string;
+  window?: string[];
+  /** A field of the API, and the header that holds it. */
+  column?: Record<string, string>;
+  dryRun?: boolean;
+  skipBadRows?: boolean;
+  format?: "csv" | "ndjson";
+  encoding?: string;
+  decimalMark?: DecimalMark;
+  durationUnit?: "s" | "ms";
+  dateOrder?: DateOrder;
+  timeZone?: string;
+  repeats?: "count" | "skip";
+  source?: string;
+}

@@ -1,0 +1,20 @@
+// The server's own checks, run here so that a bad file is caught before any of it is sent.
+import type { ImportedScore, Mode } from "../../client/index.ts";
+import { admit } from "../../shared/admission.ts";
+import { parseScore } from "../../shared/decimal.ts";
+import type { Mode as ServerMode } from "../../shared/mode.ts";
+import { parse } from "../../shared/schemas/parse.ts";
+import { ImportedScore as ImportedScoreSchema, toSubmission } from "../../shared/schemas/score.ts";
+
+/** Returns a check that gives the score in one canonical spelling, or throws the Problem that the server would. */
+export function serverRules(mode: Mode): (candidate: ImportedScore) => ImportedScore {
+  // Which windows are open is the server's to say, so the check is given none.
+  const windowless = { settings: { ...mode, windows: [], seasons: [] } } as unknown as ServerMode;
+  return (candidate) => {
+    const submission = toSubmission(parse(ImportedScoreSchema, candidate, "the row"));
+    const score = parseScore(submission.score, mode.decimals);
+    admit(windowless, submission, score, { source: "pinned", sender: "operator" }, Date.now());
+    const endedAt = submission.endedAt === undefined ? undefined : new Date(submission.endedAt).toISOString();
+    return { ...candidate, score, ended_at: endedAt, segments: submission.segments };
+  };
+}

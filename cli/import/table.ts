@@ -1,0 +1,34 @@
+// What the two file formats have in common.
+import { createReadStream } from "node:fs";
+import { pipeline, type Readable } from "node:stream";
+import { DecodeStream } from "encoding-sniffer";
+
+export interface Row {
+  /** Where the row starts, from 1. */
+  line: number;
+  /** By field, with empty cells left out. CSV gives text; NDJSON gives any JSON value. */
+  values: Record<string, unknown>;
+  /** The whole row, ignored columns included. */
+  text: string;
+  /** Why the row cannot be read. */
+  problem?: string;
+}
+
+export interface Table {
+  /** A CSV file's. */
+  delimiter?: string;
+  /** Complete once the rows have been read. */
+  ignored: Set<string>;
+  /** Reads the file afresh at each call, so that it is never held in memory. */
+  rows: () => AsyncGenerator<Row>;
+}
+
+export interface TextFile {
+  path: string;
+  encoding?: string;
+}
+
+/** A byte-order mark overrides `encoding`. A read error surfaces in the returned stream. */
+export function openText({ path, encoding = "utf-8" }: TextFile): Readable {
+  return pipeline(createReadStream(path), new DecodeStream({ transportLayerEncodingLabel: encoding }), () => {});
+}

@@ -1,0 +1,29 @@
+import type { Job, Rostrum, StartedJob } from "../client/index.ts";
+import { fields, show, warn } from "./output.ts";
+import { withProgress } from "./progress.ts";
+
+export const DETACH_OPTION = ["--detach", "print the job's id and leave it running"] as const;
+
+export interface JobOptions {
+  json?: boolean;
+  detach?: boolean;
+}
+
+/** Waits for a job, with progress, and prints its result. Undefined if it was left running. */
+export async function followJob(
+  client: Rostrum,
+  started: StartedJob,
+  options: JobOptions,
+  describe: (result: Record<string, unknown>) => string[] = fields,
+): Promise<Job | undefined> {
+  if (options.detach) {
+    show(options, started, () => [started.job_id]);
+    return undefined;
+  }
+  if (!options.json) warn(`Following job ${started.job_id}. It goes on if this command is stopped.`);
+  const job = await withProgress("Working", (report) =>
+    client.admin.waitForJob(started, ({ done, total }) => report(done, total)),
+  );
+  show(options, job, () => ["Done.", ...describe(job.result ?? {})]);
+  return job;
+}
