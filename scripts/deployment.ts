@@ -2,6 +2,7 @@
 // In between, the Worker has no key and so refuses every request.
 import { randomBytes } from "node:crypto";
 import { parseArgs } from "node:util";
+import { ACCESS } from "../shared/limits.ts";
 
 const SECRET = "ROSTRUM_ADMIN_KEY";
 
@@ -10,6 +11,11 @@ export type Wrangler = (args: string[], options?: { input?: string; capture?: bo
 
 /** Returns what to tell the operator. An existing key is never replaced: the shell may hold a local one. */
 export function deploy(wrangler: Wrangler, args: string[], givenKey: string | undefined): string {
+  if (givenKey !== undefined && givenKey.length < ACCESS.adminKeyCharacters) {
+    throw new Error(
+      `${SECRET} must have at least ${ACCESS.adminKeyCharacters} characters. Unset it to get a random key.`,
+    );
+  }
   const { values } = parseArgs({
     args,
     strict: false,
@@ -22,7 +28,8 @@ export function deploy(wrangler: Wrangler, args: string[], givenKey: string | un
     },
   });
   wrangler(["deploy", ...args]);
-  if (values.help || (values["dry-run"] && values["dry-run"] !== "false")) return "Nothing was deployed.";
+  const dryRun = values["dry-run"] ?? values.dryRun;
+  if (values.help || (dryRun && dryRun !== "false")) return "Nothing was deployed.";
 
   const target = ["name", "env", "config", "profile"].flatMap((flag) =>
     typeof values[flag] === "string" ? [`--${flag}`, values[flag]] : [],

@@ -7,6 +7,8 @@ export interface NumberStyle {
   givenMark?: DecimalMark;
   /** The mark that the file's unambiguous values agree on. */
   seenMark?: DecimalMark;
+  /** Whether any value in the file has no mark at all, as in a column of whole numbers. */
+  hasUnmarked?: boolean;
   delimiter?: string;
   /** The places that the mode allows in this column. */
   decimals: number;
@@ -40,11 +42,12 @@ export function markShownBy(raw: string): DecimalMark | undefined {
 }
 
 /** With no evidence in the file, a mark is assumed only where the mode's places and the delimiter both point to it. */
-function assumedMark(written: string, { delimiter, decimals }: NumberStyle): DecimalMark | undefined {
+function assumedMark(written: string, { delimiter, decimals, hasUnmarked }: NumberStyle): DecimalMark | undefined {
   const takesThousandths = decimals >= 3;
-  if (written === ".") return takesThousandths ? "." : undefined;
-  // Semicolons are what a spreadsheet writes where the comma is the decimal mark.
-  if (delimiter === ";") return takesThousandths ? "," : undefined;
+  // Semicolons are what a spreadsheet writes where the comma is the decimal mark, and the point groups thousands.
+  const isCommaLocale = delimiter === ";";
+  if (written === ".") return takesThousandths && !(isCommaLocale && hasUnmarked) ? "." : undefined;
+  if (isCommaLocale) return takesThousandths ? "," : undefined;
   return decimals === 0 ? "." : undefined;
 }
 

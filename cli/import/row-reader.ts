@@ -29,7 +29,8 @@ export function rowReader({ mode, options, table, survey }: Context): (row: Row)
   const check = serverRules(mode);
   const { decimalMark: givenMark, durationUnit, timeZone, dateOrder = survey.dateOrder } = options;
   const { delimiter } = table;
-  const style: NumberStyle = { givenMark, seenMark: survey.mark, delimiter, decimals: mode.decimals, durationUnit };
+  const { mark: seenMark, hasUnmarked } = survey;
+  const style: NumberStyle = { givenMark, seenMark, hasUnmarked, delimiter, decimals: mode.decimals, durationUnit };
 
   return ({ values, problem }) => {
     if (problem) throw rowProblem(problem);
@@ -41,6 +42,8 @@ export function rowReader({ mode, options, table, survey }: Context): (row: Row)
       typeof values[field] === "number" ? values[field] : undefined;
 
     if ((text("mode") ?? mode.name) !== mode.name) throw invalid("mode", values.mode, `--mode is ${mode.name}`);
+    const playerId = wholeId("player_id", required("player_id"));
+    const score = jsonNumber("score") ?? readScore(required("score"), style);
     const endedAt = text("ended_at");
     if (endedAt === undefined && !options.window)
       fail("it has no ended_at; give one, or name the windows with --window");
@@ -55,9 +58,9 @@ export function rowReader({ mode, options, table, survey }: Context): (row: Row)
       return value === undefined ? [] : [[name, value]];
     });
     return check({
-      player_id: wholeId("player_id", required("player_id")),
+      player_id: playerId,
       match_id: wholeId("match_id", text("match_id") ?? NO_MATCH),
-      score: jsonNumber("score") ?? readScore(required("score"), style),
+      score,
       ended_at: endedAt === undefined ? undefined : readTime(endedAt, { dateOrder, timeZone }),
       name: text("name"),
       tiebreakers: tiebreakers.length > 0 ? Object.fromEntries(tiebreakers) : undefined,

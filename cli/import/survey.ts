@@ -8,6 +8,7 @@ import { orderShownBy } from "./times.ts";
 export interface Survey {
   rows: number;
   lastLine: number;
+  hasUnmarked: boolean;
   /** Each is set only if some value proves it and none contradicts it. */
   mark?: DecimalMark;
   dateOrder?: DateOrder;
@@ -18,14 +19,18 @@ export async function survey(table: Table, report: Report): Promise<Survey> {
   const orders = new Set<DateOrder | undefined>();
   let rows = 0;
   let lastLine = 0;
+  let hasUnmarked = false;
   for await (const { line, values, problem } of table.rows()) {
     report(++rows);
     lastLine = line;
     if (problem) continue;
-    if (typeof values.score === "string") marks.add(markShownBy(values.score));
+    if (typeof values.score === "string") {
+      marks.add(markShownBy(values.score));
+      hasUnmarked ||= /^[+-]?\d+$/.test(values.score);
+    }
     if (typeof values.ended_at === "string") orders.add(orderShownBy(values.ended_at));
   }
-  return { rows, lastLine, mark: agreed(marks), dateOrder: agreed(orders) };
+  return { rows, lastLine, hasUnmarked, mark: agreed(marks), dateOrder: agreed(orders) };
 }
 
 function agreed<Value>(shown: Set<Value | undefined>): Value | undefined {

@@ -40,6 +40,8 @@ function dateOf(text: string, raw: string, order: DateOrder | undefined): { year
 
   const [, first, , second, lastYear] = (YEAR_LAST.exec(text) ?? []).map(Number);
   if (lastYear !== undefined) {
+    // Dates with points are day first wherever they are used.
+    order ??= text.includes(".") ? "dmy" : undefined;
     if (!order && first !== second) throw refuse(raw, "day and month may be either way; add --date-order dmy or mdy");
     return order === "dmy"
       ? { year: lastYear, month: second!, day: first! }
