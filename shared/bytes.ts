@@ -1,0 +1,50 @@
+import { Buffer } from "node:buffer";
+
+/**
+ * Bytes held as a string of one character per byte. Such strings compare in byte order with `<`,
+ * can key a Map, and cross an object call as a single copy.
+ */
+export type Bytes = string;
+
+const NOT_ASCII = /[\u0080-\uffff]/;
+
+export function utf8(text: string): Bytes {
+  return NOT_ASCII.test(text) ? Buffer.from(text).toString("latin1") : text;
+}
+
+export function fromUtf8(bytes: Bytes): string {
+  return NOT_ASCII.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes;
+}
+
+export function toBlob(bytes: Bytes): Uint8Array {
+  return Buffer.from(bytes, "latin1");
+}
+
+export function fromBlob(blob: ArrayBuffer | Uint8Array): Bytes {
+  const view = blob instanceof Uint8Array ? blob : new Uint8Array(blob);
+  return Buffer.from(view.buffer, view.byteOffset, view.length).toString("latin1");
+}
+
+export function toBase64(bytes: Bytes): string {
+  return Buffer.from(bytes, "latin1").toString("base64url");
+}
+
+export function fromBase64(text: string): Bytes {
+  return Buffer.from(text, "base64url").toString("latin1");
+}
+
+export function compareBytes(a: Bytes, b: Bytes): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** Orders text as SQLite does. JavaScript's own order is UTF-16, which differs past U+FFFF. */
+export function compareUtf8(a: string, b: string): number {
+  return compareBytes(utf8(a), utf8(b));
+}
+
+/** The shortest edge with `before` < edge <= `after`. Short edges keep maps small and ids out of them. */
+export function edgeBetween(before: Bytes, after: Bytes): Bytes {
+  let shared = 0;
+  while (shared < before.length && before.charCodeAt(shared) === after.charCodeAt(shared)) shared++;
+  return after.slice(0, shared + 1);
+}

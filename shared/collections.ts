@@ -1,0 +1,48 @@
+/** The first index in [0, length) at which `reached` holds, or `length`. It must go false, then true. */
+export function firstIndex(length: number, reached: (index: number) => boolean): number {
+  let low = 0;
+  let high = length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (reached(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+export function ensure<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = create()));
+  return value;
+}
+
+export function sum<T>(items: Iterable<T>, amount: (item: T) => number): number {
+  let total = 0;
+  for (const item of items) total += amount(item);
+  return total;
+}
+
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, i) => i);
+}
+
+/** Consecutive runs of at most `limit` in size. An item larger than that stands alone. */
+export function runsOf<T>(items: Iterable<T>, limit: number, size: (item: T) => number): T[][] {
+  const runs: T[][] = [];
+  let room = -1;
+  for (const item of items) {
+    const needed = size(item);
+    if (needed > room) {
+      runs.push([]);
+      room = limit;
+    }
+    runs.at(-1)!.push(item);
+    room -= needed;
+  }
+  return runs;
+}
+
+/** Users choose the names in these records, and "constructor" is a fine name. */
+export function own<V>(record: Record<string, V> | null | undefined, name: string): V | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}

@@ -1,0 +1,58 @@
+// The delivery rule. A ledger numbers its commits, and a batch says what each of its keys is as of
+// the batch's last commit: its version. A key belongs to one ledger. A shard lets a change through
+// only if its version is above
+//   - the highest watermark seen from that ledger: everything up to there is already applied, and
+//   - the version of every batch that has touched the same key.
+// So each key ends at its newest state, whatever is repeated or reordered. A batch at or below the
+// watermark can refuse nothing that the watermark does not, and is forgotten.
+import type { Bytes } from "./bytes.ts";
+import { ensure } from "./collections.ts";
+import { packAll, unpackChanges } from "./records.ts";
+
+/** The part of one ledger's batch that falls in one shard. Its changes apply in order. */
+export interface Delivery {
+  ledger: number;
+  version: number;
+  watermark: number;
+  changes: Bytes;
+}
+
+interface Stream {
+  watermark: number;
+  recent: Pick<Delivery, "version" | "changes">[];
+}
+
+export class DeliveryRecords {
+  readonly #streams = new Map<number, Stream>();
+
+  /** The changes of `delivery` that the rule lets through. */
+  fresh({ ledger, version, changes }: Delivery): Bytes {
+    const stream = this.#streams.get(ledger);
+    if (!stream) return changes;
+    if (version <= stream.watermark) return "";
+    const newer = stream.recent.filter((batch) => batch.version >= version);
+    if (newer.length === 0) return changes;
+    const touched = new Set(newer.flatMap((batch) => unpackChanges(batch.changes).map(({ key }) => key)));
+    return packAll(unpackChanges(changes).filter(({ key }) => !touched.has(key)));
+  }
+
+  /** Notes changes that were let through. Returns whether that taught it anything. */
+  record({ ledger, version, watermark, changes }: Delivery): boolean {
+    const stream = ensure(this.#streams, ledger, () => ({ watermark: 0, recent: [] }));
+    const advanced = watermark > stream.watermark;
+    if (advanced) {
+      stream.watermark = watermark;
+      stream.recent = stream.recent.filter((batch) => batch.version > watermark);
+    }
+    const kept = changes !== "" && version > stream.watermark;
+    if (kept) stream.recent.push({ version, changes });
+    return advanced || kept;
+  }
+
+  /** Deliveries that, recorded in any order, rebuild these records. */
+  export(): Delivery[] {
+    return [...this.#streams].flatMap(([ledger, { watermark, recent }]) =>
+      (recent.length > 0 ? recent : [{ version: 0, changes: "" }]).map((batch) => ({ ledger, watermark, ...batch })),
+    );
+  }
+}

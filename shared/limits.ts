@@ -1,0 +1,195 @@
+// Every limit, with its unit and its reason. docs/limits.md lists the ones that callers meet.
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** Cloudflare's deployed limits. The local runtime ignores them, so the tests enforce them. */
+export const PLATFORM = {
+  rowBytes: 2_000_000,
+  statementBytes: 100_000,
+  boundParameters: 100,
+  messageBytes: 128_000,
+  sendBatchMessages: 100,
+  sendBatchBytes: 256_000,
+  queueMessagesPerSecond: 5000,
+  rpcBytes: 32 * MIB,
+  /** On the Paid plan. */
+  subrequests: 10_000,
+  concurrentCalls: 6,
+} as const;
+
+/** What one request may carry. */
+export const REQUEST = {
+  /** Fits a full batch in which every score has a long name and full metadata. */
+  bodyBytes: 2 * MIB,
+  batchScores: 1000,
+  /** Each mode is one settings look-up. */
+  batchModes: 100,
+  /** Boards ranked for one `wait=true` request; each costs object calls. */
+  waitBoards: 100,
+  pageEntries: 1000,
+  /** Open boards, and closed windows, in a mode's list of them. */
+  listedBoards: 5000,
+  /** Boards that have metrics of their own; each costs a call. */
+  meteredBoards: 500,
+  neighbours: 100,
+  friends: 1000,
+  idBytes: 128,
+  nameBytes: 256,
+  metadataBytes: KIB,
+  reasonBytes: KIB,
+  /** Characters in a score given as a string: past any value that fits, and cheap to parse. */
+  scoreCharacters: 64,
+  importWindows: 16,
+  rescoreRanges: 100,
+  /** How far a game server's clock may be off, for `ended_at` and for signatures. */
+  clockSkewMs: 5 * MINUTE,
+  waitMs: 5 * SECOND,
+} as const;
+
+export const MODE = {
+  /** Bounds the registry, and the modes that a ledger searches for one player. */
+  count: 10_000,
+  decimals: 6,
+  tiebreakers: 4,
+  segments: 4,
+  seasons: 200,
+  /** Each season that holds a score multiplies its changes. */
+  overlappingSeasons: 4,
+  tiers: 32,
+  lateHours: 24 * 366,
+  historyDays: 3660,
+  scoresPerMinute: 1_000_000,
+  minShardEntries: 16,
+  defaultShardEntries: 131_072,
+  /** A split copies a whole shard while its writes wait. */
+  maxShardEntries: 500_000,
+} as const;
+
+export const ACCESS = {
+  keys: 1000,
+  keyModes: 1000,
+  playerTokenMs: HOUR,
+  guestTokenMs: 365 * DAY,
+  /** Per client address and isolate. */
+  guestsPerMinute: 20,
+  /** With a player's own token, per player and isolate. A rename rewrites each of their entries. */
+  renamesPerMinute: 10,
+  /** Look-ups of names that turn out not to exist, per client address and isolate. */
+  unknownLookupsPerSecond: 50,
+} as const;
+
+export const CACHE = {
+  /** Top pages and shard maps. */
+  boardMs: SECOND,
+  /** Modes and keys. Under the 5 s in which a change is promised to take effect. */
+  settingsMs: 4 * SECOND,
+  /** How long a job waits before it trusts that no Worker holds older settings or standings. */
+  outlastMs: 5 * SECOND,
+  /** How long a data centre keeps a page past its freshness, to serve while a shard is down. */
+  lastGoodMs: 5 * MINUTE,
+  /** The master secret, which never changes. */
+  deploymentMs: 10 * MINUTE,
+  /** Each in-isolate cache. Objects share the isolate's 128 MB. */
+  bytes: 4 * MIB,
+} as const;
+
+export const LEDGER = {
+  /** Status and jobs call every ledger within one invocation's subrequests. */
+  partitions: 512,
+  /** Unconfirmed changes past which a ledger answers 503. */
+  backlogBytes: 8 * MIB,
+  /** Changes in one message: one billed 64 KB unit, and within a record's 16-bit length. */
+  batchBytes: 60_000,
+  /** Events in one outbox row. */
+  commitEventBytes: 256 * KIB,
+  /** Messages past the watermark. Also bounds the delivery records that a shard keeps. */
+  batchesInFlight: 8,
+  /** Under load, changes wait this long to share a message and the shard calls that it causes. */
+  sendIntervalMs: 100,
+  resendMs: 2 * SECOND,
+  maxBackoffMs: 30 * SECOND,
+  /** Delivery lag that is logged. */
+  slowMs: 2 * SECOND,
+  segmentMs: 5 * SECOND,
+  segmentBytes: MIB,
+  /** Scores kept in the player's own row, where they cost no further billed row. */
+  inlineScores: 8,
+  /** One player's standings in one mode. With baselines and a replay, four times this fits a row. */
+  standingsBytes: 400 * KIB,
+  /** Rows that one step of a scan visits, and the bytes after which it stops early. */
+  scanRows: 2000,
+  scanBytes: 2 * MIB,
+  sweepMs: DAY,
+} as const;
+
+export const SHARD = {
+  pageEntries: 512,
+  pageBytes: 64 * KIB,
+  /** Loaded pages: a default shard without metadata fits whole. */
+  cacheBytes: 12 * MIB,
+  /** A longer journal makes checkpoints cheaper per change, and waking slower. */
+  journalBytes: MIB,
+  journalRows: 512,
+  /** One call of a copy or a scan. */
+  chunkBytes: MIB,
+  /** A shard or coordinator that takes longer counts as down. */
+  callMs: 5 * SECOND,
+  /** How long the consumer parks a failed shard's changes without calling it. */
+  restMs: SECOND,
+} as const;
+
+export const CONSUMER = {
+  /** Calls to shards and coordinators for one Queue batch. The rest is parked, which leaves room to confirm. */
+  calls: 8000,
+  /** More than the platform may run at once, yet few enough that a call's wait stays inside its deadline. */
+  concurrentCalls: 32,
+  /** Times that one change follows its range to a newer shard map. */
+  moves: 3,
+} as const;
+
+export const BOARD = {
+  /** Keeps the shard map in one row. Past half of this, shards grow instead of splitting. */
+  shards: 4096,
+  splitParts: 16,
+  /** Shards that a new board or generation starts with. */
+  inheritedShards: 64,
+  /** Inherited shards start empty, and must not merge before the scores arrive. */
+  mergeDelayMs: 12 * HOUR,
+  /** A retired shard keeps its marker until no copy can still be on its way. */
+  markerMs: DAY,
+  /** Quantiles over the board: each step is 0.125% of it. */
+  quantiles: 800,
+  /** Step plus unsampled changes, as a share of the board, at which a shard is sampled again. */
+  histogramDrift: 0.003,
+  sampleDelayMs: 300,
+  /** Buckets in a histogram reply. */
+  buckets: 50,
+} as const;
+
+export const ARCHIVE = {
+  /** Log read in one compaction step, and so the most that one Parquet file holds. */
+  fileBytes: 4 * MIB,
+  fileSegments: 500,
+  compactMs: HOUR,
+  /** One file of final standings. */
+  chunkBytes: 512 * KIB,
+  /** One file of their player index. A friends list may read one for each friend. */
+  indexBytes: 128 * KIB,
+} as const;
+
+export const JOB = {
+  /** How often the runner looks for windows to close. */
+  tickMs: MINUTE,
+  /** Jobs that take a step in one alarm; each step's calls count against its subrequests. */
+  concurrent: 4,
+  /** Unfinished jobs past which the operator's next one is refused. */
+  queued: 10_000,
+  keepMs: 7 * DAY,
+  /** A past window that an import fills stays open at least this long after the last request. */
+  importHoldMs: HOUR,
+} as const;

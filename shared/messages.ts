@@ -1,0 +1,36 @@
+import type { Address } from "./board-id.ts";
+import type { Bytes } from "./bytes.ts";
+
+export const MESSAGE_FORMAT = 1;
+
+/** Takes an address's place for the players whose closed boards may need a new revision. */
+export const CORRECTIONS = "corrections";
+
+/** A mode's `max_shard_entries` at one of its versions. */
+export interface Sizing {
+  version: number;
+  maxEntries: number;
+}
+
+/** A Queue message: what one ledger's commits [first, last] changed. */
+export interface Batch {
+  format: typeof MESSAGE_FORMAT;
+  /** A restore numbers commits from 1 again, under another epoch and for other objects. */
+  epoch: string;
+  ledger: number;
+  first: number;
+  last: number;
+  /** Every commit up to this one is confirmed. */
+  watermark: number;
+  /** When the oldest of the changes was accepted. */
+  since: number;
+  changes: [address: Address, packed: Bytes][];
+  /** By mode id. It rides along so that coordinators need not poll the registry. */
+  sizing: Record<string, Sizing>;
+}
+
+/** The consumer's answer to a batch. */
+export interface Receipt extends Pick<Batch, "first" | "last" | "since"> {
+  /** The keys that could not be applied. */
+  failed: [address: Address, packed: Bytes][];
+}

@@ -1,0 +1,72 @@
+import type { z } from "zod";
+import type { ModeSettingsSchema } from "./schemas/mode.ts";
+
+/** A mode as its operator sees it. */
+export type ModeSettings = z.output<typeof ModeSettingsSchema>;
+export type Order = ModeSettings["order"];
+export type Season = ModeSettings["seasons"][number];
+export type Tier = ModeSettings["tiers"][number];
+
+export const RULE_FIELDS = ["order", "operator", "decimals", "tiebreakers", "time_zone"] as const;
+
+export interface Rescore {
+  from: number;
+  to: number;
+  multiply: number;
+  add: number;
+}
+
+/** What decides a standing. Only a replay makes new rules, and each set has boards of its own. */
+export interface Rules extends Pick<ModeSettings, (typeof RULE_FIELDS)[number]> {
+  /** The mode's version when these rules were made, so an id is never reused. */
+  id: number;
+  rescore: Rescore[];
+  /** Where the replay that made these rules put the scores accepted before it. */
+  replayed?: Pick<ModeSettings, "windows" | "seasons" | "segments" | "late_hours"> & { at: number };
+}
+
+/** One life of a deployment. A restore starts another, and with it a new set of objects. */
+export interface Deployment {
+  epoch: string;
+  partitions: number;
+}
+
+/** The registry's record of a mode. A change makes a new object with the next version. */
+export interface Mode extends Deployment {
+  name: string;
+  /** Random, so that a mode made again under the same name shares nothing with the old one. */
+  id: string;
+  version: number;
+  settings: ModeSettings;
+  /** Oldest first. Earlier rules stay, because closed boards keep theirs. */
+  rulesets: Rules[];
+  activeRules: number;
+  /** Set while a replay builds the boards of these rules. */
+  nextRules?: number;
+  /** Windows that take no more changes, and whose final standings are being written. */
+  closing: string[];
+  /** Windows with final standings that end after the horizon. */
+  closed: string[];
+  /** Every window that ends by this time is closed unless it is held, which keeps `closed` short. */
+  horizon: number | null;
+  /** Past windows that an import is filling, and until when each stays open. */
+  held: [window: string, until: number][];
+  deleted?: boolean;
+  /** Set until a restore has rebuilt the ledgers. Callers are refused meanwhile. */
+  restoring?: boolean;
+}
+
+/** Names a mode in a call. A ledger that knows an older version fetches the newest. */
+export type ModeRef = Pick<Mode, "id" | "version">;
+
+export function refOf({ id, version }: Mode): ModeRef {
+  return { id, version };
+}
+
+export function findRules(mode: Mode, id: number | undefined): Rules | undefined {
+  return mode.rulesets.find((rules) => rules.id === id);
+}
+
+export function activeRules(mode: Mode): Rules {
+  return findRules(mode, mode.activeRules)!;
+}

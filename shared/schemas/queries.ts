@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { REQUEST } from "../limits.ts";
+import { DecimalString, Id, list, Milliseconds, Name, plainText } from "./fields.ts";
+
+export function whole(
+  least: number,
+  most: number,
+): z.ZodPipe<z.ZodPipe<z.ZodString, z.ZodTransform<number, string>>, z.ZodNumber> {
+  const rule = `it must be a whole number from ${least} to ${most}`;
+  return z.string().regex(/^\d+$/, rule).transform(Number).pipe(z.number(rule).min(least, rule).max(most, rule));
+}
+
+const Flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "it must be true or false" });
+const Cursor = z
+  .string()
+  .max(1024)
+  .regex(/^[\w-]+$/, "it must be a next_cursor from an earlier page");
+const Limit = whole(1, REQUEST.pageEntries);
+
+export const NoQuery = z.strictObject({});
+
+export const BoardQuery = z.strictObject({
+  segment: z
+    .string()
+    .regex(/^[\w-]{1,64}:[\w-]{1,64}$/, "it must be a name and a value, such as region:eu")
+    .overwrite((text) => text.replace(/:.*/, (value) => value.toLowerCase()))
+    .optional(),
+});
+
+export const TopQuery = BoardQuery.extend({
+  limit: Limit.default(100),
+  cursor: Cursor.optional(),
+  offset: whole(0, Number.MAX_SAFE_INTEGER).optional(),
+}).refine(({ cursor, offset }) => cursor === undefined || offset === undefined, {
+  path: ["offset"],
+  error: "give cursor or offset, not both",
+});
+
+export const PlayerQuery = BoardQuery.extend({ around: whole(0, REQUEST.neighbours).default(10) });
+
+export const RankQuery = BoardQuery.extend({ score: DecimalString, approximate: Flag.default(false) });
+
+export const FriendsQuery = BoardQuery.extend({
+  player_id: Id.optional(),
+  id: z.preprocess((ids) => [ids].flat(), list(Id, REQUEST.friends)).optional(),
+});
+
+export const ExportQuery = BoardQuery.extend({
+  format: z.enum(["csv", "ndjson"]).default("csv"),
+  revision: whole(1, Number.MAX_SAFE_INTEGER).optional(),
+});
+
+export const WaitQuery = z.strictObject({ wait: Flag.default(false) });
+
+/** An offset's "+" arrives as a space unless the caller encoded it. */
+export const ModeQuery = z.strictObject({
+  at: z
+    .string()
+    .overwrite((text) => text.replace(/ (?=\d\d:\d\d$)/, "+"))
+    .pipe(Milliseconds)
+    .optional(),
+});
+
+export const StandingsQuery = z.strictObject({ mode: Name.optional() });
+
+export const BanQuery = z.strictObject({ reason: plainText(REQUEST.reasonBytes).optional() });
+
+export const ModeListQuery = z.strictObject({ limit: Limit.default(REQUEST.pageEntries), cursor: Cursor.optional() });
+
+export const JobListQuery = z.strictObject({ limit: Limit.default(100) });
+
+export const PageQuery = z.strictObject({ limit: Limit.default(100), cursor: Cursor.optional() });
