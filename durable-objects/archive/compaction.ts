@@ -1,0 +1,79 @@
+// Turns log segments into Parquet. Its state is in the bucket, so a restore can carry on where a
+// lost deployment was cut off. A round stores its plan, writes files named by the plan's number,
+// stores how far each ledger is now compacted, and only then deletes segments. Cut off anywhere, it
+// is run again to the same files, and no event is lost or written twice.
+import { ensure, runsOf } from "../../shared/collections.ts";
+import { ARCHIVE } from "../../shared/limits.ts";
+import { isoTime } from "../../shared/windows.ts";
+import { fanOut } from "../runtime/fan-out.ts";
+import type { Platform } from "../runtime/platform.ts";
+import { listPaths, padded, readJson, writeJson } from "./bucket.ts";
+import { ARCHIVE_PREFIX, toRow, writeRows } from "./parquet.ts";
+import { LOG_PREFIX, parseSegmentPath, readSegment } from "./segments.ts";
+import type { LogEvent } from "../../shared/events.ts";
+
+const STATE_PREFIX = "compaction/";
+
+interface State {
+  number: number;
+  /** By ledger: the last commit that is in Parquet. */
+  through: Record<string, number>;
+  plan: string[];
+}
+
+/** A new key each time, since R2 takes one write a second to any one. */
+async function saveState({ bucket }: Platform, state: State): Promise<State> {
+  await writeJson(bucket, `${STATE_PREFIX}${padded(state.number)}.json`, state);
+  return state;
+}
+
+async function loadState({ bucket }: Platform): Promise<State> {
+  const paths = await listPaths(bucket, STATE_PREFIX, 1000);
+  const latest = paths.pop();
+  if (paths.length > 0) await bucket.delete(paths);
+  return latest ? (await readJson<State>(bucket, latest))! : { number: 0, through: {}, plan: [] };
+}
+
+async function carryOut(platform: Platform, { number, plan, through: before }: State): Promise<void> {
+  const through = { ...before };
+  const days = new Map<string, LogEvent[]>();
+  const modeIds = new Set<string>();
+  const segments = await fanOut(plan, (path) => readSegment(platform.bucket, path));
+  for (const [i, commits] of segments.entries()) {
+    const { ledger, last } = parseSegmentPath(plan[i]!);
+    for (const event of commits
+      .filter(({ commit }) => commit > (through[ledger] ?? 0))
+      .flatMap(({ events }) => events)) {
+      ensure(days, isoTime(event.at).slice(0, 10), () => []).push(event);
+      if ("mode" in event) modeIds.add(event.mode);
+    }
+    through[ledger] = Math.max(last, through[ledger] ?? 0);
+  }
+  const names = new Map(
+    await fanOut(modeIds, async (id) => [id, (await platform.registry.modeById(id))?.name] as const),
+  );
+  for (const [day, events] of days) {
+    const rows = events.map((event) => toRow(event, names));
+    await writeRows(platform.bucket, `${ARCHIVE_PREFIX}date=${day}/${padded(number)}.parquet`, rows);
+  }
+  await saveState(platform, { number: number + 1, through, plan: [] });
+  await platform.bucket.delete(plan);
+}
+
+/** One round. Returns whether segments that were there when it began may remain. Rounds must not overlap. */
+export async function compactSome(platform: Platform): Promise<boolean> {
+  const state = await loadState(platform);
+  if (state.plan.length > 0) {
+    await carryOut(platform, state);
+    return true;
+  }
+  const listed = (await listPaths(platform.bucket, LOG_PREFIX, ARCHIVE.fileSegments)).map(parseSegmentPath);
+  const { done = [], fresh = [] } = Object.groupBy(listed, ({ ledger, last }) =>
+    last <= (state.through[ledger] ?? 0) ? "done" : "fresh",
+  );
+  if (done.length > 0) await platform.bucket.delete(done.map(({ path }) => path));
+  const plan = (runsOf(fresh, ARCHIVE.fileBytes, ({ size }) => size)[0] ?? []).map(({ path }) => path);
+  if (plan.length > 0)
+    await carryOut(platform, await saveState(platform, { ...state, number: state.number + 1, plan }));
+  return plan.length < fresh.length || listed.length === ARCHIVE.fileSegments;
+}

@@ -1,0 +1,191 @@
+// A closed window in R2, which serves it for good:
+//
+//   closed/<mode id>/<window>.json                     written last: the window is whole once it exists
+//   final/<mode id>/<window>/boards/<segment>/current.json, revisions/<n>.json
+//   final/<mode id>/<window>/boards/<segment>/chunks/<id>-<revision>.gz     entries, in board order
+//   final/<mode id>/<window>/players/<ledger>/edges.json, <n>.json.gz       standings, by player id
+//
+// A revision writes again only the chunks that it changes, and shares the rest with the one before.
+import { partitionOf } from "../../shared/board-id.ts";
+import { type Bytes, fromBlob, toBlob, utf8 } from "../../shared/bytes.ts";
+import type { Whole } from "../../shared/decimal.ts";
+import type { Bucket as ScoreBucket } from "../../shared/histogram.ts";
+import type { ModeSettings, Rules } from "../../shared/mode.ts";
+import { indexOfKey, type Range } from "../../shared/range-map.ts";
+import { type Entry, packAll, unpackEntries } from "../../shared/records.ts";
+import { encodeKey } from "../../shared/sort-key.ts";
+import { encodeDetails } from "../../shared/standing.ts";
+import type { Bucket } from "../runtime/platform.ts";
+import { checkFormat, FILE_FORMAT, listPaths, padded, readBytes, readJson, writeBytes, writeJson } from "./bucket.ts";
+
+/** How the window was ranked when it closed. Later changes to the mode leave it alone. */
+export interface FinalWindow extends Pick<ModeSettings, "ties" | "tiers" | "segments"> {
+  rules: Rules;
+  starts_at: string | null;
+  ends_at: string | null;
+  closedAt: number;
+  /** How the player index is divided. */
+  partitions: number;
+}
+
+export interface Chunk extends Range {
+  /** The revision that last wrote it. */
+  revision: number;
+}
+
+export interface FinalBoard {
+  revision: number;
+  chunks: Chunk[];
+  buckets: ScoreBucket[];
+}
+
+export interface FinalStanding {
+  segment: string;
+  columns: readonly Whole[];
+  achievedAt: number;
+  metadata?: string;
+}
+
+/** Banned players are here too, so that lifting a ban can put them back. */
+export interface FinalPlayer {
+  player: string;
+  name: string | null;
+  banned: boolean;
+  standings: FinalStanding[];
+  /** Where earlier revisions had them, for an erasure to find. */
+  former?: FinalStanding[];
+}
+
+export const EMPTY_BOARD: FinalBoard = { revision: 1, chunks: [], buckets: [] };
+
+export function closedPrefix(modeId: string): string {
+  return `closed/${modeId}/`;
+}
+
+export function finalPrefix(modeId: string): string {
+  return `final/${modeId}/`;
+}
+
+/** Some of a mode's closed windows, in the order of their files. */
+export async function closedWindows(bucket: Bucket, modeId: string, limit: number, after?: string): Promise<string[]> {
+  const prefix = closedPrefix(modeId);
+  const paths = await listPaths(bucket, prefix, limit, after && `${prefix}${after}.json`);
+  return paths.map((path) => path.slice(prefix.length, -".json".length));
+}
+
+export function finalEntry(rules: Rules, { player, name }: FinalPlayer, standing: FinalStanding): Entry {
+  return {
+    key: encodeKey(rules, standing.columns, standing.achievedAt, player),
+    value: encodeDetails(name, standing.metadata),
+  };
+}
+
+/** An erased entry's key has lost its player, and may sort before its neighbour's: so no binary search. */
+export function positionIn(entries: Entry[], key: Bytes): number {
+  const index = entries.findIndex((entry) => entry.key >= key);
+  return index < 0 ? entries.length : index;
+}
+
+export class FinalFiles {
+  readonly prefix: string;
+  readonly #bucket: Bucket;
+  readonly #windowPath: string;
+
+  constructor(bucket: Bucket, modeId: string, window: string) {
+    this.#bucket = bucket;
+    this.prefix = `${finalPrefix(modeId)}${window}/`;
+    this.#windowPath = `${closedPrefix(modeId)}${window}.json`;
+  }
+
+  window(): Promise<FinalWindow | undefined> {
+    return readJson(this.#bucket, this.#windowPath);
+  }
+
+  writeWindow(window: FinalWindow): Promise<void> {
+    return writeJson(this.#bucket, this.#windowPath, window);
+  }
+
+  boardPrefix(segment: string): string {
+    return `${this.prefix}boards/${segment || "all"}/`;
+  }
+
+  async board(segment: string): Promise<FinalBoard> {
+    return (await readJson<FinalBoard>(this.#bucket, `${this.boardPrefix(segment)}current.json`)) ?? EMPTY_BOARD;
+  }
+
+  async revision(segment: string, revision: number): Promise<FinalBoard | undefined> {
+    const board = await readJson<FinalBoard>(this.#bucket, `${this.boardPrefix(segment)}revisions/${revision}.json`);
+    return board ?? (revision === EMPTY_BOARD.revision ? EMPTY_BOARD : undefined);
+  }
+
+  async writeBoard(segment: string, board: FinalBoard): Promise<void> {
+    await writeJson(this.#bucket, `${this.boardPrefix(segment)}revisions/${board.revision}.json`, board);
+    await writeJson(this.#bucket, `${this.boardPrefix(segment)}current.json`, board);
+  }
+
+  chunkPath(segment: string, { id, revision }: Pick<Chunk, "id" | "revision">): string {
+    return `${this.boardPrefix(segment)}chunks/${padded(id)}-${revision}.gz`;
+  }
+
+  /** The paths of every revision of one chunk. */
+  chunkVersions(segment: string, id: number): Promise<string[]> {
+    return listPaths(this.#bucket, `${this.boardPrefix(segment)}chunks/${padded(id)}-`, Infinity);
+  }
+
+  /** A chunk is one byte for the format, then packed entries. */
+  async readChunk(path: string): Promise<Entry[]> {
+    const bytes = await readBytes(this.#bucket, path);
+    if (!bytes) throw new Error(`${path} is missing`);
+    checkFormat(path, bytes[0], FILE_FORMAT);
+    return unpackEntries(fromBlob(bytes.subarray(1)));
+  }
+
+  writeChunk(path: string, entries: Entry[]): Promise<void> {
+    return writeBytes(this.#bucket, path, toBlob(String.fromCharCode(FILE_FORMAT) + packAll(entries)));
+  }
+
+  edgesPath(window: Pick<FinalWindow, "partitions">, player: string): string {
+    return `${this.prefix}players/${partitionOf(player, window)}/edges.json`;
+  }
+
+  /** The lowest id, in UTF-8, that each of a ledger's index files may hold. */
+  async readEdges(path: string): Promise<Bytes[]> {
+    return (await readJson<Bytes[]>(this.#bucket, path)) ?? [];
+  }
+
+  writeEdges(ledger: number, edges: Bytes[]): Promise<void> {
+    return writeJson(this.#bucket, `${this.prefix}players/${ledger}/edges.json`, edges);
+  }
+
+  indexPath(ledger: number, file: number): string {
+    return `${this.prefix}players/${ledger}/${file}.json.gz`;
+  }
+
+  /** The index file that would hold the player, given their ledger's edges. */
+  indexPathOf(window: FinalWindow, edges: Bytes[], player: string): string | undefined {
+    const file = indexOfKey(
+      edges.map((low) => ({ low })),
+      utf8(player),
+    );
+    return file < 0 ? undefined : this.indexPath(partitionOf(player, window), file);
+  }
+
+  async readIndex(path: string): Promise<FinalPlayer[]> {
+    return (await readJson<FinalPlayer[]>(this.#bucket, path)) ?? [];
+  }
+
+  writeIndex(path: string, players: FinalPlayer[]): Promise<void> {
+    return writeJson(this.#bucket, path, players);
+  }
+
+  /** The player's record, with the file that holds it and that file's other records. */
+  async findPlayer(
+    window: FinalWindow,
+    player: string,
+  ): Promise<{ path: string; record: FinalPlayer; all: FinalPlayer[] } | undefined> {
+    const path = this.indexPathOf(window, await this.readEdges(this.edgesPath(window, player)), player);
+    const all = path ? await this.readIndex(path) : [];
+    const record = all.find((one) => one.player === player);
+    return path && record ? { path, record, all } : undefined;
+  }
+}

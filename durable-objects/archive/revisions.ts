@@ -1,0 +1,101 @@
+// Changing a closed window: a new revision for a ban or a void, and an erasure in every revision.
+import { compareBytes } from "../../shared/bytes.ts";
+import { adjustBuckets } from "../../shared/histogram.ts";
+import { indexOfKey } from "../../shared/range-map.ts";
+import type { Entry } from "../../shared/records.ts";
+import { decodeColumn, placeOf } from "../../shared/sort-key.ts";
+import {
+  type Chunk,
+  finalEntry,
+  type FinalFiles,
+  type FinalPlayer,
+  type FinalWindow,
+  positionIn,
+} from "./final-files.ts";
+
+export interface Revised {
+  segment: string;
+  revision: number;
+}
+
+function entryOn(window: FinalWindow, record: FinalPlayer, segment: string): Entry | undefined {
+  const standing = record.standings.find((one) => one.segment === segment);
+  return standing && finalEntry(window.rules, record, standing);
+}
+
+/** Makes the board show `wanted` and not `old`. Returns the new revision, if that changes anything. */
+async function reviseBoard(
+  files: FinalFiles,
+  segment: string,
+  old: Entry | undefined,
+  wanted: Entry | undefined,
+): Promise<number | undefined> {
+  const board = await files.board(segment);
+  const revision = board.revision + 1;
+  const chunks: Chunk[] = board.chunks.length > 0 ? [...board.chunks] : [{ id: 0, low: "", count: 0, revision: 0 }];
+  const buckets = structuredClone(board.buckets);
+  let changed = false;
+  const keys = [old, wanted].flatMap((entry) => (entry ? [entry.key] : [])).sort(compareBytes);
+  for (const [index, inside] of Map.groupBy(new Set(keys), (key) => indexOfKey(chunks, key))) {
+    const chunk = chunks[index]!;
+    const entries = chunk.count > 0 ? await files.readChunk(files.chunkPath(segment, chunk)) : [];
+    let edited = false;
+    for (const key of inside) {
+      const position = positionIn(entries, key);
+      const has = entries[position]?.key === key ? entries[position] : undefined;
+      const should = wanted?.key === key ? wanted : undefined;
+      // Only the metadata can differ under one key. The name stays the one that the board closed with.
+      if (has && should ? old?.key !== key || old.value === should.value || has.value === should.value : has === should)
+        continue;
+      entries.splice(position, has ? 1 : 0, ...(should ? [should] : []));
+      if (!has || !should) adjustBuckets(buckets, decodeColumn(key, 0, "asc"), should ? 1 : -1);
+      edited = true;
+    }
+    if (!edited) continue;
+    chunks[index] = { ...chunk, count: entries.length, revision };
+    await files.writeChunk(files.chunkPath(segment, chunks[index]), entries);
+    changed = true;
+  }
+  if (changed) await files.writeBoard(segment, { revision, chunks, buckets });
+  return changed ? revision : undefined;
+}
+
+/** Brings the window's boards, and then its index, to `wanted`. Cut off, it must be run again with the same record. */
+export async function revisePlayer(files: FinalFiles, window: FinalWindow, wanted: FinalPlayer): Promise<Revised[]> {
+  const found = await files.findPlayer(window, wanted.player);
+  if (!found) return [];
+  const revised: Revised[] = [];
+  for (const segment of new Set([...found.record.standings, ...wanted.standings].map((standing) => standing.segment))) {
+    const shown = wanted.banned ? undefined : entryOn(window, wanted, segment);
+    const revision = await reviseBoard(files, segment, entryOn(window, found.record, segment), shown);
+    if (revision !== undefined) revised.push({ segment, revision });
+  }
+  if (JSON.stringify(found.record) !== JSON.stringify(wanted)) {
+    await files.writeIndex(
+      found.path,
+      found.all.map((record) => (record === found.record ? wanted : record)),
+    );
+  }
+  return revised;
+}
+
+/** Leaves an anonymous entry wherever any revision has the player. The index goes last: it is how they are found. */
+export async function anonymise(files: FinalFiles, window: FinalWindow, player: string): Promise<boolean> {
+  const found = await files.findPlayer(window, player);
+  if (!found) return false;
+  for (const standing of [...found.record.standings, ...(found.record.former ?? [])]) {
+    const { key } = finalEntry(window.rules, found.record, standing);
+    const { chunks } = await files.board(standing.segment);
+    const chunk = chunks[indexOfKey(chunks, key)];
+    for (const path of chunk ? await files.chunkVersions(standing.segment, chunk.id) : []) {
+      const entries = await files.readChunk(path);
+      const index = entries.findIndex((entry) => entry.key === key);
+      if (index >= 0) await files.writeChunk(path, entries.with(index, { key: placeOf(window.rules, key), value: "" }));
+    }
+  }
+  await files.writeIndex(
+    found.path,
+    found.all.filter((record) => record !== found.record),
+  );
+  return true;
+}

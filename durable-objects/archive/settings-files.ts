@@ -1,0 +1,41 @@
+// The registry's copy in R2, which is what a restore starts from.
+import { Buffer } from "node:buffer";
+import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+
+export const DEPLOYMENT_PATH = "settings/deployment.json";
+export const MODES_PREFIX = "settings/modes/";
+export const KEYS_PREFIX = "settings/keys/";
+
+export interface SavedDeployment {
+  salt: string;
+  /** The master secret under the operator's key: whoever reads the bucket must not be able to sign. */
+  sealedMaster: string;
+}
+
+const CIPHER = "aes-256-gcm";
+
+function cipherKey(adminKey: string, salt: string): Buffer {
+  return createHmac("sha256", adminKey).update(`seal:${salt}`).digest();
+}
+
+export function sealMaster(master: string, adminKey: string, salt: string): string {
+  const nonce = randomBytes(12);
+  const cipher = createCipheriv(CIPHER, cipherKey(adminKey, salt), nonce);
+  const sealed = Buffer.concat([cipher.update(master), cipher.final()]);
+  return [nonce, sealed, cipher.getAuthTag()].map((part) => part.toString("hex")).join(".");
+}
+
+/** Undefined if it was sealed under another operator's key. */
+export function openMaster({ salt, sealedMaster }: SavedDeployment, adminKey: string): string | undefined {
+  const [nonce, sealed, tag] = sealedMaster.split(".").map((part) => Buffer.from(part, "hex")) as [
+    Buffer,
+    Buffer,
+    Buffer,
+  ];
+  const decipher = createDecipheriv(CIPHER, cipherKey(adminKey, salt), nonce).setAuthTag(tag);
+  try {
+    return Buffer.concat([decipher.update(sealed), decipher.final()]).toString();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,50 @@
+import { type BoardId, shardName } from "../../shared/board-id.ts";
+import { fanOut } from "../runtime/fan-out.ts";
+import type { Platform, Remote } from "../runtime/platform.ts";
+import type { Shard } from "../shard/shard.ts";
+import type { Generation, Layout } from "./layout.ts";
+import type { CoordinatorStore } from "./store.ts";
+
+/** What each of a coordinator's tasks works on. Reports and losses can change the layout at any await. */
+export class Board {
+  readonly id: BoardId;
+  readonly store: CoordinatorStore;
+  readonly platform: Platform;
+
+  constructor(id: BoardId, store: CoordinatorStore, platform: Platform) {
+    this.id = id;
+    this.store = store;
+    this.platform = platform;
+  }
+
+  get layout(): Layout {
+    return this.store.layout!;
+  }
+
+  shard(id: number): Remote<Shard> {
+    return this.platform.shard(shardName(this.id, id));
+  }
+
+  async seed(generation: Generation): Promise<void> {
+    await fanOut(generation.shards, ({ id }) => this.shard(id).activate(0, []));
+    generation.seeded = true;
+    this.store.save();
+  }
+
+  /** A shard answered "moved". If it is still in a map then its storage is lost, and its generation with it. */
+  noteMoved(shard: number): void {
+    const { live, next } = this.layout;
+    const generation = [live, next].find((one) => one?.seeded && one.shards.some(({ id }) => id === shard));
+    if (generation) this.abandon(generation, shard);
+  }
+
+  abandon(generation: Generation, shard: number): void {
+    if (generation.abandoned) return;
+    const { layout } = this;
+    generation.abandoned = true;
+    // A sound rebuild that is under way already replaces a lost live generation.
+    layout.rebuildWanted ||= !layout.next || layout.next.abandoned;
+    this.store.save();
+    this.platform.log("shard_lost", { board: this.id, generation: generation.id, shard });
+  }
+}

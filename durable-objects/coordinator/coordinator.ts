@@ -1,0 +1,246 @@
+import { DurableObject } from "cloudflare:workers";
+import pLimit from "p-limit";
+import type { Bucket } from "../../shared/histogram.ts";
+import { BOARD, LEDGER } from "../../shared/limits.ts";
+import type { Sizing } from "../../shared/messages.ts";
+import type { Range } from "../../shared/range-map.ts";
+import { Alarm } from "../runtime/alarm.ts";
+import { type Env, platformOf } from "../runtime/cloudflare.ts";
+import type { Platform } from "../runtime/platform.ts";
+import type { Summary } from "../shard/shard.ts";
+import { Board } from "./board.ts";
+import { tendGraves, wipeShards } from "./graves.ts";
+import { findGeneration, nextReshape, type ShardRecord, totalOf } from "./layout.ts";
+import { openBoard } from "./opening.ts";
+import { announceSwap, startRebuild, stepRebuild } from "./rebuild.ts";
+import { stepReshape } from "./reshape.ts";
+import { Sampler } from "./sampler.ts";
+import { CoordinatorStore } from "./store.ts";
+
+/** The answer for a generation that is retired or abandoned. Changes to it count as applied. */
+export type Gone = "gone";
+
+export interface BoardView {
+  /** Empty if the board has never had a score, or if `health` is "lost". */
+  shards: ShardRecord[];
+  /** Anything but "sound" means that a rebuild is replacing lost storage. */
+  health: "sound" | "stale" | "lost";
+}
+
+export interface BoardProgress {
+  generation: number | null;
+  rebuilding: boolean;
+  /** Some former shard still holds its entries. */
+  retiring: boolean;
+  /** The histogram is behind the counts. */
+  sampling: boolean;
+  entries: number;
+  rebuiltEntries: number;
+}
+
+/** One board's shard map, counts and histogram. Its alarm splits, merges and rebuilds. */
+export class Coordinator extends DurableObject<Env> {
+  readonly #platform: Platform;
+  readonly #store: CoordinatorStore;
+  readonly #board: Board;
+  readonly #alarm: Alarm;
+  #sampler: Sampler;
+  /** Opening, each alarm step and destruction all span awaits, and take turns. */
+  readonly #exclusive = pLimit(1);
+  #knownEmpty = false;
+  #reportedAt = 0;
+  #sampleAt = 0;
+  #rebuildAt = 0;
+
+  constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
+    super(ctx, env);
+    this.#platform = platform;
+    this.#store = new CoordinatorStore(ctx.storage);
+    this.#board = new Board(ctx.id.name!, this.#store, platform);
+    this.#alarm = new Alarm(ctx.storage, platform, this.#board.id);
+    this.#sampler = new Sampler(this.#board);
+  }
+
+  /** For readers. `moved` is a shard that gave that answer. */
+  async view(moved?: number): Promise<BoardView> {
+    await this.#recover();
+    const { layout } = this.#store;
+    if (!layout) return { shards: [], health: "sound" };
+    this.#noteMoved(moved);
+    const { live } = layout;
+    if (!live) return { shards: [], health: "lost" };
+    return { shards: live.seeded ? live.shards : [], health: live.abandoned ? "stale" : "sound" };
+  }
+
+  /** For the next window's coordinator, which must not be kept waiting on any other object. */
+  ranges(): Range[] {
+    return this.#store.layout?.live?.shards ?? [];
+  }
+
+  async buckets(): Promise<{ buckets: Bucket[]; stale: boolean } | "lost"> {
+    const { health, shards } = await this.view();
+    if (health === "lost") return "lost";
+    return { buckets: shards.length > 0 ? this.#sampler.buckets() : [], stale: health === "stale" };
+  }
+
+  /** For the consumer: where a generation's changes go. The first call creates the board. */
+  async route(generation: number, moved?: number): Promise<Range[] | Gone> {
+    await this.#open();
+    const { layout } = this.#store;
+    if (!layout || layout.destroying) return "gone";
+    this.#noteMoved(moved);
+    return findGeneration(layout, generation)?.shards ?? "gone";
+  }
+
+  async report(generation: number, summaries: [shard: number, summary: Summary][], sizing?: Sizing): Promise<void> {
+    await this.#open();
+    const { layout } = this.#store;
+    const shards = layout && findGeneration(layout, generation)?.shards;
+    if (!shards) return;
+    let changed = sizing !== undefined && sizing.version > layout.sizing.version;
+    if (changed) layout.sizing = sizing!;
+    const reported = new Map(summaries);
+    for (const shard of shards) {
+      const summary = reported.get(shard.id);
+      if (!summary || summary.version <= shard.version) continue;
+      Object.assign(shard, summary);
+      changed = true;
+    }
+    if (!changed) return;
+    this.#store.save();
+    this.#reportedAt = this.#platform.now();
+    if (this.#sampleAt < this.#reportedAt - BOARD.sampleDelayMs)
+      this.#sampleAt = this.#reportedAt + BOARD.sampleDelayMs;
+    this.#alarm.by(this.#nextAlarm());
+  }
+
+  /** Asks for a rebuild, unless one is under way or a generation newer than `since` is already live. */
+  async rebuild(since: number | null): Promise<BoardProgress> {
+    await this.#recover();
+    const { layout } = this.#store;
+    if (layout?.live && layout.live.id === since && !layout.next) {
+      layout.rebuildWanted = true;
+      this.#store.save();
+      this.#alarm.by(this.#nextAlarm());
+    }
+    return this.progress();
+  }
+
+  async progress(): Promise<BoardProgress> {
+    await this.#recover();
+    const { layout } = this.#store;
+    if (!layout)
+      return { generation: null, rebuilding: false, retiring: false, sampling: false, entries: 0, rebuiltEntries: 0 };
+    return {
+      generation: layout.live?.id ?? null,
+      rebuilding: Boolean(layout.next ?? layout.rebuildWanted),
+      retiring: this.#store.graveyard().unretired > 0,
+      sampling: this.#sampler.outdated(true).length > 0,
+      entries: totalOf(layout.live),
+      rebuiltEntries: totalOf(layout.next),
+    };
+  }
+
+  /** For a board that the registry no longer counts as live. Call again with each answer until it is null. */
+  destroy(from: number): Promise<number | null> {
+    return this.#exclusive(async () => {
+      if (this.#store.layout) {
+        this.#store.layout.destroying = true;
+        this.#store.save();
+      }
+      const next = await wipeShards(this.#board, from, await this.#platform.registry.numbersUsed(this.#board.id));
+      if (next !== null) return next;
+      this.#sampler = new Sampler(this.#board);
+      this.#alarm.forget();
+      await this.#store.wipe();
+      return null;
+    });
+  }
+
+  override alarm(): Promise<void> {
+    return this.#alarm.ring(
+      () => this.#exclusive(() => this.#step()),
+      () => this.#nextAlarm(),
+    );
+  }
+
+  /** Each task gets its turn even if another fails, so that one dead shard stalls only its own. */
+  async #step(): Promise<void> {
+    const board = this.#board;
+    const { layout } = this.#store;
+    if (!layout || layout.destroying) return;
+    const failures: unknown[] = [];
+    for (const task of [() => this.#stepRebuild(), () => this.#stepReshape(), () => this.#stepSamples()]) {
+      await task().catch((error: unknown) => failures.push(error));
+    }
+    await tendGraves(board);
+    if (failures.length > 0) throw failures[0];
+  }
+
+  async #stepRebuild(): Promise<void> {
+    const board = this.#board;
+    const { layout } = board;
+    if (layout.rebuildWanted) await startRebuild(board);
+    if (layout.announceFrom !== undefined) await announceSwap(board, layout.announceFrom);
+    if (!layout.next || layout.next.abandoned) return;
+    const advanced = await stepRebuild(board, layout.next);
+    this.#rebuildAt = advanced ? 0 : this.#platform.now() + LEDGER.sendIntervalMs;
+  }
+
+  async #stepReshape(): Promise<void> {
+    const { layout } = this.#board;
+    if (!layout.reshape) {
+      layout.reshape = nextReshape(layout, this.#platform.now());
+      if (!layout.reshape) return;
+      this.#store.save();
+    }
+    await stepReshape(this.#board, layout.reshape);
+  }
+
+  async #stepSamples(): Promise<void> {
+    const now = this.#platform.now();
+    if (now < this.#sampleAt || this.#board.layout.live?.abandoned) return;
+    const quiet = now - this.#reportedAt >= BOARD.sampleDelayMs;
+    this.#sampleAt = now + BOARD.sampleDelayMs;
+    await this.#sampler.step(quiet);
+    if (quiet) this.#sampleAt = now;
+  }
+
+  #nextAlarm(): number {
+    const { layout } = this.#store;
+    if (!layout || layout.destroying) return Infinity;
+    const now = this.#platform.now();
+    if (layout.rebuildWanted || layout.reshape || layout.announceFrom !== undefined) return now;
+    if (nextReshape(layout, now)) return now;
+    const sampling = !layout.live?.abandoned && this.#sampler.outdated(true).length > 0;
+    return Math.min(
+      layout.next ? this.#rebuildAt : Infinity,
+      sampling ? this.#sampleAt : Infinity,
+      this.#store.graveyard().due,
+    );
+  }
+
+  #noteMoved(shard: number | undefined): void {
+    if (shard === undefined || this.#board.layout.destroying) return;
+    this.#board.noteMoved(shard);
+    this.#alarm.by(this.#nextAlarm());
+  }
+
+  /** Opens the board only if it once existed, so that reading an empty board stores nothing. */
+  async #recover(): Promise<void> {
+    if (this.#store.layout || this.#knownEmpty) return;
+    if ((await this.#platform.registry.numbersUsed(this.#board.id)) > 0) await this.#open();
+    else this.#knownEmpty = true;
+  }
+
+  async #open(): Promise<void> {
+    const unopened = (): boolean => !this.#store.layout || this.#store.layout.live?.seeded === false;
+    if (!unopened()) return;
+    await this.#exclusive(async () => {
+      if (!this.#store.layout) await openBoard(this.#board);
+      const { layout } = this.#store;
+      this.#alarm.by(this.#nextAlarm());
+      if (layout?.live?.seeded === false && !layout.destroying) await this.#board.seed(layout.live);
+    });
+  }
+}

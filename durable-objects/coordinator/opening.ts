@@ -1,0 +1,56 @@
+// A coordinator with no storage is either new or lost, and only the registry can tell which.
+import { boardId, boardKey, parseBoardId } from "../../shared/board-id.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import { BOARD, SHARD } from "../../shared/limits.ts";
+import type { Mode } from "../../shared/mode.ts";
+import { evenEdges, type Range } from "../../shared/range-map.ts";
+import { COLUMN_BYTES } from "../../shared/sort-key.ts";
+import { windowState } from "../../shared/window-state.ts";
+import { previousWindow } from "../../shared/windows.ts";
+import { FinalFiles } from "../archive/final-files.ts";
+import { reason } from "../runtime/platform.ts";
+import type { Board } from "./board.ts";
+import { emptyShards } from "./layout.ts";
+
+async function previousRanges({ id, platform }: Board, mode: Mode): Promise<Range[]> {
+  const { rules, window, segment } = parseBoardId(id);
+  const previous = previousWindow(mode.settings, window)?.key;
+  if (!previous) return [];
+  if (windowState(mode, previous) === "closed") {
+    return (await new FinalFiles(platform.bucket, mode.id, previous).board(segment)).chunks;
+  }
+  return platform.coordinator(boardId(mode, boardKey(rules, previous, segment))).ranges();
+}
+
+/** The previous window's edges, or else midnight's burst would land on one object. */
+async function inheritedEdges(board: Board, mode: Mode): Promise<Bytes[]> {
+  try {
+    const ranges = await board.platform.deadline(previousRanges(board, mode), SHARD.callMs / 5);
+    const edges = evenEdges(ranges, mode.settings.max_shard_entries / 4, BOARD.inheritedShards);
+    // Only the score carries over: the times and players of one window say nothing of the next.
+    return [...new Set(edges.map((edge) => edge.slice(0, COLUMN_BYTES)))];
+  } catch (error) {
+    board.platform.log("edges_not_inherited", { board: board.id, error: reason(error) });
+    return [""];
+  }
+}
+
+/** Stores the board's first layout, unless its mode or window is gone. */
+export async function openBoard(board: Board): Promise<void> {
+  const { platform } = board;
+  const registration = await platform.registry.registerBoard(board.id, BOARD.inheritedShards);
+  if (!registration) return;
+  const { mode, numbersBefore } = registration;
+  const base = {
+    partitions: mode.partitions,
+    sizing: { version: mode.version, maxEntries: mode.settings.max_shard_entries },
+  };
+  if (numbersBefore > 0) {
+    board.store.create({ ...base, rebuildWanted: true, orphansBelow: numbersBefore });
+    platform.log("coordinator_lost", { board: board.id });
+    return;
+  }
+  const edges = await inheritedEdges(board, mode);
+  const mergeAfter = edges.length > 1 ? platform.now() + BOARD.mergeDelayMs : 0;
+  board.store.create({ ...base, live: { id: 0, shards: emptyShards(edges, 0), seeded: false, mergeAfter } });
+}

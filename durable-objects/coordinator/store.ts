@@ -1,0 +1,78 @@
+import create from "../../migrations/coordinator/0001-create.sql";
+import type { Bucket } from "../../shared/histogram.ts";
+import { Database } from "../runtime/database.ts";
+import type { Layout } from "./layout.ts";
+
+export interface Sample {
+  version: number;
+  step: number;
+  buckets: Bucket[];
+}
+
+export class CoordinatorStore {
+  readonly #db: Database;
+  #layout: Layout | undefined;
+
+  constructor(storage: DurableObjectStorage) {
+    this.#db = new Database(storage, [create]);
+    this.#layout = this.#db.get("layout");
+  }
+
+  /** Whoever changes it calls `save` before the next await. */
+  get layout(): Layout | undefined {
+    return this.#layout;
+  }
+
+  create(layout: Layout): void {
+    this.#db.create();
+    this.#layout = layout;
+    this.save();
+  }
+
+  /** Stores the layout, and in the same commit digs graves for the shards that have left it. */
+  save(departed: Iterable<number> = []): void {
+    this.#db.set("layout", this.#layout);
+    for (const shard of departed) {
+      this.#db.run("INSERT OR IGNORE INTO graves VALUES (?, 0, 0)", shard);
+      this.#db.run("DELETE FROM samples WHERE shard = ?", shard);
+    }
+  }
+
+  wipe(): Promise<void> {
+    this.#layout = undefined;
+    return this.#db.wipe();
+  }
+
+  samples(): Map<number, Sample> {
+    const rows = this.#db.all<[number, number, number, string]>("SELECT shard, version, step, buckets FROM samples");
+    return new Map(
+      rows.map(([id, version, step, text]) => [id, { version, step, buckets: JSON.parse(text) as Bucket[] }]),
+    );
+  }
+
+  saveSample(shard: number, { version, step, buckets }: Sample): void {
+    this.#db.run("INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?)", shard, version, step, JSON.stringify(buckets));
+  }
+
+  dueGraves(now: number, limit: number): { shard: number; retired: boolean }[] {
+    return this.#db
+      .all<[number, number]>("SELECT shard, retired FROM graves WHERE due <= ? LIMIT ?", now, limit)
+      .map(([shard, retired]) => ({ shard, retired: retired === 1 }));
+  }
+
+  /** When the next grave is due, and how many of their shards may still hold entries. */
+  graveyard(): { due: number; unretired: number } {
+    const [due, unretired] = this.#db.first<[number | null, number]>(
+      "SELECT min(due), total(retired = 0) FROM graves",
+    )!;
+    return { due: due ?? Infinity, unretired };
+  }
+
+  updateGrave(shard: number, retired: boolean, due: number): void {
+    this.#db.run("UPDATE graves SET retired = ?, due = ? WHERE shard = ?", Number(retired), due, shard);
+  }
+
+  deleteGrave(shard: number): void {
+    this.#db.run("DELETE FROM graves WHERE shard = ?", shard);
+  }
+}

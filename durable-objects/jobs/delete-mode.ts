@@ -1,0 +1,37 @@
+import { deleteSome } from "../archive/bucket.ts";
+import { closedPrefix, finalPrefix } from "../archive/final-files.ts";
+import type { Deployment } from "../../shared/mode.ts";
+import { AGAIN, type JobKind } from "./job.ts";
+import { backUpSettings, destroyBoards, eachLedger, type OfMode, outlastCaches, tellLedgers } from "./phases.ts";
+
+export interface DeleteModeMemo extends OfMode {
+  deployment: Deployment;
+  /** An earlier job has deleted it. */
+  gone?: boolean;
+}
+
+/** The mode's events stay in the archive, under an id that no mode will have again. */
+export const deleteMode: JobKind<DeleteModeMemo> = {
+  phases: {
+    async mark({ platform, memo }) {
+      memo.gone = (await platform.registry.deleteMode(memo.modeId)) === null;
+      return "done";
+    },
+    backUp: backUpSettings,
+    tell: tellLedgers,
+    outlast: (job) => outlastCaches(job),
+    boards: (job) => destroyBoards(job, job.memo.deployment, { modeId: job.memo.modeId }),
+    ledgers: (job) =>
+      eachLedger(job, job.memo.deployment, 0, async (ledger, steps) =>
+        (await ledger.purge(job.memo.modeId)) ? steps + 1 : null,
+      ),
+    async finals({ platform: { bucket }, memo: { modeId } }) {
+      return (await deleteSome(bucket, closedPrefix(modeId))) || (await deleteSome(bucket, finalPrefix(modeId)))
+        ? AGAIN
+        : "done";
+    },
+    drop: ({ platform, memo }) => platform.registry.dropMode(memo.modeId).then(() => "done"),
+  },
+  skips: ({ gone }) => gone === true,
+  result: () => ({ deleted: true }),
+};

@@ -1,0 +1,43 @@
+// A job is a list of phases, and a phase is run a bounded step at a time. What a step leaves in
+// `memo` and its cursor is stored only if it returns, so after a failure or a reset the same step
+// runs again from the same place: every step must be safe to repeat.
+import type { Platform } from "../runtime/platform.ts";
+
+/** A step's answer: the phase is over, or the milliseconds to wait before its next step. */
+export type Next = "done" | number;
+
+export const AGAIN = 0;
+/** For a step that is waiting on deliveries or on another object. */
+export const SOON = 100;
+
+/** What jobs need from the object that runs them. */
+export interface Runner {
+  /** One round of compaction, in turn with any other job's. Returns whether there is more. */
+  compact(): Promise<boolean>;
+  /** Takes a player out of other jobs' records. */
+  forget(player: string): void;
+}
+
+export interface Job<Memo> {
+  readonly id: string;
+  readonly platform: Platform;
+  readonly runner: Runner;
+  /** What the job was asked, and what its phases hand on. */
+  readonly memo: Memo;
+  /** The current phase's place, which starts as `initial`. */
+  cursor<T extends object>(initial: T): T;
+  /** How much of the current phase is done, from 0 to 1. */
+  progress(share: number): void;
+}
+
+export type Phase<Memo> = (job: Job<Memo>) => Promise<Next>;
+
+export interface JobKind<Memo> {
+  /** By name, in order. A stored job names its phase, so a name must keep its meaning. */
+  phases: Record<string, Phase<Memo>>;
+  /** Run in place of the remaining phases if one throws a Problem. Any other error is retried. */
+  cleanUp?: Record<string, Phase<Memo>>;
+  /** Phases that this job has no need of. */
+  skips?(memo: Memo, phase: string): boolean;
+  result(memo: Memo): unknown;
+}

@@ -1,0 +1,129 @@
+// Steps that several jobs share.
+import { boardId, boardKey, type BoardId } from "../../shared/board-id.ts";
+import { range } from "../../shared/collections.ts";
+import { CACHE, SECOND } from "../../shared/limits.ts";
+import type { Deployment, Mode } from "../../shared/mode.ts";
+import { Problem } from "../../shared/problem.ts";
+import { listPaths } from "../archive/bucket.ts";
+import { ARCHIVE_PREFIX } from "../archive/parquet.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { BoardRow } from "../registry/store.ts";
+import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
+import type { Remote } from "../runtime/platform.ts";
+import { AGAIN, type Job, type Next, SOON } from "./job.ts";
+
+const LEDGERS_PER_STEP = 32;
+const BOARD_STEPS = 8;
+
+export interface OfMode {
+  modeId: string;
+}
+
+export async function modeOf({ platform, memo }: Job<OfMode>): Promise<Mode> {
+  const mode = await platform.registry.modeById(memo.modeId);
+  if (!mode || mode.deleted) throw new Problem(404, "unknown_mode", "the mode has been deleted");
+  return mode;
+}
+
+export function idOf(deployment: Deployment, { modeId, rules, window, segment }: BoardRow): BoardId {
+  return boardId({ epoch: deployment.epoch, id: modeId }, boardKey(rules, window, segment));
+}
+
+/** Steps every ledger from `initial` until it answers null. A step that gets no ledger further waits a little. */
+export async function eachLedger<State>(
+  job: Job<unknown>,
+  deployment: Deployment,
+  initial: State,
+  step: (ledger: Remote<Ledger>, state: State, index: number) => Promise<State | null>,
+): Promise<Next> {
+  const { states } = job.cursor({ states: range(deployment.partitions).map((): State | null => initial) });
+  const unfinished = (): number[] => range(states.length).filter((index) => states[index] !== null);
+  const before = JSON.stringify(states);
+  await fanOut(unfinished().slice(0, LEDGERS_PER_STEP), async (index) => {
+    states[index] = await step(ledgerAt(job.platform, deployment, index), states[index] as State, index);
+  });
+  job.progress(1 - unfinished().length / states.length);
+  if (unfinished().length === 0) return "done";
+  return JSON.stringify(states) === before ? SOON : AGAIN;
+}
+
+/** Every ledger acts on the mode as it is now. */
+export async function tellLedgers(job: Job<OfMode>): Promise<Next> {
+  const mode = (await job.platform.registry.modeById(job.memo.modeId))!;
+  return eachLedger(job, mode, true, (ledger) => ledger.learn(mode).then(() => null));
+}
+
+/** Waits until everything accepted so far has reached the addresses that start with `prefix`. */
+export function drain(job: Job<unknown>, deployment: Deployment, prefix: string): Promise<Next> {
+  return eachLedger<{ mark?: number }>(job, deployment, {}, async (ledger, state) => {
+    const mark = state.mark ?? (await ledger.position()).mark;
+    return (await ledger.delivered(mark, prefix)) ? null : { mark };
+  });
+}
+
+/** Waits until every event so far is in R2. */
+export function flushLog(job: Job<unknown>, deployment: Deployment): Promise<Next> {
+  return eachLedger<{ commit?: number }>(job, deployment, {}, async (ledger, state) => {
+    const commit = state.commit ?? (await ledger.position()).commit;
+    return (await ledger.archive(commit)) ? null : { commit };
+  });
+}
+
+export async function compactLog({ runner }: Job<unknown>): Promise<Next> {
+  return (await runner.compact()) ? AGAIN : "done";
+}
+
+export async function backUpSettings({ platform }: Job<unknown>): Promise<Next> {
+  return (await platform.registry.backUp()) ? "done" : SECOND;
+}
+
+/** Waits out every cache, so that what the job did shows everywhere. */
+export function outlastCaches(job: Job<unknown>, ms: number = CACHE.outlastMs): Promise<Next> {
+  const now = job.platform.now();
+  const { until } = job.cursor({ until: now + ms });
+  return Promise.resolve(now < until ? until - now : "done");
+}
+
+/** Steps each matching board in turn, from `initial` until the step answers null, or "wait" to be tried later. */
+export async function eachBoard<State>(
+  job: Job<unknown>,
+  filter: Partial<BoardRow>,
+  initial: State,
+  step: (board: BoardRow, state: State) => Promise<State | null | "wait">,
+): Promise<Next> {
+  const cursor = job.cursor<{ after?: BoardRow; board?: BoardRow; state: State }>({ state: initial });
+  for (let steps = 0; steps < BOARD_STEPS; steps++) {
+    cursor.board ??= (await job.platform.registry.boards(filter, cursor.after, 1))[0];
+    if (!cursor.board) return "done";
+    const state = await step(cursor.board, cursor.state);
+    if (state === "wait") return SOON;
+    if (state === null) Object.assign(cursor, { after: cursor.board, board: undefined, state: initial });
+    else cursor.state = state;
+  }
+  return AGAIN;
+}
+
+/** Deletes the objects of boards that are no longer live. */
+export function destroyBoards(job: Job<unknown>, deployment: Deployment, filter: Partial<BoardRow>): Promise<Next> {
+  return eachBoard(job, filter, 0, async (board, from) => {
+    const next = await job.platform.coordinator(idOf(deployment, board)).destroy(from);
+    if (next === null) await job.platform.registry.dropBoard(board);
+    return next;
+  });
+}
+
+/** Visits each Parquet file in turn. `number` counts up from 1; a visit that answers false is made again. */
+export async function eachArchiveFile(
+  job: Job<unknown>,
+  visit: (path: string, number: number) => Promise<boolean>,
+): Promise<Next> {
+  const cursor = job.cursor<{ after: string; path?: string; number: number }>({ after: "", number: 1 });
+  if (cursor.path !== undefined) {
+    if (!(await visit(cursor.path, cursor.number))) return SOON;
+    cursor.after = cursor.path;
+    cursor.number++;
+  }
+  // Stored before it is visited: another job may add a file, and a number must keep its file.
+  [cursor.path] = await listPaths(job.platform.bucket, ARCHIVE_PREFIX, 1, cursor.after);
+  return cursor.path === undefined ? "done" : AGAIN;
+}

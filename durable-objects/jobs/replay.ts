@@ -1,0 +1,133 @@
+// A replay builds a second set of boards under new rules while the first stays live. Expiry pauses,
+// so every score is either remembered by its ledger or forgotten and in the archive. The forgotten
+// are folded from the archive, each career is then recounted, and one registry write swaps the rules.
+import { partitionOf } from "../../shared/board-id.ts";
+import type { PlayerEvent } from "../../shared/events.ts";
+import { findRules, type Mode, refOf } from "../../shared/mode.ts";
+import { unwrap } from "../../shared/problem.ts";
+import type { ReplayBody } from "../../shared/schemas/mode.ts";
+import { windowState } from "../../shared/window-state.ts";
+import { windowsAt } from "../../shared/windows.ts";
+import { readRows, type Row, toEvent } from "../archive/parquet.ts";
+import type { RankedEntry } from "../readers/entries.ts";
+import { LiveBoard } from "../readers/live-board.ts";
+import { topPage } from "../readers/top.ts";
+import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
+import type { Job, JobKind, Next, Phase } from "./job.ts";
+import {
+  backUpSettings,
+  compactLog,
+  destroyBoards,
+  drain,
+  eachArchiveFile,
+  eachBoard,
+  eachLedger,
+  flushLog,
+} from "./phases.ts";
+import { idOf, modeOf, type OfMode, outlastCaches, tellLedgers } from "./phases.ts";
+
+export interface Preview {
+  window: string;
+  total: number;
+  top: RankedEntry[];
+}
+
+export interface ReplayMemo extends OfMode {
+  body: ReplayBody;
+  oldRules?: number;
+  newRules?: number;
+  preview?: Preview;
+}
+
+const PREVIEW_ENTRIES = 100;
+
+async function foldFile(job: Job<ReplayMemo>, mode: Mode, path: string, number: number): Promise<boolean> {
+  const wanted = (row: Row): boolean => row.type === "score" && row.mode_id === mode.id;
+  const events = (await readRows(job.platform.bucket, path, ["type", "mode_id"], wanted))
+    .filter(wanted)
+    .map(toEvent) as PlayerEvent[];
+  await fanOut(
+    Map.groupBy(events, ({ player }) => partitionOf(player, mode)),
+    ([index, theirs]) => ledgerAt(job.platform, mode, index).replayEvents(refOf(mode), { job: job.id, number }, theirs),
+  );
+  return true;
+}
+
+/** The top of the longest window that is open now, under the new rules. */
+async function preview(job: Job<ReplayMemo>): Promise<Next> {
+  const current = await modeOf(job);
+  const { ties = current.settings.ties, tiers = current.settings.tiers } = job.memo.body;
+  const mode = { ...current, settings: { ...current.settings, ties, tiers } };
+  const { id, replayed, time_zone } = findRules(mode, job.memo.newRules)!;
+  const open = windowsAt({ ...replayed!, time_zone }, job.platform.now()).filter(
+    ({ key }) => windowState(mode, key) === "open",
+  );
+  const window = open.sort((a, b) => b.end - b.start - (a.end - a.start))[0]?.key;
+  if (window === undefined) return "done";
+  const { value } = await topPage(
+    new LiveBoard(job.platform, { mode, window, segment: "", rules: id }),
+    0,
+    PREVIEW_ENTRIES,
+  );
+  job.memo.preview = { window, total: value.total, top: value.entries };
+  return "done";
+}
+
+/** After a swap, a dry run or a failure alike: the rules that are not active lose their boards. */
+const retire: Record<string, Phase<ReplayMemo>> = {
+  async abandon({ platform, memo }) {
+    if (await platform.registry.modeById(memo.modeId)) await platform.registry.endReplay(memo.modeId);
+    return "done";
+  },
+  backUp: backUpSettings,
+  tellEnded: tellLedgers,
+  outlast: (job) => outlastCaches(job),
+  async destroy(job) {
+    const { modeId, oldRules, newRules } = job.memo;
+    const mode = await modeOf(job);
+    return destroyBoards(job, mode, { modeId, rules: mode.activeRules === newRules ? oldRules : newRules });
+  },
+};
+
+export const replay: JobKind<ReplayMemo> = {
+  phases: {
+    async begin(job) {
+      await modeOf(job);
+      const mode = unwrap(await job.platform.registry.beginReplay(job.memo.modeId, job.memo.body));
+      Object.assign(job.memo, { oldRules: mode.activeRules, newRules: mode.nextRules });
+      return "done";
+    },
+    tell: tellLedgers,
+    flush: async (job) => flushLog(job, await modeOf(job)),
+    compact: compactLog,
+    async forgotten(job) {
+      const mode = await modeOf(job);
+      return eachArchiveFile(job, (path, number) => foldFile(job, mode, path, number));
+    },
+    async remembered(job) {
+      const mode = await modeOf(job);
+      return eachLedger(job, mode, "", async (ledger, after) => unwrap(await ledger.replayCareers(refOf(mode), after)));
+    },
+    async deliver(job) {
+      const mode = await modeOf(job);
+      return drain(job, mode, `${mode.epoch}/${mode.id}/${job.memo.newRules}/`);
+    },
+    async whole(job) {
+      const mode = await modeOf(job);
+      return eachBoard(job, { modeId: mode.id, rules: job.memo.newRules }, true, async (row) =>
+        (await job.platform.coordinator(idOf(mode, row)).progress()).rebuilding ? "wait" : null,
+      );
+    },
+    preview,
+    async swap({ id, platform, memo }) {
+      await platform.registry.endReplay(memo.modeId, memo.body);
+      platform.log("replay_swapped", { job: id, mode: memo.modeId, rules: memo.newRules });
+      return "done";
+    },
+    ...retire,
+  },
+  cleanUp: retire,
+  skips: ({ body, newRules }, phase) =>
+    (phase === "swap" && body.dry_run === true) || (phase !== "begin" && newRules === undefined),
+  result: ({ body, preview: shown }) => ({ swapped: !body.dry_run, ...shown }),
+};

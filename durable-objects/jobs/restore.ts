@@ -1,0 +1,148 @@
+// Rebuilds an empty deployment from the bucket. Events are routed by player, so the new deployment
+// may have any number of ledgers. Callers get 503 until the boards are whole.
+import { partitionOf } from "../../shared/board-id.ts";
+import type { LogEvent } from "../../shared/events.ts";
+import { type Deployment, type Mode, refOf } from "../../shared/mode.ts";
+import { Problem, unwrap } from "../../shared/problem.ts";
+import { expiryOf } from "../../shared/score.ts";
+import { listPaths, readJson } from "../archive/bucket.ts";
+import { readRows, type Row, toEvent } from "../archive/parquet.ts";
+import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, type SavedDeployment } from "../archive/settings-files.ts";
+import type { RestorePass } from "../ledger/history.ts";
+import type { Key } from "../registry/store.ts";
+import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
+import type { Bucket } from "../runtime/platform.ts";
+import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
+import { backUpSettings, compactLog, drain, eachArchiveFile, eachLedger } from "./phases.ts";
+
+export interface RestoreMemo {
+  deployment?: Deployment;
+  /** Scores that had expired by this time are folded, not remembered. */
+  now?: number;
+  keysUsable?: boolean;
+  modes?: number;
+  keys?: number;
+  events?: number;
+}
+
+const FILES_PER_STEP = 100;
+
+export async function savedDeployment(bucket: Bucket): Promise<SavedDeployment> {
+  const saved = await readJson<SavedDeployment>(bucket, DEPLOYMENT_PATH);
+  if (!saved) throw new Problem(409, "nothing_to_restore", `the bucket has no ${DEPLOYMENT_PATH}`);
+  return saved;
+}
+
+async function eachSaved<T>(
+  job: Job<RestoreMemo>,
+  prefix: string,
+  use: (records: T[], paths: string[]) => Promise<void>,
+): Promise<Next> {
+  const { bucket } = job.platform;
+  const cursor = job.cursor({ after: "" });
+  const paths = await listPaths(bucket, prefix, FILES_PER_STEP, cursor.after);
+  if (paths.length === 0) return "done";
+  await use(await fanOut(paths, async (path) => (await readJson<T>(bucket, path))!), paths);
+  cursor.after = paths.at(-1)!;
+  return AGAIN;
+}
+
+/** Whether the event belongs to this pass. One of a deleted mode belongs to none. */
+function inPass(event: LogEvent, pass: RestorePass, mode: Mode | undefined, now: number): boolean {
+  if (event.type === "erased") return pass === "erasures";
+  if ("mode" in event && !mode) return false;
+  return pass === (event.type === "score" && expiryOf(event.score, mode!) <= now ? "forgotten" : "remembered");
+}
+
+async function feedFile(job: Job<RestoreMemo>, pass: RestorePass, path: string, number: number): Promise<boolean> {
+  const { platform, memo } = job;
+  const deployment = memo.deployment!;
+  const wanted = (row: Row): boolean => (row.type === "erased") === (pass === "erasures");
+  const rows = (await readRows(platform.bucket, path, ["type"], wanted)).filter(wanted);
+  const found = await fanOut(new Set(rows.flatMap((row) => row.mode_id ?? [])), (id) => platform.registry.modeById(id));
+  const modes = new Map(found.flatMap((mode) => (mode ? [[mode.id, mode] as const] : [])));
+  const modeOf = (event: LogEvent): Mode | undefined => ("mode" in event ? modes.get(event.mode) : undefined);
+  const events = rows.map(toEvent).filter((event) => inPass(event, pass, modeOf(event), memo.now!));
+  // A replay's swap may not have reached R2 before the scores that followed it did.
+  for (const event of events)
+    if ("score" in event) event.score.rules = Math.min(event.score.rules, modeOf(event)!.activeRules);
+
+  const byLedger = Map.groupBy(events, (event) =>
+    "slot" in event ? event.slot % deployment.partitions : partitionOf(event.player, deployment),
+  );
+  const taken = await fanOut(byLedger, ([index, theirs]) => {
+    const refs = [...new Set(theirs.flatMap((event) => modeOf(event) ?? []))].map(refOf);
+    return ledgerAt(platform, deployment, index).restoreEvents(
+      refs,
+      { job: `${job.id}/${pass}`, number },
+      pass,
+      theirs,
+    );
+  });
+  if (taken.includes(false)) return false;
+  memo.events = (memo.events ?? 0) + events.length;
+  return true;
+}
+
+function feed(pass: RestorePass): Phase<RestoreMemo> {
+  return (job) => eachArchiveFile(job, (path, number) => feedFile(job, pass, path, number));
+}
+
+/** Steps through the modes by name. The step may use the cursor's `states`, which start afresh for each. */
+async function eachMode(job: Job<RestoreMemo>, step: (mode: Mode) => Promise<Next>): Promise<Next> {
+  const cursor = job.cursor<{ after: string; states?: unknown }>({ after: "" });
+  const [mode] = await job.platform.registry.modes(cursor.after, 1);
+  if (!mode) return "done";
+  const next = await step(mode);
+  if (next !== "done") return next;
+  cursor.after = mode.name;
+  delete cursor.states;
+  return AGAIN;
+}
+
+export const restore: JobKind<RestoreMemo> = {
+  phases: {
+    async begin({ platform, memo }) {
+      const { deployment, keysUsable } = unwrap(
+        await platform.registry.beginRestore(await savedDeployment(platform.bucket)),
+      );
+      Object.assign(memo, {
+        deployment: { epoch: deployment.epoch, partitions: deployment.partitions },
+        keysUsable,
+        now: platform.now(),
+      });
+      return "done";
+    },
+    // Under another operator's key their secrets are lost, and they must not come back at a later restore.
+    keys: (job) =>
+      eachSaved<Key>(job, KEYS_PREFIX, async (keys, paths) => {
+        await (job.memo.keysUsable ? job.platform.registry.install([], keys) : job.platform.bucket.delete(paths));
+        job.memo.keys = (job.memo.keys ?? 0) + keys.length;
+      }),
+    modes: (job) =>
+      eachSaved<Mode>(job, MODES_PREFIX, async (saved) => {
+        const modes = saved.filter((mode) => !mode.deleted);
+        await job.platform.registry.install(modes, []);
+        job.memo.modes = (job.memo.modes ?? 0) + modes.length;
+      }),
+    compact: compactLog,
+    erasures: feed("erasures"),
+    remembered: feed("remembered"),
+    forgotten: feed("forgotten"),
+    corrections: (job) =>
+      eachMode(job, (mode) =>
+        eachLedger(job, mode, "", (ledger, after) => ledger.correctModerated(refOf(mode), after)),
+      ),
+    deliver: (job) => drain(job, job.memo.deployment!, ""),
+    unlockModes: (job) => eachMode(job, (mode) => job.platform.registry.finishRestoring(mode.id).then(() => "done")),
+    unlock: ({ platform }) => platform.registry.finishRestore().then(() => "done"),
+    backUp: backUpSettings,
+  },
+  result: ({ deployment, modes = 0, keys = 0, keysUsable, events = 0 }) => ({
+    partitions: deployment?.partitions,
+    modes,
+    events,
+    keys_restored: keysUsable ? keys : 0,
+    keys_dropped: keysUsable ? 0 : keys,
+  }),
+};

@@ -1,0 +1,81 @@
+// Runs one step of one job, and works out what to store.
+import { Problem } from "../../shared/problem.ts";
+import { isoTime } from "../../shared/windows.ts";
+import { backoff } from "../runtime/alarm.ts";
+import { type Platform, reason } from "../runtime/platform.ts";
+import type { Job, JobKind, Runner } from "./job.ts";
+import { KINDS } from "./kinds.ts";
+import type { JobReport, Unfinished, Work } from "./store.ts";
+
+export type Stepped = Unfinished | { report: JobReport; work?: undefined };
+
+function phasesOf(kind: JobKind<object>, work: Work): JobKind<object>["phases"] {
+  return work.failure ? (kind.cleanUp ?? {}) : kind.phases;
+}
+
+/** The job at the first phase after `work.phase` that it needs, or ended. */
+function advance(kind: JobKind<object>, report: JobReport, work: Work, now: number): Stepped {
+  const names = Object.keys(phasesOf(kind, work));
+  const phase = names.slice(names.indexOf(work.phase ?? "") + 1).find((name) => !kind.skips?.(work.memo, name));
+  if (phase !== undefined)
+    return { report: { ...report, step: phase }, work: { ...work, phase, cursor: {} }, due: now };
+  const ended = { ...report, step: undefined, ended_at: isoTime(now) };
+  if (work.failure) return { report: { ...ended, state: "failed", error: work.failure.detail } };
+  return { report: { ...ended, state: "done", done: report.total, result: kind.result(work.memo) } };
+}
+
+async function runPhase(
+  kind: JobKind<object>,
+  stored: Unfinished,
+  platform: Platform,
+  runner: Runner,
+): Promise<Stepped> {
+  const work = { ...structuredClone(stored.work), failures: 0 };
+  let share = 0;
+  const job: Job<object> = {
+    id: stored.report.job_id,
+    platform,
+    runner,
+    memo: work.memo,
+    cursor: <T extends object>(initial: T) => Object.assign(work.cursor, { ...initial, ...work.cursor }) as T,
+    progress: (value) => (share = Math.min(1, value)),
+  };
+  const next = await phasesOf(kind, work)[work.phase!]!(job);
+  const names = Object.keys(kind.phases);
+  const done = Math.floor(
+    (stored.report.total * (names.indexOf(work.phase!) + (next === "done" ? 1 : share))) / names.length,
+  );
+  const report = {
+    ...stored.report,
+    error: undefined,
+    done: work.failure ? stored.report.done : Math.max(done, stored.report.done),
+  };
+  return next === "done" ? advance(kind, report, work, platform.now()) : { report, work, due: platform.now() + next };
+}
+
+export async function stepJob(stored: Unfinished, platform: Platform, runner: Runner): Promise<Stepped> {
+  const { report, work } = stored;
+  const kind = KINDS[report.kind] as JobKind<object>;
+  if (work.phase === undefined) return advance(kind, report, work, platform.now());
+  try {
+    return await runPhase(kind, stored, platform, runner);
+  } catch (error) {
+    const final = error instanceof Problem && error.refusal.status < 500;
+    platform.log(final ? "job_failed" : "job_retry", {
+      job: report.job_id,
+      kind: report.kind,
+      step: work.phase,
+      error: reason(error),
+    });
+    // A clean-up that is itself refused has nothing left to clean, and goes on to its next phase.
+    if (final)
+      return advance(
+        kind,
+        report,
+        work.failure ? work : { ...work, failure: error.refusal, phase: undefined },
+        platform.now(),
+      );
+    const due = platform.now() + backoff(work.failures);
+    return { report: { ...report, error: reason(error) }, work: { ...work, failures: work.failures + 1 }, due };
+  }
+}

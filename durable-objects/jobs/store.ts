@@ -1,0 +1,159 @@
+import create from "../../migrations/jobs/0001-create.sql";
+import type { Refusal } from "../../shared/problem.ts";
+import { Database } from "../runtime/database.ts";
+import { EVERYTHING, type Kind } from "./kinds.ts";
+
+/** What the operator sees of a job. */
+export interface JobReport {
+  job_id: string;
+  kind: Kind;
+  mode?: string;
+  window?: string;
+  /** A job that waits its turn is running too. */
+  state: "running" | "done" | "failed";
+  /** The phase that it is in, or "queued". */
+  step?: string;
+  /** Out of `total`, which is 100. */
+  done: number;
+  total: number;
+  result?: unknown;
+  /** Why it failed, or while it runs, why its last step must be tried again. */
+  error?: string;
+  created_at: string;
+  ended_at?: string;
+}
+
+export interface Work {
+  memo: object;
+  /** Absent before the first step. */
+  phase?: string;
+  cursor: object;
+  failures: number;
+  /** Set while the job cleans up after failing. */
+  failure?: Refusal;
+}
+
+export interface Unfinished {
+  report: JobReport;
+  work: Work;
+  due: number;
+}
+
+export interface Schedule {
+  /** When to look for windows to close, and the mode to go on after. */
+  tickAt: number;
+  after: string;
+  compactAt: number;
+}
+
+/** The first unfinished job of each lock, with none ahead of it that runs alone; or that one, if it is first of all. */
+const RUNNABLE = `
+  WITH heads AS (SELECT lock, min(position) AS position FROM jobs WHERE ended_at IS NULL GROUP BY lock)
+  SELECT position FROM heads WHERE CASE lock
+    WHEN '${EVERYTHING}' THEN position = (SELECT min(position) FROM heads)
+    ELSE position < coalesce((SELECT position FROM heads WHERE lock = '${EVERYTHING}'), position + 1) END`;
+
+export class JobStore {
+  readonly #db: Database;
+
+  constructor(storage: DurableObjectStorage) {
+    this.#db = new Database(storage, [create]);
+  }
+
+  get exists(): boolean {
+    return this.#db.exists;
+  }
+
+  schedule(): Schedule | undefined {
+    return this.#db.get("schedule");
+  }
+
+  saveSchedule(schedule: Schedule): void {
+    this.#db.create();
+    this.#db.set("schedule", schedule);
+  }
+
+  /** Adds nothing if the id is known, or if an unfinished job has the same `subject`. */
+  add({ report, work, due }: Unfinished, lock: string, subject: string | null): void {
+    if (subject !== null && this.#db.first("SELECT 1 FROM jobs WHERE subject = ?", subject)) return;
+    this.#db.run(
+      "INSERT OR IGNORE INTO jobs (id, kind, lock, subject, due, report, work) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      report.job_id,
+      report.kind,
+      lock,
+      subject,
+      due,
+      JSON.stringify(report),
+      JSON.stringify(work),
+    );
+  }
+
+  /** Soonest due first. */
+  runnable(limit: number): Unfinished[] {
+    const query = `SELECT report, work, due FROM jobs WHERE position IN (${RUNNABLE}) ORDER BY due, position LIMIT ?`;
+    return this.#db
+      .all<[string, string, number]>(query, limit)
+      .map(([report, work, due]) => ({ report: JSON.parse(report) as JobReport, work: JSON.parse(work) as Work, due }));
+  }
+
+  save({ report, work, due }: Unfinished): void {
+    this.#db.run(
+      "UPDATE jobs SET report = ?, work = ?, due = ? WHERE id = ?",
+      JSON.stringify(report),
+      JSON.stringify(work),
+      due,
+      report.job_id,
+    );
+  }
+
+  /** From here on, another job for the same subject is not a repeat of this one. */
+  dropSubject(id: string): void {
+    this.#db.run("UPDATE jobs SET subject = NULL WHERE id = ? AND subject IS NOT NULL", id);
+  }
+
+  end(report: JobReport, now: number): void {
+    this.#db.run(
+      "UPDATE jobs SET report = ?, work = NULL, subject = NULL, ended_at = ? WHERE id = ?",
+      JSON.stringify(report),
+      now,
+      report.job_id,
+    );
+  }
+
+  saveReport(report: JobReport): void {
+    this.#db.run("UPDATE jobs SET report = ? WHERE id = ?", JSON.stringify(report), report.job_id);
+  }
+
+  report(id: string): JobReport | undefined {
+    return this.#reports("SELECT report FROM jobs WHERE id = ?", id)[0];
+  }
+
+  /** Newest first. */
+  recent(limit: number): JobReport[] {
+    return this.#reports("SELECT report FROM jobs ORDER BY position DESC LIMIT ?", limit);
+  }
+
+  reportsNaming(player: string): JobReport[] {
+    return this.#reports("SELECT report FROM jobs WHERE kind = 'replay' AND instr(report, ?)", JSON.stringify(player));
+  }
+
+  deleteCorrections(player: string): void {
+    this.#db.run("DELETE FROM jobs WHERE kind = 'correct' AND json_extract(work, '$.memo.player') = ?", player);
+  }
+
+  deleteEndedBefore(time: number): void {
+    this.#db.run("DELETE FROM jobs WHERE ended_at < ?", time);
+  }
+
+  unfinished(): { all: number; corrections: number; failing: number } {
+    if (!this.exists) return { all: 0, corrections: 0, failing: 0 };
+    const query =
+      "SELECT count(*), total(kind = 'correct'), total(json_extract(work, '$.failures') > 0) FROM jobs WHERE ended_at IS NULL";
+    const [all, corrections, failing] = this.#db.first<[number, number, number]>(query)!;
+    return { all, corrections, failing };
+  }
+
+  #reports(query: string, value: string | number): JobReport[] {
+    return this.exists ? this.#db.all<[string]>(query, value).map(([report]) => JSON.parse(report) as JobReport) : [];
+  }
+}

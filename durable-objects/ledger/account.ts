@@ -1,0 +1,90 @@
+import type { BoardKey } from "../../shared/board-id.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import { activeRules, findRules, type Mode, type Rules } from "../../shared/mode.ts";
+import { boardsOf, expiryOf, type Score } from "../../shared/score.ts";
+import { combine, type Standing, standingOf } from "../../shared/standing.ts";
+import { type Career, isBanned } from "./career.ts";
+import type { PlayerStore } from "./player-store.ts";
+
+/** Folds a score into `standings`, on those of its boards that `wanted` picks. */
+export function fold(
+  standings: Map<BoardKey, Standing>,
+  score: Score,
+  rules: Rules,
+  wanted: (board: BoardKey) => boolean,
+): void {
+  let own: Standing | undefined;
+  for (const board of boardsOf(score, rules)) {
+    if (wanted(board)) standings.set(board, combine(rules, standings.get(board), (own ??= standingOf(score, rules))));
+  }
+}
+
+/** A career, open for the length of one transaction. */
+export class Account {
+  readonly mode: Mode;
+  readonly player: string;
+  readonly career: Career;
+  /** What the boards were last told. The difference at the end of the transaction is what they are sent. */
+  readonly shown: ReadonlyMap<BoardKey, Standing>;
+  /** Set by whoever changes the career. */
+  state: "unchanged" | "changed" | "erased" = "unchanged";
+  readonly #store: PlayerStore;
+
+  constructor(store: PlayerStore, mode: Mode, player: string, career: Career) {
+    this.#store = store;
+    this.mode = mode;
+    this.player = player;
+    this.career = career;
+    this.shown = new Map(isBanned(career) ? [] : career.standings);
+  }
+
+  /** The rules under which its standings are kept up to date. */
+  liveRules(): Rules[] {
+    const { mode } = this;
+    const next = this.career.extras.replayed === mode.nextRules ? findRules(mode, mode.nextRules) : undefined;
+    return next ? [activeRules(mode), next] : [activeRules(mode)];
+  }
+
+  score(match: string): Score | undefined {
+    const { scores, extras } = this.career;
+    const inline = scores.find((score) => score.match === match);
+    return inline ?? (extras.spilled ? this.#store.score(this.mode.id, this.player, match) : undefined);
+  }
+
+  /** Every remembered score, in no order. Nothing may be stored while this is being read. */
+  *scores(): Generator<Score> {
+    yield* this.career.scores;
+    if (this.career.extras.spilled) yield* this.#store.scores(this.mode.id, this.player);
+  }
+
+  /** The score's match must not be remembered already. */
+  remember(score: Score): void {
+    const { career } = this;
+    if (career.scores.length === LEDGER.inlineScores) {
+      for (const older of career.scores) this.#store.saveScore(this.mode.id, this.player, older);
+      career.scores = [];
+      career.extras.spilled = true;
+    }
+    career.scores.push(score);
+    career.due = Math.min(career.due, expiryOf(score, this.mode));
+    this.state = "changed";
+  }
+
+  drop(match: string): void {
+    const { scores } = this.career;
+    const index = scores.findIndex((score) => score.match === match);
+    if (index >= 0) scores.splice(index, 1);
+    else this.#store.deleteScore(this.mode.id, this.player, match);
+    this.state = "changed";
+  }
+
+  /** The standings that the baselines and the remembered scores give on the boards that `wanted` picks. */
+  recount(rules: Rules, wanted: (board: BoardKey) => boolean): Map<BoardKey, Standing> {
+    const prefix = `${rules.id}/`;
+    const standings = new Map(
+      [...this.career.baselines].filter(([board]) => board.startsWith(prefix) && wanted(board)),
+    );
+    for (const score of this.scores()) if (!score.voided) fold(standings, score, rules, wanted);
+    return standings;
+  }
+}

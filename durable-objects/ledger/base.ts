@@ -1,0 +1,111 @@
+import { DurableObject } from "cloudflare:workers";
+import create from "../../migrations/ledger/0001-create.sql";
+import { parseLedgerName } from "../../shared/board-id.ts";
+import type { Receipt } from "../../shared/messages.ts";
+import type { Mode, ModeRef } from "../../shared/mode.ts";
+import { Problem } from "../../shared/problem.ts";
+import { Alarm } from "../runtime/alarm.ts";
+import { type Env, platformOf } from "../runtime/cloudflare.ts";
+import { Database } from "../runtime/database.ts";
+import type { Platform } from "../runtime/platform.ts";
+import { Engine, type LedgerStatus } from "./engine.ts";
+import type { Identity } from "./outbox.ts";
+
+export const MODE_GONE = "mode_gone";
+
+/** A ledger's life: coming into being, learning modes, and delivery. Its subclasses add the calls. */
+export class LedgerBase extends DurableObject<Env> {
+  protected readonly platform: Platform;
+  protected readonly db: Database;
+  /** Absent until the first write. */
+  protected engine: Engine | undefined;
+  readonly #alarm: Alarm;
+  readonly #fetching = new Map<string, Promise<Mode | null>>();
+
+  constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
+    super(ctx, env);
+    this.platform = platform;
+    this.db = new Database(ctx.storage, [create]);
+    this.#alarm = new Alarm(ctx.storage, platform, `ledger ${ctx.id.name}`);
+    const identity = this.db.get<Identity & { salt: string }>("identity");
+    if (identity) this.engine = new Engine(identity, this.db, this.#alarm, platform);
+  }
+
+  confirm(receipts: Receipt[]): void {
+    for (const receipt of receipts) this.engine?.confirm(receipt);
+  }
+
+  status(): LedgerStatus | null {
+    return this.engine?.status() ?? null;
+  }
+
+  override async alarm(): Promise<void> {
+    const { engine } = this;
+    if (!engine) return;
+    await this.#alarm.ring(
+      async () => {
+        await engine.tend();
+        if (engine.sweeper.due <= this.platform.now()) await this.#sweep(engine);
+      },
+      () => engine.nextAlarm(),
+    );
+  }
+
+  /** The engine, with storage made for it if this is the ledger's first write. */
+  protected async open(): Promise<Engine> {
+    if (this.engine) return this.engine;
+    const { epoch, index } = parseLedgerName(this.ctx.id.name!);
+    const deployment = await this.platform.registry.deployment();
+    if (deployment?.epoch !== epoch)
+      throw new Problem(503, MODE_GONE, "the deployment has been replaced; send this again", 1);
+    if (this.engine) return this.engine;
+    const identity = { epoch, index, partitions: deployment.partitions, salt: deployment.salt };
+    this.db.create();
+    this.db.set("identity", identity);
+    return (this.engine = new Engine(identity, this.db, this.#alarm, this.platform));
+  }
+
+  /**
+   * Runs `work` with the modes at their named versions or newer. Nothing is awaited between
+   * reading them and the work, so a fence that a job has put up is always seen.
+   */
+  protected async withModes<T>(refs: ModeRef[], work: (engine: Engine, modes: Mode[]) => T): Promise<Awaited<T>> {
+    const engine = this.engine ?? (await this.open());
+    const { modes } = engine.stores;
+    for (const { id, version } of refs) {
+      // A second fetch, because the first may have been shared with one that began earlier.
+      for (let tries = 0; tries < 2 && (modes.get(id)?.version ?? 0) < version; tries++) await this.#fetch(engine, id);
+    }
+    const known = refs.map(({ id, version }) => {
+      const mode = modes.get(id);
+      if (!mode || mode.deleted || mode.version < version)
+        throw new Problem(404, MODE_GONE, "the mode has been deleted");
+      return mode;
+    });
+    return await work(engine, known);
+  }
+
+  protected withMode<T>(ref: ModeRef, work: (engine: Engine, mode: Mode) => T): Promise<Awaited<T>> {
+    return this.withModes([ref], (engine, [mode]) => work(engine, mode!));
+  }
+
+  async #fetch(engine: Engine, id: string): Promise<void> {
+    if (!this.#fetching.has(id))
+      this.#fetching.set(
+        id,
+        this.platform.registry.modeById(id).finally(() => this.#fetching.delete(id)),
+      );
+    const mode = await this.#fetching.get(id)!;
+    if (mode && !mode.deleted) engine.stores.modes.learn(mode);
+  }
+
+  async #sweep(engine: Engine): Promise<void> {
+    const now = this.platform.now();
+    const due = engine.stores.players
+      .dueTimes(engine.sweeper.after)
+      .filter(([, , time]) => time !== null && time <= now);
+    // A quiet mode's copy can be old, and its history_days may have been raised since.
+    for (const id of new Set(due.map(([mode]) => mode))) await this.#fetch(engine, id);
+    engine.write((books) => engine.sweeper.step(books));
+  }
+}

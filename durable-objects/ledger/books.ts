@@ -1,0 +1,180 @@
+// One transaction's view of the ledger. Operations change careers and names and say what to log.
+// `close` alone works out what the boards must be told, so no operation can forget to tell them.
+import { type Address, type BoardId, boardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import { type Bytes, utf8 } from "../../shared/bytes.ts";
+import { ensure } from "../../shared/collections.ts";
+import type { LogEvent } from "../../shared/events.ts";
+import { CORRECTIONS } from "../../shared/messages.ts";
+import { findRules, type Mode, type Rules } from "../../shared/mode.ts";
+import { pack } from "../../shared/records.ts";
+import { encodeDetails, keyOf } from "../../shared/standing.ts";
+import { isLive, takesChanges } from "../../shared/window-state.ts";
+import { Account } from "./account.ts";
+import { type Career, type Extras, isBanned, newCareer } from "./career.ts";
+import type { KnownModes } from "./known-modes.ts";
+import type { NameRecord, PlayerStore } from "./player-store.ts";
+import type { Tombstones } from "./tombstones.ts";
+
+export interface Stores {
+  players: PlayerStore;
+  modes: KnownModes;
+  tombstones: Tombstones;
+}
+
+/** What a transaction adds to the outbox. */
+export interface Draft {
+  events: LogEvent[];
+  changes: Map<Address, Bytes[]>;
+  /** Entries that moved down. Until it is deleted, the old key above inflates the player's rank. */
+  demoted: { board: BoardId; player: string; key: Bytes }[];
+}
+
+/** One board's changes, and what is needed to make them, looked up once per transaction. */
+interface BoardDraft {
+  id: BoardId;
+  rules: Rules;
+  records: Bytes[];
+}
+
+export class Books {
+  readonly now: number;
+  readonly stores: Stores;
+  readonly #accounts = new Map<string, Map<string, Account>>();
+  readonly #names = new Map<string, { was: string | null; is: string | null }>();
+  readonly #draft: Draft = { events: [], changes: new Map(), demoted: [] };
+
+  constructor(stores: Stores, now: number) {
+    this.stores = stores;
+    this.now = now;
+  }
+
+  /** The player's account, or a new one that is stored only if it changes. */
+  account(mode: Mode, player: string): Account {
+    const open = this.#accounts.get(mode.id)?.get(player);
+    if (open) return open;
+    this.load(mode, [player]);
+    return this.#accounts.get(mode.id)!.get(player)!;
+  }
+
+  /** Opens many accounts with one query. */
+  load(mode: Mode, players: string[]): void {
+    const open = ensure(this.#accounts, mode.id, () => new Map<string, Account>());
+    const wanted = players.filter((player) => !open.has(player));
+    for (const { player, career, name } of this.stores.players.careers(mode.id, wanted))
+      this.adopt(mode, player, career, name);
+    for (const player of wanted)
+      if (!open.has(player)) this.adopt(mode, player, newCareer(this.#newExtras(mode, player)));
+  }
+
+  /** Opens a career that the caller has already read. */
+  adopt(mode: Mode, player: string, career: Career, name?: string | null): Account {
+    const account = new Account(this.stores.players, mode, player, career);
+    ensure(this.#accounts, mode.id, () => new Map<string, Account>()).set(player, account);
+    if (name !== undefined && !this.#names.has(player)) this.#names.set(player, { was: name, is: name });
+    return account;
+  }
+
+  /** The player's accounts in every mode. */
+  accountsOf(player: string): Account[] {
+    return this.stores.players.modesOf(player).map((id) => this.account(this.stores.modes.get(id)!, player));
+  }
+
+  name(player: string): string | null {
+    return this.#nameOf(player).is;
+  }
+
+  /** Stores the name, and shows it on every board that takes changes. */
+  setName(player: string, record: NameRecord): void {
+    const name = this.#nameOf(player);
+    // With one mode, an account that is already open is the only one.
+    const onlyMode = this.stores.modes.count === 1 && this.#accounts.values().some((open) => open.has(player));
+    if (!onlyMode) this.accountsOf(player);
+    name.is = record.name;
+    this.stores.players.saveName(player, record);
+  }
+
+  /** A time for the player's next event that sorts after their erasure, and after `previous`. */
+  after(player: string, previous = -Infinity): number {
+    return Math.max(this.now, previous + 1, (this.stores.tombstones.erasedAt(player) ?? -Infinity) + 1);
+  }
+
+  log(event: LogEvent): void {
+    this.#draft.events.push(event);
+  }
+
+  /** Sends a change that is no difference in a career: a standing sent again. */
+  send(address: Address, record: Bytes): void {
+    ensure(this.#draft.changes, address, () => []).push(record);
+  }
+
+  /** Has the player's closed boards checked against the ledger, if the mode has any. */
+  correct({ mode, player }: Account): void {
+    if (mode.closing.length + mode.closed.length === 0 && mode.horizon === null) return;
+    this.send(CORRECTIONS, pack(utf8(`${mode.id}/${player}`), null));
+  }
+
+  close(): Draft {
+    for (const accounts of this.#accounts.values()) {
+      const boards = new Map<BoardKey, BoardDraft>();
+      for (const account of accounts.values()) {
+        this.#compare(account, boards);
+        this.#store(account);
+      }
+      for (const { id, records } of boards.values()) {
+        for (const address of this.stores.modes.addresses(id)) for (const record of records) this.send(address, record);
+      }
+    }
+    return this.#draft;
+  }
+
+  #newExtras(mode: Mode, player: string): Extras {
+    const { tombstones } = this.stores;
+    const extras: Extras = {};
+    // With no past, its standings are complete under a replay's rules from the start.
+    if (mode.nextRules !== undefined) extras.replayed = mode.nextRules;
+    const erasedAt = tombstones.erasedAt(player);
+    if (erasedAt === undefined) return extras;
+    extras.erasedAt = erasedAt;
+    if (tombstones.erasedAt(player, mode.id) === erasedAt) extras.ban = { at: erasedAt, active: true };
+    return extras;
+  }
+
+  #nameOf(player: string): { was: string | null; is: string | null } {
+    return ensure(this.#names, player, () => {
+      const name = this.stores.players.name(player)?.name ?? null;
+      return { was: name, is: name };
+    });
+  }
+
+  #compare({ mode, player, career, shown, state }: Account, boards: Map<BoardKey, BoardDraft>): void {
+    const known = this.#names.get(player);
+    const renamed = known !== undefined && known.was !== known.is;
+    if (state === "unchanged" && !renamed) return;
+    const showing = state === "erased" || isBanned(career) ? undefined : career.standings;
+    const compareOn = (key: BoardKey): void => {
+      const [was, is] = [shown.get(key), showing?.get(key)];
+      if (was === is && !renamed) return;
+      if (!(state === "erased" ? isLive(mode, key) : takesChanges(mode, key))) return;
+      const { id, rules, records } = ensure(boards, key, () => ({
+        id: boardId(mode, key),
+        rules: findRules(mode, parseBoardKey(key).rules)!,
+        records: [],
+      }));
+      const [oldKey, newKey] = [was && keyOf(rules, was, player), is && keyOf(rules, is, player)];
+      if (oldKey === newKey && was?.metadata === is?.metadata && !renamed) return;
+      if (oldKey && oldKey !== newKey) records.push(pack(oldKey, null));
+      if (newKey) records.push(pack(newKey, encodeDetails(this.name(player), is!.metadata)));
+      if (oldKey && newKey && oldKey < newKey) this.#draft.demoted.push({ board: id, player, key: oldKey });
+    };
+    for (const key of shown.keys()) compareOn(key);
+    for (const key of showing?.keys() ?? []) if (!shown.has(key)) compareOn(key);
+  }
+
+  #store({ mode, player, career, state }: Account): void {
+    if (state === "erased") this.stores.players.deleteCareer(mode.id, player);
+    if (state !== "changed") return;
+    for (const board of career.standings.keys()) if (!isLive(mode, board)) career.standings.delete(board);
+    if (career.extras.replayed !== mode.nextRules) delete career.extras.replayed;
+    this.stores.players.saveCareer(mode.id, player, career);
+  }
+}

@@ -1,0 +1,134 @@
+import type { Address } from "../../shared/board-id.ts";
+import { type Bytes, fromBlob, toBlob } from "../../shared/bytes.ts";
+import { runsOf } from "../../shared/collections.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import { HEADER_BYTES, pack, unpackEntries } from "../../shared/records.ts";
+import type { Database } from "../runtime/database.ts";
+import type { Draft } from "./books.ts";
+
+export interface Commit {
+  id: number;
+  /** When its oldest change was accepted. For changes sent again, that is long before the commit. */
+  since: number;
+  changes: number;
+  bytes: number;
+}
+
+/** How far the outbox has been confirmed, and how far archived. */
+interface Cursors {
+  watermark: number;
+  archived: number;
+}
+
+/** Cuts the changes into rows that each fit a message. A row is records of address and changes. */
+function changeRows(changes: Draft["changes"]): { packed: Bytes; count: number }[] {
+  const rows: { packed: Bytes; count: number }[] = [];
+  for (const [address, records] of changes) {
+    for (const run of runsOf(records, LEDGER.batchBytes - HEADER_BYTES - address.length, (record) => record.length)) {
+      const packed = pack(address, run.join(""));
+      if (rows.length === 0 || rows.at(-1)!.packed.length + packed.length > LEDGER.batchBytes)
+        rows.push({ packed: "", count: 0 });
+      rows.at(-1)!.packed += packed;
+      rows.at(-1)!.count += run.length;
+    }
+  }
+  return rows;
+}
+
+/** The outbox's rows, which feed both the Queue and the archive. */
+export class CommitStore {
+  readonly #db: Database;
+  #cursors: Cursors;
+
+  constructor(db: Database) {
+    this.#db = db;
+    this.#cursors = db.get("cursors") ?? { watermark: 0, archived: 0 };
+  }
+
+  get cursors(): Cursors {
+    return this.#cursors;
+  }
+
+  /** Stores the cursors, and deletes the rows that both have passed. */
+  advance(cursors: Partial<Cursors>): void {
+    const next = { ...this.#cursors, ...cursors };
+    if (next.watermark === this.#cursors.watermark && next.archived === this.#cursors.archived) return;
+    this.#cursors = next;
+    this.#db.set("cursors", next);
+    this.#db.run("DELETE FROM commits WHERE id <= ?", Math.min(next.watermark, next.archived));
+  }
+
+  lastId(): number {
+    const stored = this.#db.first<[number | null]>("SELECT max(id) FROM commits")![0];
+    return stored ?? this.#cursors.watermark;
+  }
+
+  /** Writes a draft as commits numbered from `firstId`, usually just one. */
+  append({ changes, events }: Draft, firstId: number, since: number): { commits: Commit[]; eventBytes: number } {
+    const changed = changeRows(changes);
+    const lines = events.map((event) => JSON.stringify(event));
+    const logged = runsOf(lines, LEDGER.commitEventBytes, (line) => line.length);
+    const commits: Commit[] = [];
+    let eventBytes = 0;
+    for (let i = 0; i < Math.max(changed.length, logged.length); i++) {
+      const { packed, count } = changed[i] ?? { packed: "", count: 0 };
+      const text = logged[i]?.join(",") ?? "";
+      this.#db.run(
+        "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?)",
+        firstId + i,
+        since,
+        count,
+        logged[i]?.length ?? 0,
+        toBlob(packed),
+        text,
+      );
+      commits.push({ id: firstId + i, since, changes: count, bytes: packed.length });
+      eventBytes += text.length;
+    }
+    return { commits, eventBytes };
+  }
+
+  after(id: number): Commit[] {
+    return this.#db
+      .all<[number, number, number, number]>(
+        "SELECT id, since, change_count, length(changes) FROM commits WHERE id > ? ORDER BY id",
+        id,
+      )
+      .map(([commit, since, changes, bytes]) => ({ id: commit, since, changes, bytes }));
+  }
+
+  /** The changes of commits [first, last], in order within each address. */
+  changes(first: number, last: number): [Address, Bytes][] {
+    const merged = new Map<Address, Bytes>();
+    for (const [row] of this.#db.each<[ArrayBuffer]>(
+      "SELECT changes FROM commits WHERE id BETWEEN ? AND ? ORDER BY id",
+      first,
+      last,
+    )) {
+      for (const { key, value } of unpackEntries(fromBlob(row))) merged.set(key, (merged.get(key) ?? "") + value);
+    }
+    return [...merged];
+  }
+
+  /** Events not yet in R2, and how many commits wait for the archive's cursor. */
+  unarchived(): { events: number; commits: number } {
+    const query = "SELECT total(event_count), count(*) FROM commits WHERE id > ?";
+    const [events, commits] = this.#db.first<[number, number]>(query, this.#cursors.archived)!;
+    return { events, commits };
+  }
+
+  /** The next commits to archive, each with its events as JSON joined by commas. */
+  nextSegment(): [id: number, events: string][] {
+    const rows: [number, string][] = [];
+    let bytes = 0;
+    for (const row of this.#db.each<[number, string]>(
+      "SELECT id, events FROM commits WHERE id > ? ORDER BY id",
+      this.#cursors.archived,
+    )) {
+      rows.push(row);
+      bytes += row[1].length + HEADER_BYTES;
+      if (bytes >= LEDGER.segmentBytes) break;
+    }
+    return rows;
+  }
+}

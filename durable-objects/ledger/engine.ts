@@ -1,0 +1,246 @@
+// A ledger that has storage: it runs transactions, and keeps the outbox, the log and the sweep moving.
+import { type BoardId, ledgerName, parseAddress, parseBoardId } from "../../shared/board-id.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import { sum } from "../../shared/collections.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import { CORRECTIONS, type Receipt } from "../../shared/messages.ts";
+import { pack } from "../../shared/records.ts";
+import { isLive } from "../../shared/window-state.ts";
+import type { Alarm } from "../runtime/alarm.ts";
+import type { Database } from "../runtime/database.ts";
+import { type Platform, reason } from "../runtime/platform.ts";
+import { Books, type Stores } from "./books.ts";
+import { CommitStore } from "./commit-store.ts";
+import { KnownModes } from "./known-modes.ts";
+import { LogWriter } from "./log-writer.ts";
+import { type Identity, Outbox } from "./outbox.ts";
+import { Parking } from "./parking.ts";
+import { PlayerStore } from "./player-store.ts";
+import { currentState } from "./queries.ts";
+import { Sweeper } from "./sweeper.ts";
+import { Tombstones } from "./tombstones.ts";
+
+export interface Counters {
+  accepted: number;
+  duplicate: number;
+  refused: number;
+}
+
+export interface LedgerStatus extends Counters {
+  pending: number;
+  /** The part of `pending` that failed to apply. */
+  parked: number;
+  lagMs: number;
+  backlogBytes: number;
+  unarchived: number;
+  storageBytes: number;
+}
+
+/** Retries of parked keys started at one time. */
+const RETRIES_PER_TICK = 16;
+/** Past this many, a demoted player's rank may be one too low until their change is applied. */
+const MAX_DEMOTED = 20_000;
+
+export class Engine {
+  readonly stores: Stores;
+  readonly outbox: Outbox;
+  readonly sweeper: Sweeper;
+  /** Stored when the alarm rings, so a reset can lose the last few seconds of them. */
+  readonly counters: Counters;
+  readonly #db: Database;
+  readonly #alarm: Alarm;
+  readonly #platform: Platform;
+  readonly #commits: CommitStore;
+  readonly #parking: Parking;
+  readonly #log: LogWriter;
+  /** By board and player: the key that a demoted entry had, until the commit that deletes it is confirmed. */
+  readonly #demoted = new Map<string, { key: Bytes; commit: number }>();
+  #nextReceipt = Promise.withResolvers<void>();
+  #timerAt = Infinity;
+
+  constructor(identity: Identity & { salt: string }, db: Database, alarm: Alarm, platform: Platform) {
+    this.#db = db;
+    this.#alarm = alarm;
+    this.#platform = platform;
+    this.stores = {
+      players: new PlayerStore(db),
+      modes: new KnownModes(db),
+      tombstones: new Tombstones(db, identity.salt),
+    };
+    this.#commits = new CommitStore(db);
+    this.outbox = new Outbox(identity, this.#commits, this.stores.modes, platform);
+    this.#parking = new Parking(db);
+    this.#log = new LogWriter(ledgerName(identity.epoch, identity.index), this.#commits, platform);
+    this.sweeper = new Sweeper(db, platform.now());
+    this.counters = db.get("counters") ?? { accepted: 0, duplicate: 0, refused: 0 };
+  }
+
+  /** For reading: nothing done to these books is stored. */
+  books(): Books {
+    return new Books(this.stores, this.#platform.now());
+  }
+
+  /** Runs `work` and commits its changes, its outbox row and the alarm together, or none if it throws. */
+  write<T>(work: (books: Books) => T): T {
+    const result = this.#commit((books) => ({ result: work(books), since: books.now }));
+    this.kick();
+    return result;
+  }
+
+  confirm(receipt: Receipt): void {
+    if (!this.outbox.confirm(receipt)) return;
+    for (const [address, keys] of receipt.failed)
+      this.#parking.park(address, keys, receipt.since, this.#platform.now());
+    const failed = receipt.failed.map(([address]) => address);
+    this.#parking.noteApplied(receipt.first, receipt.last, failed);
+    for (const [entry, { commit }] of this.#demoted) if (commit <= this.outbox.watermark) this.#demoted.delete(entry);
+    this.#nextReceipt.resolve();
+    this.#nextReceipt = Promise.withResolvers();
+    this.kick();
+  }
+
+  demotedFrom(board: BoardId, player: string): Bytes | undefined {
+    return this.#demoted.size === 0 ? undefined : this.#demoted.get(`${board}#${player}`)?.key;
+  }
+
+  /** A time by which everything now in the outbox was accepted, even if the clock has gone back. */
+  mark(): number {
+    const newest = Math.max(this.#platform.now(), this.#parking.summary().newest);
+    return this.outbox.pending.reduce((mark, commit) => Math.max(mark, commit.since), newest);
+  }
+
+  /** Whether everything accepted by `mark` is on the boards whose ids start with one of the prefixes. */
+  delivered(mark: number, prefixes: string[]): boolean {
+    return (
+      !this.outbox.pending.some(({ since, changes }) => changes > 0 && since <= mark) &&
+      !this.#parking.holds(mark, prefixes)
+    );
+  }
+
+  /** Waits up to `ms` for `delivered`. */
+  async whenDelivered(mark: number, prefixes: string[], ms: number): Promise<boolean> {
+    const end = this.#platform.now() + ms;
+    while (!this.delivered(mark, prefixes)) {
+      const left = end - this.#platform.now();
+      if (left <= 0) return false;
+      await this.#platform.deadline(this.#nextReceipt.promise, left).catch(() => {});
+    }
+    return true;
+  }
+
+  /** Writes a segment if needed, and says whether every commit up to `commit` is in R2. */
+  async archive(commit: number): Promise<boolean> {
+    if (this.#commits.cursors.archived < commit) await this.#log.write();
+    this.#tidy();
+    return this.#commits.cursors.archived >= commit;
+  }
+
+  status(): LedgerStatus {
+    this.kick();
+    const { pending, backlogBytes } = this.outbox;
+    const parked = this.#parking.summary();
+    const oldest = pending.reduce(
+      (since, commit) => (commit.changes > 0 ? Math.min(since, commit.since) : since),
+      parked.oldest,
+    );
+    return {
+      ...this.counters,
+      pending: sum(pending, (commit) => commit.changes) + parked.changes,
+      parked: parked.changes,
+      lagMs: Math.max(0, this.#platform.now() - oldest),
+      backlogBytes,
+      unarchived: this.#commits.unarchived().events,
+      storageBytes: this.#db.bytes,
+    };
+  }
+
+  /** The alarm's share of the work. Timers do the rest sooner, but die with the object. */
+  async tend(): Promise<void> {
+    const oldest = this.outbox.pending[0];
+    if (oldest) this.outbox.noteLag(this.#platform.now() - oldest.since);
+    this.outbox.resend();
+    this.#send();
+    if (this.#log.due <= this.#platform.now()) await this.#log.write();
+    this.#tidy();
+    this.#db.set("counters", this.counters);
+  }
+
+  nextAlarm(): number {
+    const now = this.#platform.now();
+    const unsettled = this.outbox.nextId - 1 > this.#commits.cursors.watermark;
+    const check = unsettled ? now + LEDGER.resendMs : Infinity;
+    const retry = Math.max(this.#parking.nextRetry, now + LEDGER.resendMs);
+    return Math.min(check, retry, this.#log.due, this.sweeper.due);
+  }
+
+  /** Sends what is due, and arranges for the rest. */
+  kick(): void {
+    this.#send();
+    this.#alarm.by(this.nextAlarm());
+  }
+
+  #send(): void {
+    const now = this.#platform.now();
+    const hasRoom = (): boolean => this.outbox.backlogBytes < LEDGER.backlogBytes / 2;
+    if (this.#parking.nextRetry <= now && hasRoom()) {
+      for (const address of this.#parking.due(now).slice(0, RETRIES_PER_TICK)) this.#retry(address);
+    }
+    this.outbox.send();
+    const next = Math.min(this.outbox.nextSend, hasRoom() ? this.#parking.nextRetry : Infinity);
+    // A timer keeps the object awake and billed, so a longer wait is left to the alarm.
+    if (next >= this.#timerAt || next > now + LEDGER.resendMs) return;
+    this.#timerAt = next;
+    const fire = (): void => {
+      if (this.#timerAt !== next) return;
+      this.#timerAt = Infinity;
+      this.kick();
+    };
+    const failed = (error: unknown): void => this.#platform.log("send_failed", { error: reason(error) });
+    this.#platform.background(
+      this.#platform
+        .sleep(Math.max(1, next - now))
+        .then(fire)
+        .catch(failed),
+    );
+  }
+
+  #retry(address: string): void {
+    this.#commit((books) => {
+      const parked = this.#parking.take(address, books.now, this.outbox.nextId);
+      for (const record of parked ? this.#restate(address, parked.keys) : []) books.send(address, record);
+      return { result: undefined, since: parked?.since ?? books.now };
+    });
+  }
+
+  #restate(address: string, keys: Bytes[]): Bytes[] {
+    if (address === CORRECTIONS) return keys.map((key) => pack(key, null));
+    const { modeId, key: board } = parseBoardId(parseAddress(address).board);
+    const mode = this.stores.modes.get(modeId);
+    if (!mode || !isLive(mode, board)) return [];
+    return currentState(this.stores.players, mode, board, keys).map(({ key, value }) => pack(key, value));
+  }
+
+  #commit<T>(work: (books: Books) => { result: T; since: number }): T {
+    const books = this.books();
+    const { result, draft, commits, eventBytes } = this.#db.transaction(() => {
+      const done = work(books);
+      const closed = books.close();
+      return { result: done.result, draft: closed, ...this.#commits.append(closed, this.outbox.nextId, done.since) };
+    });
+    if (commits.length === 0) return result;
+    this.outbox.add(commits);
+    this.#log.noteCommit(eventBytes);
+    for (const { board, player, key } of this.#demoted.size < MAX_DEMOTED ? draft.demoted : []) {
+      // The board still shows the oldest key that is not yet deleted.
+      this.#demoted.set(`${board}#${player}`, {
+        key: this.demotedFrom(board, player) ?? key,
+        commit: commits.at(-1)!.id,
+      });
+    }
+    return result;
+  }
+
+  #tidy(): void {
+    this.#commits.advance({ watermark: this.outbox.watermark });
+  }
+}

@@ -1,0 +1,147 @@
+// Forgetting scores, and taking them back from the archive. A forgotten score lives on folded into
+// a baseline for each of its boards, so a standing can always be counted again without it.
+import { type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import { ensure } from "../../shared/collections.ts";
+import type { LogEvent, PlayerEvent } from "../../shared/events.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import { activeRules, type Rules } from "../../shared/mode.ts";
+import { boardsOf, expiryOf, type Score } from "../../shared/score.ts";
+import { isLive } from "../../shared/window-state.ts";
+import { type Account, fold } from "./account.ts";
+import type { Books } from "./books.ts";
+import { applyBan } from "./moderation.ts";
+import { checkFits } from "./scoring.ts";
+
+function windowOf(board: BoardKey): string {
+  return board.slice(0, board.lastIndexOf("/"));
+}
+
+/** A closed window needs its baselines only while one of its scores can still be voided. */
+function baselinesNeeded(account: Account): (board: BoardKey) => boolean {
+  const { mode } = account;
+  const voidable = new Set<string>();
+  for (const score of account.scores()) {
+    for (const rules of mode.rulesets) for (const board of boardsOf(score, rules)) voidable.add(windowOf(board));
+  }
+  return (board) => voidable.has(windowOf(board)) || isLive(mode, board);
+}
+
+/** The scores must not be remembered. */
+function foldIntoBaselines(account: Account, scores: Score[]): void {
+  const { baselines, extras } = account.career;
+  const needed = baselinesNeeded(account);
+  for (const board of baselines.keys()) if (!needed(board)) baselines.delete(board);
+  for (const score of scores) {
+    for (const rules of account.mode.rulesets) fold(baselines, score, rules, needed);
+    const [from, to] = extras.forgotten ?? [Infinity, -Infinity];
+    extras.forgotten = [Math.min(from, score.endedAt), Math.max(to, score.endedAt)];
+  }
+  account.state = "changed";
+}
+
+/** Forgets a bounded number of expired scores. Returns how many remembered scores it looked at. */
+export function forgetExpired(account: Account, now: number): number {
+  const expired: Score[] = [];
+  let seen = 0;
+  account.career.due = Infinity;
+  for (const score of account.scores()) {
+    const expiry = expiryOf(score, account.mode);
+    if (expiry <= now && expired.length < LEDGER.scanRows) expired.push(score);
+    else account.career.due = Math.min(account.career.due, expiry);
+    seen++;
+  }
+  for (const { match } of expired) account.drop(match);
+  if (seen - expired.length === account.career.scores.length) delete account.career.extras.spilled;
+  foldIntoBaselines(account, expired);
+  return seen;
+}
+
+function recountLive(account: Account, rules: Rules): void {
+  const { standings } = account.career;
+  const recounted = account.recount(rules, (board) => isLive(account.mode, board));
+  for (const board of standings.keys()) if (parseBoardKey(board).rules === rules.id) standings.delete(board);
+  for (const [board, standing] of recounted) standings.set(board, standing);
+  account.state = "changed";
+}
+
+function isRemembered(account: Account, score: Score): boolean {
+  return account.score(score.match)?.receivedAt === score.receivedAt;
+}
+
+function wasErased({ stores }: Books, event: PlayerEvent): boolean {
+  return event.at <= (stores.tombstones.erasedAt(event.player) ?? -Infinity);
+}
+
+/** A replay's first half: the forgotten scores become baselines under the new rules. */
+export function replayForgotten(
+  books: Books,
+  account: Account,
+  rules: Rules,
+  event: PlayerEvent & { score: Score },
+): void {
+  if (wasErased(books, event) || isRemembered(account, event.score)) return;
+  fold(account.career.baselines, event.score, rules, (board) => isLive(account.mode, board));
+  account.state = "changed";
+}
+
+/** Its second half. From here on the account's scores count under both rules. */
+export function replayRemembered(account: Account, rules: Rules): void {
+  if (account.career.extras.replayed === rules.id) return;
+  recountLive(account, rules);
+  for (const [board, standing] of account.career.standings) {
+    if (parseBoardKey(board).rules === rules.id) checkFits(standing, rules, 409);
+  }
+  account.career.extras.replayed = rules.id;
+}
+
+/** What one reading of the archive hands to a restoring ledger. Each needs the one before it whole. */
+export type RestorePass = "erasures" | "remembered" | "forgotten";
+
+function restoreRemembered(account: Account, score: Score): void {
+  const known = account.score(score.match);
+  // A match id can recur once it is forgotten. A void settles the matter, and otherwise the later stands.
+  if (known && !score.voided && (known.voided || known.receivedAt >= score.receivedAt)) return;
+  if (known) account.drop(score.match);
+  account.remember(score);
+  if (known) return recountLive(account, activeRules(account.mode));
+  if (!score.voided)
+    fold(account.career.standings, score, activeRules(account.mode), (board) => isLive(account.mode, board));
+}
+
+function restoreEvent(books: Books, event: PlayerEvent): void {
+  const { players, modes } = books.stores;
+  const { player, at } = event;
+  if (event.type === "name") {
+    if (at > (players.name(player)?.at ?? -Infinity)) books.setName(player, event);
+  } else if (event.type === "friends") {
+    if (at > (players.friends(player)?.at ?? -Infinity)) players.saveFriends(player, at, event.ids);
+  } else {
+    const account = books.account(modes.get(event.mode)!, player);
+    if (event.type === "score" || event.type === "void") restoreRemembered(account, event.score);
+    else applyBan(books, account, event);
+  }
+}
+
+/** Nothing is logged: the archive already holds these events. */
+export function restoreEvents(books: Books, pass: RestorePass, events: LogEvent[]): void {
+  const forgotten = new Map<Account, Score[]>();
+  for (const event of events) {
+    if (event.type === "erased") books.stores.tombstones.save(event);
+    else if (wasErased(books, event)) continue;
+    else if (pass === "remembered") restoreEvent(books, event);
+    else if (event.type === "score") {
+      const account = books.account(books.stores.modes.get(event.mode)!, event.player);
+      if (!isRemembered(account, event.score)) ensure(forgotten, account, () => []).push(event.score);
+    }
+  }
+  for (const [account, scores] of forgotten) {
+    foldIntoBaselines(account, scores);
+    for (const score of scores)
+      fold(account.career.standings, score, activeRules(account.mode), (board) => isLive(account.mode, board));
+  }
+}
+
+/** Once a restore is whole: a closed board may have missed a ban or a void made just before the loss. */
+export function correctIfModerated(books: Books, account: Account): void {
+  if (account.career.extras.ban || account.scores().some((score) => score.voided)) books.correct(account);
+}

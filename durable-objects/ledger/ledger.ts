@@ -1,0 +1,126 @@
+import { boardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import { REQUEST } from "../../shared/limits.ts";
+import type { ModeRef } from "../../shared/mode.ts";
+import { attemptAsync, type Outcome } from "../../shared/problem.ts";
+import { type Entry, packAll } from "../../shared/records.ts";
+import type { Score } from "../../shared/score.ts";
+import { isBanned } from "./career.ts";
+import { LedgerMaintenance } from "./maintenance.ts";
+import { setBan, voidScore } from "./moderation.ts";
+import type { Ban, ScoreCursor } from "./player-store.ts";
+import { rename, setFriends } from "./profiles.ts";
+import { entriesOn, scorePage } from "./queries.ts";
+import { boardsNamed, checkBacklog, type GroupResult, type ScoreGroup, submitGroups } from "./submit.ts";
+
+/** "standings" adds the resulting sort keys to the reply, and "wait" also holds it until the boards show them. */
+export type Detail = "none" | "standings" | "wait";
+
+export interface EntryAnswer {
+  /** The newest rules that the ledger knows to be active. */
+  activeRules: number;
+  entry?: Entry;
+  /** A better key that the board may still show for this player. */
+  demotedFrom?: Bytes;
+}
+
+/** The truth about one partition of the players: their scores, standings, names, friends and bans. */
+export class Ledger extends LedgerMaintenance {
+  submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<{ groups: GroupResult[]; shown: boolean }>> {
+    const refs = groups.map(({ mode }) => mode);
+    return attemptAsync(() =>
+      this.withModes(refs, async (engine, modes) => {
+        const results = submitGroups(engine, groups, modes, detail !== "none");
+        const shown =
+          detail === "wait" && (await engine.whenDelivered(engine.mark(), boardsNamed(results, modes), REQUEST.waitMs));
+        return { groups: results, shown };
+      }),
+    );
+  }
+
+  entry(modeId: string, board: BoardKey, player: string): EntryAnswer {
+    const { engine } = this;
+    const mode = engine?.stores.modes.get(modeId);
+    if (!engine || !mode) return { activeRules: 0 };
+    const [entry] = entriesOn(mode, board, engine.stores.players.careers(modeId, [player]));
+    return { activeRules: mode.activeRules, entry, demotedFrom: engine.demotedFrom(boardId(mode, board), player) };
+  }
+
+  /** The entries of those of the players who are on the board, packed. */
+  entries(modeId: string, board: BoardKey, players: string[]): Bytes {
+    const stores = this.engine?.stores;
+    const mode = stores?.modes.get(modeId);
+    return stores && mode ? packAll(entriesOn(mode, board, stores.players.careers(modeId, players))) : "";
+  }
+
+  /** The player's sort keys under the active rules of each mode that they have played, or of one. */
+  standings(
+    player: string,
+    modeId?: string,
+  ): { modeId: string; name: string; version: number; keys: [BoardKey, Bytes][] }[] {
+    const stores = this.engine?.stores;
+    return (modeId === undefined ? (stores?.players.modesOf(player) ?? []) : [modeId]).flatMap((id) => {
+      const mode = stores?.modes.get(id);
+      if (!stores || !mode || mode.deleted) return [];
+      const rows = stores.players.careers(id, [player]);
+      const boards = [...(rows[0]?.career.standings.keys() ?? [])].filter(
+        (board) => parseBoardKey(board).rules === mode.activeRules,
+      );
+      const keys = boards.flatMap((board) =>
+        entriesOn(mode, board, rows).map(({ key }): [BoardKey, Bytes] => [board, key]),
+      );
+      return [{ modeId: id, name: mode.name, version: mode.version, keys }];
+    });
+  }
+
+  friends(player: string): string[] {
+    return this.engine?.stores.players.friends(player)?.ids ?? [];
+  }
+
+  /** Newest first. */
+  scores(modeId: string, player: string, before: ScoreCursor, limit: number): { scores: Score[]; banned: boolean } {
+    const { engine } = this;
+    const mode = engine?.stores.modes.get(modeId);
+    if (!engine || !mode) return { scores: [], banned: false };
+    const account = engine.books().account(mode, player);
+    return { scores: scorePage(engine.stores.players, account, before, limit), banned: isBanned(account.career) };
+  }
+
+  bans(modeId: string, after: string, limit: number): Ban[] {
+    return this.engine?.stores.players.bans(modeId, after, limit) ?? [];
+  }
+
+  rename(player: string, name: string): Promise<Outcome<void>> {
+    return attemptAsync(async () => {
+      const engine = await this.open();
+      checkBacklog(engine);
+      engine.write((books) => rename(books, player, name));
+    });
+  }
+
+  setFriends(player: string, ids: string[]): Promise<Outcome<void>> {
+    return attemptAsync(async () => (await this.open()).write((books) => setFriends(books, player, ids)));
+  }
+
+  ban(ref: ModeRef, player: string, reason: string | null): Promise<Outcome<void>> {
+    return attemptAsync(() =>
+      this.withMode(ref, (engine, mode) => engine.write((books) => setBan(books, books.account(mode, player), reason))),
+    );
+  }
+
+  unban(ref: ModeRef, player: string): Promise<Outcome<void>> {
+    return attemptAsync(() =>
+      this.withMode(ref, (engine, mode) =>
+        engine.write((books) => setBan(books, books.account(mode, player), undefined)),
+      ),
+    );
+  }
+
+  voidScore(ref: ModeRef, player: string, match: string): Promise<Outcome<Score>> {
+    return attemptAsync(() =>
+      this.withMode(ref, (engine, mode) =>
+        engine.write((books) => voidScore(books, books.account(mode, player), match)),
+      ),
+    );
+  }
+}

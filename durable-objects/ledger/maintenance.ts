@@ -1,0 +1,194 @@
+import { addressOf, type BoardId, type BoardKey, parseBoardId } from "../../shared/board-id.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import type { LogEvent } from "../../shared/events.ts";
+import { LEDGER, SECOND } from "../../shared/limits.ts";
+import { findRules, type Mode, type ModeRef } from "../../shared/mode.ts";
+import { attemptAsync, type Outcome } from "../../shared/problem.ts";
+import { pack, packAll } from "../../shared/records.ts";
+import type { FinalPlayer } from "../archive/final-files.ts";
+import type { Account } from "./account.ts";
+import { LedgerBase } from "./base.ts";
+import type { Books } from "./books.ts";
+import type { Engine } from "./engine.ts";
+import { correctIfModerated, replayForgotten, replayRemembered, restoreEvents, type RestorePass } from "./history.ts";
+import { erase, unfriend } from "./moderation.ts";
+import { activeSpan, currentState, entriesOn, finalPlayers, type Recount, recountWindow } from "./queries.ts";
+
+/** A place in a ledger's history, to wait for with `delivered` or `archive`. */
+export interface Position {
+  mark: number;
+  commit: number;
+  watermark: number;
+}
+
+/** Numbers a job's steps, so that events sent twice are folded once. */
+export interface Step {
+  job: string;
+  number: number;
+}
+
+/** How long `delivered` waits before it says no. Waiting here is cheaper than being polled. */
+const DELIVERY_WAIT_MS = SECOND / 4;
+
+/** Bulk work yields to live scores, which would otherwise queue behind it. */
+function isBusy(engine: Engine): boolean {
+  return engine.outbox.backlogBytes > LEDGER.batchBytes * LEDGER.batchesInFlight;
+}
+
+/** The calls that coordinators and jobs make. Each does a bounded step, and a scan answers where to go on. */
+export class LedgerMaintenance extends LedgerBase {
+  /** From here on, this ledger acts on this version of the mode or a newer one. */
+  async learn(mode: Mode): Promise<void> {
+    (await this.open()).stores.modes.learn(mode);
+  }
+
+  position(): Position {
+    const { engine } = this;
+    if (!engine) return { mark: 0, commit: 0, watermark: 0 };
+    return { mark: engine.mark(), commit: engine.outbox.nextId - 1, watermark: engine.outbox.watermark };
+  }
+
+  /** Whether everything accepted by `mark` has reached the boards whose addresses start with `prefix`. */
+  async delivered(mark: number, prefix: string): Promise<boolean> {
+    this.engine?.kick();
+    return (await this.engine?.whenDelivered(mark, [prefix], DELIVERY_WAIT_MS)) ?? true;
+  }
+
+  async archive(commit: number): Promise<boolean> {
+    return (await this.engine?.archive(commit)) ?? true;
+  }
+
+  async route(board: BoardId, generations: number[]): Promise<void> {
+    (await this.open()).stores.modes.route(board, generations);
+  }
+
+  /** Routes the board to `generations`, and sends the last of them some of its standings. */
+  async backfill(
+    board: BoardId,
+    generations: number[],
+    after: string,
+  ): Promise<{ after: string | null; mark: number }> {
+    const engine = await this.open();
+    const { modes, players } = engine.stores;
+    modes.route(board, generations);
+    const { modeId, key } = parseBoardId(board);
+    const mode = modes.get(modeId);
+    if (!mode) return { after: null, mark: engine.mark() };
+    if (isBusy(engine)) return { after, mark: 0 };
+    const scan = players.scan(modeId, after);
+    const address = addressOf(board, generations.at(-1)!);
+    engine.write((books) => {
+      for (const entry of entriesOn(mode, key, scan.rows)) books.send(address, pack(entry.key, entry.value));
+    });
+    return { after: scan.after, mark: engine.mark() };
+  }
+
+  /** What some of the board's entries should be, packed. */
+  scanEntries(ref: ModeRef, board: BoardKey, after: string): Promise<{ entries: Bytes; after: string | null }> {
+    return this.withMode(ref, ({ stores }, mode) => {
+      const scan = stores.players.scan(mode.id, after);
+      return { entries: packAll(entriesOn(mode, board, scan.rows)), after: scan.after };
+    });
+  }
+
+  /** What these keys should be, as packed changes. */
+  stateOf(ref: ModeRef, board: BoardKey, keys: Bytes[]): Promise<{ changes: Bytes; mark: number }> {
+    return this.withMode(ref, (engine, mode) => ({
+      changes: packAll(currentState(engine.stores.players, mode, board, keys)),
+      mark: engine.mark(),
+    }));
+  }
+
+  scanWindow(ref: ModeRef, window: string, after: string): Promise<{ players: FinalPlayer[]; after: string | null }> {
+    return this.withMode(ref, ({ stores }, mode) => {
+      const scan = stores.players.scan(mode.id, after);
+      return { players: finalPlayers(scan.rows, mode.activeRules, window), after: scan.after };
+    });
+  }
+
+  activeSpan(ref: ModeRef, player: string): Promise<[from: number, to: number] | null> {
+    return this.withMode(ref, (engine, mode) => activeSpan(engine.books().account(mode, player)));
+  }
+
+  recount(ref: ModeRef, player: string, rules: number, window: string): Promise<Recount> {
+    return this.withMode(ref, (engine, mode) =>
+      recountWindow(engine.books().account(mode, player), findRules(mode, rules)!, window),
+    );
+  }
+
+  /** Folds a replay's share of one archive file. */
+  replayEvents(ref: ModeRef, step: Step, events: LogEvent[]): Promise<void> {
+    return this.withMode(ref, (engine, mode) => {
+      const rules = findRules(mode, mode.nextRules);
+      this.#once(engine, mode.id, step, (books) => {
+        for (const event of events) {
+          if (rules && event.type === "score") replayForgotten(books, books.account(mode, event.player), rules, event);
+        }
+      });
+    });
+  }
+
+  replayCareers(ref: ModeRef, after: string): Promise<Outcome<string | null>> {
+    return attemptAsync(() =>
+      this.#visit(ref, after, (_books, account) => {
+        const rules = findRules(account.mode, account.mode.nextRules);
+        if (rules) replayRemembered(account, rules);
+      }),
+    );
+  }
+
+  /** Answers false, having done nothing, if the boards must catch up first. */
+  restoreEvents(refs: ModeRef[], step: Step, pass: RestorePass, events: LogEvent[]): Promise<boolean> {
+    return this.withModes(refs, (engine) => {
+      if (isBusy(engine)) return false;
+      this.#once(engine, "restore", step, (books) => restoreEvents(books, pass, events));
+      return true;
+    });
+  }
+
+  correctModerated(ref: ModeRef, after: string): Promise<string | null> {
+    return this.#visit(ref, after, correctIfModerated);
+  }
+
+  /** Returns the time of the erasure. A second call for the same job changes nothing. */
+  async erase(player: string, job: string): Promise<number> {
+    const engine = await this.open();
+    this.#once(engine, "erase", { job, number: 0 }, (books) => erase(books, player));
+    return engine.stores.tombstones.erasedAt(player)!;
+  }
+
+  unfriend(player: string, after: string): string | null {
+    return this.engine?.write((books) => unfriend(books, player, after)) ?? null;
+  }
+
+  /** Deletes some of a deleted mode's rows. Returns whether there may be more. */
+  purge(modeId: string): boolean {
+    if (!this.engine) return false;
+    const { players, modes } = this.engine.stores;
+    if (players.purge(modeId)) return true;
+    modes.forget(modeId);
+    this.db.delete(`step:${modeId}`);
+    return false;
+  }
+
+  #visit(ref: ModeRef, after: string, visit: (books: Books, account: Account) => void): Promise<string | null> {
+    return this.withMode(ref, (engine, mode) => {
+      if (isBusy(engine)) return after;
+      const scan = engine.stores.players.scan(mode.id, after);
+      engine.write((books) => {
+        for (const { player, career, name } of scan.rows) visit(books, books.adopt(mode, player, career, name));
+      });
+      return scan.after;
+    });
+  }
+
+  /** Jobs of one scope run one at a time, so the last step taken is all that must be kept. */
+  #once(engine: Engine, scope: string, step: Step, work: (books: Books) => void): void {
+    const last = this.db.get<Step>(`step:${scope}`);
+    if (last?.job === step.job && last.number >= step.number) return;
+    engine.write((books) => {
+      work(books);
+      this.db.set(`step:${scope}`, step);
+    });
+  }
+}

@@ -1,0 +1,102 @@
+// Bans, voids and erasure. Each can be repeated.
+import type { BoardKey } from "../../shared/board-id.ts";
+import type { PlayerEvent } from "../../shared/events.ts";
+import { Problem, quote } from "../../shared/problem.ts";
+import { boardsOf, type Score } from "../../shared/score.ts";
+import { takesChanges } from "../../shared/window-state.ts";
+import type { Account } from "./account.ts";
+import type { Books } from "./books.ts";
+import { isBanned } from "./career.ts";
+import { checkFits } from "./scoring.ts";
+import type { Erased } from "./tombstones.ts";
+
+export type BanEvent = Extract<PlayerEvent, { type: "ban" | "unban" }>;
+
+export function applyBan(books: Books, account: Account, event: BanEvent): void {
+  const { mode, player, career } = account;
+  if (event.at <= (career.extras.ban?.at ?? -Infinity)) return;
+  career.extras.ban = { at: event.at, active: event.type === "ban" };
+  account.state = "changed";
+  if (event.type === "ban") books.stores.players.saveBan(mode.id, event);
+  else books.stores.players.deleteBan(mode.id, player);
+}
+
+/** `reason` is undefined to lift the ban. */
+export function setBan(books: Books, account: Account, reason: string | null | undefined): void {
+  const { mode, player, career } = account;
+  // Banning again changes nothing, unless it gives a reason.
+  if (isBanned(career) ? reason === null : reason === undefined) return;
+  const base = { at: books.after(player, career.extras.ban?.at), player, mode: mode.id };
+  const event: BanEvent = reason === undefined ? { type: "unban", ...base } : { type: "ban", ...base, reason };
+  applyBan(books, account, event);
+  books.log(event);
+  books.correct(account);
+}
+
+/** The transaction must roll back if this throws. */
+export function voidScore(books: Books, account: Account, match: string): Score {
+  const { mode, player, career } = account;
+  const found = account.score(match);
+  if (!found)
+    throw new Problem(404, "unknown_score", `this player has no remembered score with match_id ${quote(match)}`);
+  if (found.voided) return found;
+  const score = { ...found, voided: true };
+  account.drop(match);
+  account.remember(score);
+  for (const rules of account.liveRules()) {
+    const boards = new Set<BoardKey>(boardsOf(score, rules));
+    const standings = account.recount(rules, (board) => boards.has(board));
+    for (const board of boards) {
+      const standing = standings.get(board);
+      if (standing) checkFits(standing, rules, 409);
+      if (!takesChanges(mode, board)) continue;
+      if (standing) career.standings.set(board, standing);
+      else career.standings.delete(board);
+    }
+  }
+  books.log({ type: "void", at: Math.max(books.after(player), score.receivedAt), player, mode: mode.id, score });
+  books.correct(account);
+  return score;
+}
+
+/** Returns the time of the erasure, which is no earlier than any event of the player's. */
+export function erase(books: Books, player: string): number {
+  const { players, tombstones } = books.stores;
+  const previous = tombstones.erasedAt(player);
+  const erased: Erased[] = [[player]];
+  let at = books.after(player, Math.max(players.name(player)?.at ?? 0, players.friends(player)?.at ?? 0));
+  const accounts = books.accountsOf(player);
+  for (const account of accounts) {
+    const { mode, career } = account;
+    at = Math.max(at, career.extras.ban?.at ?? 0);
+    for (const score of account.scores()) {
+      erased.push([player, mode.id, score.match]);
+      at = Math.max(at, score.receivedAt);
+    }
+    if (isBanned(career)) erased.push([player, mode.id]);
+    account.state = "erased";
+  }
+  // A ban holds only if it is as recent as the erasure, so one from an earlier erasure is renewed.
+  for (const mode of previous === undefined ? [] : books.stores.modes.ids()) {
+    const untouched = accounts.every((account) => account.mode.id !== mode);
+    if (untouched && tombstones.erasedAt(player, mode) === previous) erased.push([player, mode]);
+  }
+  players.deleteProfile(player);
+  for (const what of erased) {
+    const tombstone = tombstones.make(what, at);
+    tombstones.save(tombstone);
+    books.log(tombstone);
+  }
+  return at;
+}
+
+/** Takes a player off some friend lists. It is not logged: the erasure edits the archive itself. */
+export function unfriend({ stores: { players } }: Books, friend: string, after: string): string | null {
+  const scan = players.scanFriends(friend, after);
+  for (const owner of scan.owners) {
+    const { at, ids } = players.friends(owner)!;
+    const remaining = ids.filter((id) => id !== friend);
+    players.saveFriends(owner, at, remaining);
+  }
+  return scan.after;
+}

@@ -1,0 +1,197 @@
+import { LEDGER } from "../../shared/limits.ts";
+import type { Score } from "../../shared/score.ts";
+import type { Database } from "../runtime/database.ts";
+import { type Career, decodeCareer, decodeScore, encodeCareer, encodeScore } from "./career.ts";
+
+export interface NameRecord {
+  name: string;
+  /** A score that ended before this carries an older name. */
+  since: number;
+  at: number;
+}
+
+export interface Ban {
+  player: string;
+  at: number;
+  reason: string | null;
+}
+
+export interface PlayerRow {
+  player: string;
+  career: Career;
+  name: string | null;
+}
+
+/** One bounded step over a mode's careers. `after` is where the next starts, or null at the end. */
+export interface Scan {
+  rows: PlayerRow[];
+  after: string | null;
+}
+
+/** Newest first: the last score of the page before. */
+export type ScoreCursor = [endedAt: number, match: string];
+
+const WITH_NAME = "SELECT player, record, due, name FROM careers LEFT JOIN names USING (player)";
+type NamedRow = [player: string, record: string, due: number | null, name: string | null];
+
+function playerRow([player, record, due, name]: NamedRow): PlayerRow {
+  return { player, career: decodeCareer(record, due), name };
+}
+
+/** The SQL for everything that a ledger keeps about players. */
+export class PlayerStore {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Those of the players who have a career in the mode. */
+  careers(mode: string, players: string[]): PlayerRow[] {
+    const rows =
+      players.length === 1
+        ? this.#db.all<NamedRow>(`${WITH_NAME} WHERE mode = ? AND player = ?`, mode, players[0]!)
+        : this.#db.all<NamedRow>(
+            `${WITH_NAME} WHERE mode = ? AND player IN (SELECT value FROM json_each(?))`,
+            mode,
+            JSON.stringify(players),
+          );
+    return rows.map(playerRow);
+  }
+
+  modesOf(player: string): string[] {
+    const query = "SELECT mode FROM careers WHERE mode IN (SELECT id FROM modes) AND player = ?";
+    return this.#db.all<[string]>(query, player).flat();
+  }
+
+  saveCareer(mode: string, player: string, career: Career): void {
+    this.#db.run(
+      "INSERT INTO careers VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET due = ?3, record = ?4",
+      mode,
+      player,
+      career.due === Infinity ? null : career.due,
+      encodeCareer(career),
+    );
+  }
+
+  deleteCareer(mode: string, player: string): void {
+    for (const table of ["careers", "scores", "bans"]) {
+      this.#db.run(`DELETE FROM ${table} WHERE mode = ? AND player = ?`, mode, player);
+    }
+  }
+
+  scan(mode: string, after: string): Scan {
+    const rows: PlayerRow[] = [];
+    let bytes = 0;
+    const query = `${WITH_NAME} WHERE mode = ? AND player > ? ORDER BY player LIMIT ${LEDGER.scanRows}`;
+    for (const row of this.#db.each<NamedRow>(query, mode, after)) {
+      rows.push(playerRow(row));
+      bytes += row[1].length;
+      if (bytes > LEDGER.scanBytes) return { rows, after: row[0] };
+    }
+    return { rows, after: rows.length === LEDGER.scanRows ? rows.at(-1)!.player : null };
+  }
+
+  /** The next careers in key order, with no record read. */
+  dueTimes(after: [mode: string, player: string]): [mode: string, player: string, due: number | null][] {
+    const query = "SELECT mode, player, due FROM careers WHERE (mode, player) > (?, ?) ORDER BY mode, player LIMIT ?";
+    return this.#db.all(query, ...after, LEDGER.scanRows);
+  }
+
+  /** Deletes some of a mode's rows, and returns whether any were left to delete. */
+  purge(mode: string): boolean {
+    for (const [table, key] of [
+      ["scores", "player, match"],
+      ["careers", "player"],
+      ["bans", "player"],
+    ]) {
+      if (!this.#db.first(`SELECT 1 FROM ${table} WHERE mode = ? LIMIT 1`, mode)) continue;
+      const some = `SELECT mode, ${key} FROM ${table} WHERE mode = ? LIMIT ?`;
+      this.#db.run(`DELETE FROM ${table} WHERE (mode, ${key}) IN (${some})`, mode, LEDGER.scanRows);
+      return true;
+    }
+    return false;
+  }
+
+  score(mode: string, player: string, match: string): Score | undefined {
+    const row = this.#db.first<[string]>(
+      "SELECT record FROM scores WHERE mode = ? AND player = ? AND match = ?",
+      mode,
+      player,
+      match,
+    );
+    return row && decodeScore(row[0]);
+  }
+
+  *scores(mode: string, player: string): Generator<Score> {
+    const query = "SELECT record FROM scores WHERE mode = ? AND player = ?";
+    for (const [record] of this.#db.each<[string]>(query, mode, player)) yield decodeScore(record);
+  }
+
+  scorePage(mode: string, player: string, before: ScoreCursor, limit: number): Score[] {
+    const query = `SELECT record FROM scores WHERE mode = ? AND player = ? AND (ended_at, match) < (?, ?)
+      ORDER BY ended_at DESC, match DESC LIMIT ?`;
+    return this.#db.all<[string]>(query, mode, player, ...before, limit).map(([record]) => decodeScore(record));
+  }
+
+  saveScore(mode: string, player: string, score: Score): void {
+    this.#db.run(
+      "INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?)",
+      mode,
+      player,
+      score.match,
+      score.endedAt,
+      encodeScore(score),
+    );
+  }
+
+  deleteScore(mode: string, player: string, match: string): void {
+    this.#db.run("DELETE FROM scores WHERE mode = ? AND player = ? AND match = ?", mode, player, match);
+  }
+
+  name(player: string): NameRecord | undefined {
+    const row = this.#db.first<[string, number, number]>("SELECT name, since, at FROM names WHERE player = ?", player);
+    return row && { name: row[0], since: row[1], at: row[2] };
+  }
+
+  saveName(player: string, { name, since, at }: NameRecord): void {
+    this.#db.run("INSERT OR REPLACE INTO names VALUES (?, ?, ?, ?)", player, name, since, at);
+  }
+
+  friends(player: string): { at: number; ids: string[] } | undefined {
+    const row = this.#db.first<[number, string]>("SELECT at, ids FROM friends WHERE player = ?", player);
+    return row && { at: row[0], ids: JSON.parse(row[1]) as string[] };
+  }
+
+  saveFriends(player: string, at: number, ids: string[]): void {
+    this.#db.run("INSERT OR REPLACE INTO friends VALUES (?, ?, ?)", player, at, JSON.stringify(ids));
+  }
+
+  /** Among the next friend lists, the owners of those that may hold `friend`. */
+  scanFriends(friend: string, after: string): { owners: string[]; after: string | null } {
+    const query = "SELECT player, instr(ids, ?) FROM friends WHERE player > ? ORDER BY player LIMIT ?";
+    const rows = this.#db.all<[string, number]>(query, JSON.stringify(friend), after, LEDGER.scanRows);
+    const owners = rows.filter(([, found]) => found > 0).map(([owner]) => owner);
+    return { owners, after: rows.length === LEDGER.scanRows ? rows.at(-1)![0] : null };
+  }
+
+  deleteProfile(player: string): void {
+    this.#db.run("DELETE FROM names WHERE player = ?", player);
+    this.#db.run("DELETE FROM friends WHERE player = ?", player);
+  }
+
+  bans(mode: string, after: string, limit: number): Ban[] {
+    const query = "SELECT player, at, reason FROM bans WHERE mode = ? AND player > ? ORDER BY player LIMIT ?";
+    return this.#db
+      .all<[string, number, string | null]>(query, mode, after, limit)
+      .map(([player, at, reason]) => ({ player, at, reason }));
+  }
+
+  saveBan(mode: string, { player, at, reason }: Ban): void {
+    this.#db.run("INSERT OR REPLACE INTO bans VALUES (?, ?, ?, ?)", mode, player, at, reason);
+  }
+
+  deleteBan(mode: string, player: string): void {
+    this.#db.run("DELETE FROM bans WHERE mode = ? AND player = ?", mode, player);
+  }
+}

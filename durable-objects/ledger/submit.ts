@@ -1,0 +1,95 @@
+import type { Origin, Submission } from "../../shared/admission.ts";
+import { boardId, type BoardKey } from "../../shared/board-id.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import { activeRules, type Mode, type ModeRef } from "../../shared/mode.ts";
+import { attempt, type Outcome, Problem } from "../../shared/problem.ts";
+import { keyOf } from "../../shared/standing.ts";
+import type { Account } from "./account.ts";
+import { isBanned } from "./career.ts";
+import type { Engine } from "./engine.ts";
+import { type Taken, takeScore } from "./scoring.ts";
+
+export interface ScoreGroup {
+  mode: ModeRef;
+  origin: Origin;
+  submissions: Submission[];
+}
+
+export interface Accepted {
+  duplicate: boolean;
+  closed: string[];
+  /** The player's sort key on each of the score's boards, if asked for. */
+  standings?: [board: BoardKey, key: Bytes][];
+  banned?: boolean;
+}
+
+export interface GroupResult {
+  /** The version of the mode that judged these scores, which may be newer than the caller's. */
+  version: number;
+  results: Outcome<Accepted>[];
+}
+
+function describe(account: Account, { duplicate, closed, boards }: Taken, withStandings: boolean): Accepted {
+  if (!withStandings) return { duplicate, closed };
+  const { mode, player, career } = account;
+  const standings: Accepted["standings"] = [];
+  for (const board of boards) {
+    const standing = career.standings.get(board);
+    if (standing) standings.push([board, keyOf(activeRules(mode), standing, player)]);
+  }
+  return { duplicate, closed, standings, banned: isBanned(career) };
+}
+
+export function checkBacklog(engine: Engine): void {
+  if (engine.outbox.backlogBytes < LEDGER.backlogBytes) return;
+  throw new Problem(
+    503,
+    "overloaded",
+    `a ledger has ${LEDGER.backlogBytes} bytes of changes waiting; send this again`,
+    1,
+  );
+}
+
+/** One transaction for all groups. `modes[i]` is the mode of `groups[i]`. */
+export function submitGroups(
+  engine: Engine,
+  groups: ScoreGroup[],
+  modes: Mode[],
+  withStandings: boolean,
+): GroupResult[] {
+  checkBacklog(engine);
+  const replies = engine.write((books) =>
+    groups.map(({ origin, submissions }, i): GroupResult => {
+      const mode = modes[i]!;
+      books.load(
+        mode,
+        submissions.map(({ player }) => player),
+      );
+      const accounts = submissions.map(({ player }) => books.account(mode, player));
+      const taken = submissions.map((submission, n) =>
+        attempt(() => takeScore(books, accounts[n]!, submission, origin)),
+      );
+      // Described only now, so that a player's second score in the batch shows in the first one's result too.
+      const results = taken.map((one, n) =>
+        one.refusal ? one : { value: describe(accounts[n]!, one.value, withStandings) },
+      );
+      return { version: mode.version, results };
+    }),
+  );
+  for (const { results } of replies) {
+    for (const result of results)
+      engine.counters[result.refusal ? "refused" : result.value.duplicate ? "duplicate" : "accepted"]++;
+  }
+  return replies;
+}
+
+/** The boards that these results name, as prefixes of their addresses. */
+export function boardsNamed(replies: GroupResult[], modes: Mode[]): string[] {
+  const boards = replies.flatMap(({ results }, i) =>
+    results.flatMap((result) =>
+      result.refusal ? [] : (result.value.standings ?? []).map(([board]) => `${boardId(modes[i]!, board)}#`),
+    ),
+  );
+  return [...new Set(boards)];
+}

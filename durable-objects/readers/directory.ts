@@ -1,0 +1,93 @@
+import { CACHE } from "../../shared/limits.ts";
+import type { Mode } from "../../shared/mode.ts";
+import { Problem, quote, unwrap } from "../../shared/problem.ts";
+import { checkPartitions, restoring } from "../registry/registry.ts";
+import type { DeploymentRecord, Key } from "../registry/store.ts";
+import type { Platform } from "../runtime/platform.ts";
+import { ShortCache } from "./short-cache.ts";
+
+/** Stands between a caller and the registry, to refuse one who keeps asking for what does not exist. */
+export type LookupGuard = <T>(lookUp: () => Promise<T | null>) => Promise<T | null>;
+
+const unguarded: LookupGuard = (lookUp) => lookUp();
+
+export function unknownMode(name: string): Problem {
+  return new Problem(404, "unknown_mode", `mode is ${quote(name)}: there is no such mode`);
+}
+
+/** The registry's settings through short caches, so that the registry sits on no request. */
+export class Directory {
+  readonly #platform: Platform;
+  readonly #deployment: ShortCache<DeploymentRecord>;
+  readonly #modes: ShortCache<Mode>;
+  readonly #keys: ShortCache<Key>;
+  readonly #clientModes: ShortCache<boolean>;
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    const size = (value: unknown): number => JSON.stringify(value).length;
+    // It holds the master secret, so it stays out of the data centre's cache.
+    this.#deployment = new ShortCache<DeploymentRecord>(platform, { ms: CACHE.deploymentMs, size });
+    this.#modes = new ShortCache<Mode>(platform, { ms: CACHE.settingsMs, shared: "modes", size });
+    this.#keys = new ShortCache<Key>(platform, { ms: CACHE.settingsMs, shared: "keys", size });
+    this.#clientModes = new ShortCache<boolean>(platform, { ms: CACHE.settingsMs, size });
+  }
+
+  /** Undefined until the first write. */
+  async deployment(guard = unguarded): Promise<DeploymentRecord | undefined> {
+    const found = await this.#deployment.get("", async () => {
+      const deployment = await guard(() => this.#platform.registry.deployment());
+      if (deployment?.restoring) throw restoring();
+      return deployment ?? undefined;
+    });
+    checkPartitions(found?.value.partitions, this.#platform.partitions);
+    return found?.value;
+  }
+
+  /** For a write, which starts the deployment if it is the first. */
+  async ensureDeployment(): Promise<DeploymentRecord> {
+    return (await this.deployment()) ?? unwrap(await this.#platform.registry.ensureDeployment());
+  }
+
+  async mode(name: string, guard = unguarded): Promise<Mode> {
+    const key = await this.#scoped(name, guard);
+    const found = key && (this.#modes.fresh(key) ?? (await this.#modes.get(key, () => this.#fetchMode(name, guard))));
+    if (!found) throw unknownMode(name);
+    return found.value;
+  }
+
+  /** Past the caches: for the operator, and for a caller whose copy a ledger has shown to be old. */
+  async currentMode(name: string): Promise<Mode> {
+    const asOf = this.#platform.now();
+    const key = await this.#scoped(name, unguarded);
+    const mode = key && (await this.#fetchMode(name, unguarded));
+    if (key && !mode) this.#modes.expire(key);
+    if (!key || !mode) throw unknownMode(name);
+    this.#modes.set(key, { value: mode, asOf });
+    return mode;
+  }
+
+  async key(id: string, guard = unguarded): Promise<Key | undefined> {
+    const key = await this.#scoped(id, guard);
+    if (!key) return undefined;
+    const load = async (): Promise<Key | undefined> =>
+      (await guard(() => this.#platform.registry.key(id))) ?? undefined;
+    return (this.#keys.fresh(key) ?? (await this.#keys.get(key, load)))?.value;
+  }
+
+  async allowsClients(modes: string[] | null): Promise<boolean> {
+    return (await this.#clientModes.get(JSON.stringify(modes), () => this.#platform.registry.allowsClients(modes)))!
+      .value;
+  }
+
+  /** Two deployments can share a data centre's cache, and both have a mode of one name. */
+  async #scoped(name: string, guard: LookupGuard): Promise<string | undefined> {
+    const known = this.#deployment.fresh("")?.value;
+    const deployment = known?.partitions === this.#platform.partitions ? known : await this.deployment(guard);
+    return deployment && `${deployment.epoch}/${name}`;
+  }
+
+  async #fetchMode(name: string, guard: LookupGuard): Promise<Mode | undefined> {
+    return (await guard(() => this.#platform.registry.mode(name))) ?? undefined;
+  }
+}

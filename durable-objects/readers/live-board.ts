@@ -1,0 +1,185 @@
+import { boardId, type BoardId, boardKey, type BoardKey, partitionOf, shardName } from "../../shared/board-id.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import { type Bucket, Histogram } from "../../shared/histogram.ts";
+import { CACHE, CONSUMER, SHARD } from "../../shared/limits.ts";
+import { findRules, type Mode } from "../../shared/mode.ts";
+import { Problem } from "../../shared/problem.ts";
+import { RangeMap } from "../../shared/range-map.ts";
+import { type Entry, unpackEntries } from "../../shared/records.ts";
+import type { BoardView } from "../coordinator/coordinator.ts";
+import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
+import { type Platform, reason, type Remote } from "../runtime/platform.ts";
+import type { Moved, Shard } from "../shard/shard.ts";
+import { ShortCache, type Stamped } from "./short-cache.ts";
+import { askRanges, type OwnEntry, type Ranking, type Readable, type Source } from "./source.ts";
+
+class ShardMoved extends Error {
+  readonly shard: number;
+
+  constructor(shard: number) {
+    super(`shard ${shard} has moved`);
+    this.shard = shard;
+  }
+}
+
+/** The ledger has swapped in other rules than the reader's copy of the mode knows. */
+export class ModeOutdated extends Error {}
+
+export function unavailable(): Problem {
+  return new Problem(503, "board_unavailable", "part of this board is down or being rebuilt", 1);
+}
+
+/** What an isolate keeps of open boards. */
+export class LiveCaches {
+  readonly views: ShortCache<BoardView>;
+  readonly buckets: ShortCache<{ buckets: Bucket[]; stale: boolean }>;
+
+  constructor(platform: Platform) {
+    this.views = new ShortCache(platform, {
+      ms: CACHE.boardMs,
+      shared: "maps",
+      size: ({ shards }) => shards.length * 150,
+    });
+    this.buckets = new ShortCache(platform, {
+      ms: CACHE.boardMs,
+      shared: "buckets",
+      size: ({ buckets }) => buckets.length * 80,
+    });
+  }
+}
+
+const maps = new WeakMap<BoardView, RangeMap>();
+const histograms = new WeakMap<Bucket[], Histogram>();
+
+export interface BoardAddress {
+  mode: Mode;
+  window: string;
+  segment: string;
+  /** The active rules, unless a job names others. */
+  rules?: number;
+}
+
+/** A board that shards serve. Without caches every read starts from the coordinator's newest map. */
+export class LiveBoard implements Readable {
+  readonly id: BoardId;
+  readonly key: BoardKey;
+  readonly ranking: Ranking;
+  readonly #mode: Mode;
+  readonly #platform: Platform;
+  readonly #caches: LiveCaches | undefined;
+
+  constructor(
+    platform: Platform,
+    { mode, window, segment, rules = mode.activeRules }: BoardAddress,
+    caches?: LiveCaches,
+  ) {
+    this.key = boardKey(rules, window, segment);
+    this.id = boardId(mode, this.key);
+    this.ranking = { rules: findRules(mode, rules)!, ties: mode.settings.ties, tiers: mode.settings.tiers };
+    this.#mode = mode;
+    this.#platform = platform;
+    this.#caches = caches;
+  }
+
+  async read<T>(read: (source: Source) => Promise<T>): Promise<T> {
+    let view = this.#caches?.views.fresh(this.id) ?? (await this.view());
+    for (let moves = 0; ; moves++) {
+      try {
+        return await read(this.#source(view));
+      } catch (error) {
+        if (!(error instanceof ShardMoved)) throw error;
+        view = await this.#fetchView(error.shard);
+        this.#caches?.views.set(this.id, view);
+        // Still in the map, so it is lost, and the coordinator has begun to rebuild.
+        if (moves === 2 * CONSUMER.moves || view.value.shards.some(({ id }) => id === error.shard)) throw unavailable();
+      }
+    }
+  }
+
+  async view(): Promise<Stamped<BoardView>> {
+    const views = this.#caches?.views;
+    return views ? (await views.getStamped(this.id, () => this.#fetchView()))! : this.#fetchView();
+  }
+
+  async own(player: string): Promise<OwnEntry | undefined> {
+    const mode = this.#mode;
+    const ledger = ledgerAt(this.#platform, mode, partitionOf(player, mode));
+    const { activeRules, entry, demotedFrom } = await ledger.entry(mode.id, this.key, player);
+    if (activeRules > mode.activeRules) throw new ModeOutdated();
+    return entry && { entry, demotedFrom };
+  }
+
+  async entriesOf(players: string[]): Promise<Entry[]> {
+    const mode = this.#mode;
+    const byLedger = Map.groupBy(players, (player) => partitionOf(player, mode));
+    const found = await fanOut(byLedger, ([index, ids]) =>
+      ledgerAt(this.#platform, mode, index).entries(mode.id, this.key, ids),
+    );
+    return unpackEntries(found.join(""));
+  }
+
+  async histogram(): Promise<{ histogram: Histogram; stale: boolean }> {
+    const cache = this.#caches?.buckets;
+    const load = async (): Promise<{ buckets: Bucket[]; stale: boolean }> => {
+      try {
+        const answer = await this.#platform.deadline(this.#platform.coordinator(this.id).buckets(), SHARD.callMs);
+        if (answer === "lost") throw unavailable();
+        return answer;
+      } catch (error) {
+        return { ...this.#lastGood(cache, error), stale: true };
+      }
+    };
+    const { buckets, stale } = cache ? (await cache.get(this.id, load))!.value : await load();
+    if (!histograms.has(buckets)) histograms.set(buckets, new Histogram(buckets));
+    return { histogram: histograms.get(buckets)!, stale };
+  }
+
+  /** Each key's value, or null where the board lacks it. */
+  valuesOf(keys: Bytes[]): Promise<(Bytes | null)[]> {
+    return this.read(async ({ map }) => {
+      if (map.ranges.length === 0) return keys.map(() => null);
+      const found = await askRanges(map, keys, (index, inside) =>
+        this.#call(map, index, (shard) => shard.lookUp(inside)),
+      );
+      return found.map((packed, i) => unpackEntries(packed).find(({ key }) => key === keys[i])?.value ?? null);
+    });
+  }
+
+  async #fetchView(moved?: number): Promise<Stamped<BoardView>> {
+    const asOf = this.#platform.now();
+    try {
+      const value = await this.#platform.deadline(this.#platform.coordinator(this.id).view(moved), SHARD.callMs);
+      if (value.health === "lost") throw unavailable();
+      return { value, asOf };
+    } catch (error) {
+      // Stamped now, so that a coordinator that is down is asked once a second and no more.
+      return { value: { ...this.#lastGood(this.#caches?.views, error), health: "stale" }, asOf: this.#platform.now() };
+    }
+  }
+
+  #lastGood<T>(cache: ShortCache<T> | undefined, error: unknown): T {
+    if (!(error instanceof Problem)) this.#platform.log("coordinator_down", { board: this.id, error: reason(error) });
+    const last = cache?.last(this.id);
+    if (!last) throw unavailable();
+    return last.value;
+  }
+
+  #source({ value: view, asOf }: Stamped<BoardView>): Source {
+    let map = maps.get(view)!;
+    if (!map) maps.set(view, (map = new RangeMap(view.shards)));
+    return {
+      map,
+      asOf,
+      stale: view.health !== "sound",
+      slice: (index, query) => this.#call(map, index, (shard) => shard.slice(query)),
+      positions: (index, keys) => this.#call(map, index, (shard) => shard.positions(keys)),
+    };
+  }
+
+  async #call<T>(map: RangeMap, index: number, call: (shard: Remote<Shard>) => Promise<T | Moved>): Promise<T> {
+    const { id } = map.ranges[index]!;
+    const answer = await this.#platform.deadline(call(this.#platform.shard(shardName(this.id, id))), SHARD.callMs);
+    if (answer === "moved") throw new ShardMoved(id);
+    return answer;
+  }
+}

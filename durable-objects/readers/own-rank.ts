@@ -1,0 +1,92 @@
+// A player's rank is the counts of the ranges above plus a position in one range. Their key comes
+// from the ledger, so it may not be on the board yet, and their old one may not be off it.
+import { type Entry, unpackEntries } from "../../shared/records.ts";
+import { decodeColumn, playerOf } from "../../shared/sort-key.ts";
+import { isoTime } from "../../shared/windows.ts";
+import { percentile, type RankedEntry, rankEntries, rankStretch, withoutRepeats } from "./entries.ts";
+import { beyond, type OwnEntry, type Ranking, type Readable, type Source, type Stretch, totalWith } from "./source.ts";
+
+export interface PlayerPage extends RankedEntry {
+  as_of: string;
+  total: number;
+  percentile: number;
+  above: RankedEntry[];
+  below: RankedEntry[];
+  stale?: true;
+  approximate?: true;
+}
+
+async function neighbourhood(
+  source: Source,
+  { rules }: Ranking,
+  own: OwnEntry,
+  around: number,
+): Promise<Stretch & { index: number }> {
+  const { map } = source;
+  const { entry, demotedFrom } = own;
+  if (map.ranges.length === 0) return { entries: [entry], position: 0, total: 1, index: 0 };
+  const home = map.indexOfKey(entry.key);
+  const probe = demotedFrom !== undefined && map.indexOfKey(demotedFrom) === home ? demotedFrom : undefined;
+  // One spare each way, which the player's own entries may take.
+  const slice = await source.slice(home, { at: entry.key, before: around + 1, after: around + 1, probe });
+  const found = unpackEntries(slice.entries);
+  const cut = Math.min(around + 1, slice.position);
+  let [before, after]: [Entry[], Entry[]] = [found.slice(0, cut), found.slice(cut)];
+  const arrived = after[0]?.key === entry.key;
+  const [higher, lower] = await Promise.all([
+    before.length < around ? beyond(source, home, around + 1 - before.length, -1) : [],
+    after.length - Number(arrived) < around ? beyond(source, home, around + 1 - after.length, 1) : [],
+  ]);
+  [before, after] = [
+    [...higher, ...before],
+    [...after, ...lower],
+  ];
+
+  const seen = new Set([playerOf(rules, entry.key)]);
+  const above = withoutRepeats(rules, before, seen);
+  const below = withoutRepeats(rules, after, seen);
+  const unseenOld =
+    demotedFrom !== undefined && slice.probed !== false && before.every(({ key }) => key !== demotedFrom);
+  const repeatsAbove = before.length - above.length + Number(unseenOld);
+  const place = Math.max(above.length, map.before(home) + slice.position - repeatsAbove);
+  const counted = totalWith(source, home, slice) + 1 - repeatsAbove - (after.length - below.length);
+  const index = Math.min(around, above.length);
+  const entries = [...above.slice(above.length - index), entry, ...below.slice(0, around)];
+  return { entries, position: place - index, total: Math.max(counted, place + 1 + below.length), index };
+}
+
+function pageOf(ranked: RankedEntry[], index: number, total: number, asOf: number): PlayerPage {
+  const own = ranked[index]!;
+  const [above, below] = [ranked.slice(0, index), ranked.slice(index + 1)];
+  return { ...own, as_of: isoTime(asOf), total, percentile: percentile(own.rank, total), above, below };
+}
+
+/** With a shard down, the histogram stands in, and there are no neighbours to show. */
+async function approximatePage(board: Readable, { entry }: OwnEntry, now: number): Promise<PlayerPage> {
+  const { histogram } = await board.histogram();
+  const position = histogram.better(decodeColumn(entry.key, 0, "asc"));
+  const total = Math.max(histogram.total, position + 1);
+  const ranked = rankEntries(board.ranking, { entries: [entry], position, total }, position + 1);
+  return { ...pageOf(ranked, 0, total, now), approximate: true };
+}
+
+/** Undefined if the player has no standing. */
+export async function playerPage(
+  board: Readable,
+  player: string,
+  around: number,
+  now: number,
+): Promise<PlayerPage | undefined> {
+  const own = await board.own(player);
+  if (!own) return undefined;
+  try {
+    return await board.read(async (source) => {
+      const stretch = await neighbourhood(source, board.ranking, own, around);
+      const page = pageOf(await rankStretch(source, board.ranking, stretch), stretch.index, stretch.total, source.asOf);
+      if (source.stale) page.stale = true;
+      return page;
+    });
+  } catch {
+    return approximatePage(board, own, now);
+  }
+}

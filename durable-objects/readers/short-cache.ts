@@ -1,0 +1,110 @@
+import { LRUCache } from "lru-cache";
+import { CACHE } from "../../shared/limits.ts";
+import type { Platform } from "../runtime/platform.ts";
+
+/** `asOf` is no later than the moment at which the value was true. */
+export interface Stamped<T> {
+  value: T;
+  asOf: number;
+}
+
+export interface CacheOptions<T> {
+  /** Freshness, counted from `asOf` in every tier, so that tiers do not add up. */
+  ms: number;
+  /** Names the data centre's tier. Without it, values stay in the isolate. */
+  shared?: string;
+  /** About how many bytes a value takes. */
+  size(value: T): number;
+}
+
+const ENTRY_BYTES = 200;
+
+/** Values cached in the isolate, then in the data centre. Concurrent misses share one load. */
+export class ShortCache<T> {
+  readonly #platform: Platform;
+  readonly #options: CacheOptions<T>;
+  readonly #values: LRUCache<string, Stamped<T>>;
+  readonly #loading = new Map<string, Stamped<Promise<Stamped<T> | undefined>>>();
+
+  constructor(platform: Platform, options: CacheOptions<T>) {
+    this.#platform = platform;
+    this.#options = options;
+    this.#values = new LRUCache({
+      maxSize: CACHE.bytes,
+      sizeCalculation: ({ value }, key) => ENTRY_BYTES + key.length + Math.ceil(options.size(value)),
+    });
+  }
+
+  /** The value if the isolate has it fresh. */
+  fresh(key: string): Stamped<T> | undefined {
+    const known = this.#values.get(key);
+    return known && this.#isFresh(known) ? known : undefined;
+  }
+
+  /** The last value seen, however old. */
+  last(key: string): Stamped<T> | undefined {
+    return this.#values.get(key);
+  }
+
+  /** Nothing is kept when `load` finds nothing, so a thing that is made works at once. */
+  get(key: string, load: () => Promise<T | undefined>): Promise<Stamped<T> | undefined> {
+    return this.getStamped(key, async () => {
+      const asOf = this.#platform.now();
+      const value = await load();
+      return value === undefined ? undefined : { value, asOf };
+    });
+  }
+
+  /** For a value made from another cached one, which must expire with it. */
+  async getStamped(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
+    const fresh = this.fresh(key);
+    if (fresh) return fresh;
+    const running = this.#loading.get(key);
+    // A load that began before the thing was made has found nothing, and says nothing of now.
+    if (running && this.#isFresh(running)) return (await running.value) ?? this.#load(key, load);
+    const loading = { value: this.#load(key, load), asOf: this.#platform.now() };
+    this.#loading.set(key, loading);
+    const done = (): void => {
+      if (this.#loading.get(key) === loading) this.#loading.delete(key);
+    };
+    // Other requests may be waiting on it, so it must outlive the one that started it.
+    this.#platform.background(loading.value.then(done, done));
+    return loading.value;
+  }
+
+  set(key: string, stamped: Stamped<T>): void {
+    if (!this.#keep(key, stamped) || !this.#options.shared) return;
+    const put = this.#platform.edge.put(`${this.#options.shared}/${key}`, JSON.stringify(stamped), CACHE.lastGoodMs);
+    this.#platform.background(put);
+  }
+
+  async #load(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
+    const { shared } = this.#options;
+    const text = shared === undefined ? undefined : await this.#platform.edge.get(`${shared}/${key}`);
+    if (text !== undefined) this.#keep(key, JSON.parse(text) as Stamped<T>);
+    const fresh = this.fresh(key);
+    if (fresh) return fresh;
+    const loaded = await load();
+    if (loaded) this.set(key, loaded);
+    return loaded;
+  }
+
+  /** Expires a value that is known to be out of date. The data centre's copy must not bring it back. */
+  expire(key: string): void {
+    const known = this.#values.get(key);
+    if (!known) return;
+    const expired = { value: known.value, asOf: 0 };
+    this.#values.delete(key);
+    this.set(key, expired);
+  }
+
+  #keep(key: string, stamped: Stamped<T>): boolean {
+    if (stamped.asOf < (this.#values.peek(key)?.asOf ?? -Infinity)) return false;
+    this.#values.set(key, stamped);
+    return true;
+  }
+
+  #isFresh({ asOf }: Stamped<unknown>): boolean {
+    return this.#platform.now() < asOf + this.#options.ms;
+  }
+}

@@ -1,0 +1,171 @@
+import create from "../../migrations/registry/0001-create.sql";
+import type { BoardParts } from "../../shared/board-id.ts";
+import type { Deployment, Mode } from "../../shared/mode.ts";
+import type { Scope } from "../../shared/schemas/access.ts";
+import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX } from "../archive/settings-files.ts";
+import { Database } from "../runtime/database.ts";
+
+export interface DeploymentRecord extends Deployment {
+  /** Keys the hashes that erasures leave. */
+  salt: string;
+  /** Every key's secret and every token's signature derive from it. */
+  master: string;
+  restoring?: boolean;
+}
+
+/** It holds no secret, so it may be cached anywhere. */
+export interface Key {
+  id: string;
+  name: string;
+  /** Null covers every mode. */
+  modes: string[] | null;
+  scopes: Scope[];
+  certificate: string | null;
+  createdAt: number;
+}
+
+export type BoardRow = BoardParts & { modeId: string };
+
+const BOARD = "mode = ? AND window = ? AND rules = ? AND segment = ?";
+
+function boardValues({ modeId, window, rules, segment }: BoardRow): [string, string, number, string] {
+  return [modeId, window, rules, segment];
+}
+
+/** Every change to a setting also notes, in the same commit, that R2's copy is out of date. */
+export class RegistryStore {
+  readonly #db: Database;
+
+  constructor(storage: DurableObjectStorage) {
+    this.#db = new Database(storage, [create]);
+  }
+
+  deployment(): DeploymentRecord | undefined {
+    return this.#db.get("deployment");
+  }
+
+  saveDeployment(deployment: DeploymentRecord): void {
+    this.#db.create();
+    this.#db.set("deployment", deployment);
+    this.markUnsaved(DEPLOYMENT_PATH);
+  }
+
+  /** The master as R2 has it, which tells whether the operator's key has changed since. */
+  sealedMaster(): string | undefined {
+    return this.#db.get("sealed");
+  }
+
+  noteSealed(sealedMaster: string): void {
+    this.#db.set("sealed", sealedMaster);
+  }
+
+  modeByName(name: string): Mode | undefined {
+    return this.#records<Mode>("SELECT record FROM modes WHERE name = ?", name)[0];
+  }
+
+  modeById(id: string): Mode | undefined {
+    return this.#records<Mode>("SELECT record FROM modes WHERE id = ?", id)[0];
+  }
+
+  modes(after: string, limit: number): Mode[] {
+    return this.#records("SELECT record FROM modes WHERE name > ? ORDER BY name LIMIT ?", after, limit);
+  }
+
+  allowsClients(names: string[] | null): boolean {
+    const named = "name IS NOT NULL AND (?1 = 'null' OR name IN (SELECT value FROM json_each(?1)))";
+    const query = `SELECT 1 FROM modes WHERE ${named} AND json_extract(record, '$.settings.client_scores') LIMIT 1`;
+    return this.#all(query, JSON.stringify(names)).length > 0;
+  }
+
+  saveMode(mode: Mode): void {
+    this.#db.run(
+      "INSERT OR REPLACE INTO modes VALUES (?, ?, ?)",
+      mode.id,
+      mode.deleted ? null : mode.name,
+      JSON.stringify(mode),
+    );
+    this.markUnsaved(`${MODES_PREFIX}${mode.id}.json`);
+  }
+
+  deleteMode(id: string): void {
+    this.#db.run("DELETE FROM modes WHERE id = ?", id);
+    this.markUnsaved(`${MODES_PREFIX}${id}.json`);
+  }
+
+  key(id: string): Key | undefined {
+    return this.#records<Key>("SELECT record FROM keys WHERE id = ?", id)[0];
+  }
+
+  keys(): Key[] {
+    return this.#records("SELECT record FROM keys ORDER BY rowid");
+  }
+
+  saveKey(key: Key): void {
+    this.#db.run("INSERT OR REPLACE INTO keys VALUES (?, ?)", key.id, JSON.stringify(key));
+    this.markUnsaved(`${KEYS_PREFIX}${key.id}.json`);
+  }
+
+  deleteKey(id: string): void {
+    this.#db.run("DELETE FROM keys WHERE id = ?", id);
+    this.markUnsaved(`${KEYS_PREFIX}${id}.json`);
+  }
+
+  count(table: "modes" | "keys" | "unsaved"): number {
+    return this.#all<[number]>(`SELECT count(*) FROM ${table}`)[0]?.[0] ?? 0;
+  }
+
+  numbersUsed(board: BoardRow): number {
+    return this.#all<[number]>(`SELECT numbers FROM boards WHERE ${BOARD}`, ...boardValues(board))[0]?.[0] ?? 0;
+  }
+
+  /** Returns the first of `count` numbers that the board has never used. */
+  reserveNumbers(board: BoardRow, count: number): number {
+    const first = this.numbersUsed(board);
+    this.#db.run("INSERT OR REPLACE INTO boards VALUES (?, ?, ?, ?, ?)", ...boardValues(board), first + count);
+    return first;
+  }
+
+  deleteBoard(board: BoardRow): void {
+    this.#db.run(`DELETE FROM boards WHERE ${BOARD}`, ...boardValues(board));
+  }
+
+  /** Boards in key order, after one. */
+  boards(filter: Partial<BoardRow>, after: BoardRow | undefined, limit: number): BoardRow[] {
+    const { modeId = null, window = null, rules = null } = filter;
+    const start = after ? boardValues(after) : [modeId ?? "", window ?? "", -1, ""];
+    const query = `SELECT mode, window, rules, segment FROM boards WHERE (mode, window, rules, segment) > (?, ?, ?, ?)
+      AND mode <= coalesce(?5, '~') AND window = coalesce(?6, window) AND rules = coalesce(?7, rules)
+      ORDER BY mode, window, rules, segment LIMIT ?8`;
+    return this.#all<[string, string, number, string]>(query, ...start, modeId, window, rules, limit).map((row) => ({
+      modeId: row[0],
+      window: row[1],
+      rules: row[2],
+      segment: row[3],
+    }));
+  }
+
+  windowsWithBoards(modeId: string): string[] {
+    return this.#all<[string]>("SELECT DISTINCT window FROM boards WHERE mode = ?", modeId).flat();
+  }
+
+  markUnsaved(path: string): void {
+    this.#db.run("INSERT INTO unsaved VALUES (?, 1) ON CONFLICT DO UPDATE SET changes = changes + 1", path);
+  }
+
+  /** In path order, which puts the deployment first: a restore cannot start without it. */
+  unsaved(limit: number): [path: string, changes: number][] {
+    return this.#all("SELECT path, changes FROM unsaved ORDER BY path LIMIT ?", limit);
+  }
+
+  markSaved(path: string, changes: number): void {
+    this.#db.run("DELETE FROM unsaved WHERE path = ? AND changes = ?", path, changes);
+  }
+
+  #all<Row extends SqlStorageValue[]>(query: string, ...values: SqlStorageValue[]): Row[] {
+    return this.#db.exists ? this.#db.all<Row>(query, ...values) : [];
+  }
+
+  #records<T>(query: string, ...values: SqlStorageValue[]): T[] {
+    return this.#all<[string]>(query, ...values).map(([record]) => JSON.parse(record) as T);
+  }
+}

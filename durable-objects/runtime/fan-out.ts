@@ -1,0 +1,29 @@
+import pLimit from "p-limit";
+import { ledgerName } from "../../shared/board-id.ts";
+import { range } from "../../shared/collections.ts";
+import { PLATFORM } from "../../shared/limits.ts";
+import type { Deployment } from "../../shared/mode.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Platform, Remote } from "./platform.ts";
+
+/** Calls a few at a time, and fails only after every call has settled, so none outlives its step. */
+export async function fanOut<T, R>(items: Iterable<T>, call: (item: T, index: number) => Promise<R>): Promise<R[]> {
+  const limit = pLimit(PLATFORM.concurrentCalls);
+  const results = await Promise.allSettled([...items].map((item, index) => limit(() => call(item, index))));
+  return results.map((result) => {
+    if (result.status === "rejected") throw result.reason;
+    return result.value;
+  });
+}
+
+export function ledgerAt(platform: Platform, deployment: Deployment, index: number): Remote<Ledger> {
+  return platform.ledger(ledgerName(deployment.epoch, index));
+}
+
+export function everyLedger<R>(
+  platform: Platform,
+  deployment: Deployment,
+  call: (ledger: Remote<Ledger>, index: number) => Promise<R>,
+): Promise<R[]> {
+  return fanOut(range(deployment.partitions), (index) => call(ledgerAt(platform, deployment, index), index));
+}

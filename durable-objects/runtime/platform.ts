@@ -1,0 +1,50 @@
+import type { BoardId } from "../../shared/board-id.ts";
+import type { Batch } from "../../shared/messages.ts";
+import type { Coordinator } from "../coordinator/coordinator.ts";
+import type { Jobs } from "../jobs/jobs.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Registry } from "../registry/registry.ts";
+import type { Shard } from "../shard/shard.ts";
+
+/** An object's methods as its callers see them. Every one is safe to call twice. */
+export type Remote<T> = {
+  [K in keyof T as T[K] extends (...args: never[]) => unknown ? K : never]: T[K] extends (...args: infer A) => infer R
+    ? (...args: A) => Promise<Awaited<R>>
+    : never;
+};
+
+export type Bucket = Pick<R2Bucket, "get" | "head" | "put" | "delete" | "list">;
+
+/** Fields of a log line. Never a secret, and never a player's id or name: logs outlive an erasure. */
+export type LogFields = Record<string, string | number | boolean | undefined>;
+
+/** Everything outside the code: clock, randomness, delivery and storage. The simulator replaces it. */
+export interface Platform {
+  readonly adminKey: string | undefined;
+  readonly partitions: number;
+  readonly bucket: Bucket;
+  readonly registry: Remote<Registry>;
+  readonly jobs: Remote<Jobs>;
+  ledger(name: string): Remote<Ledger>;
+  coordinator(board: BoardId): Remote<Coordinator>;
+  shard(name: string): Remote<Shard>;
+  send(batch: Batch): Promise<void>;
+  /** The data centre's cache. It may lose anything, and never fails. */
+  readonly edge: {
+    get(key: string): Promise<string | undefined>;
+    put(key: string, text: string, ms: number): Promise<void>;
+  };
+  now(): number;
+  sleep(ms: number): Promise<void>;
+  /** Rejects if `work` has not settled in time. The work itself goes on. */
+  deadline<T>(work: Promise<T>, ms: number): Promise<T>;
+  /** Keeps `work` running after the current request ends. It must not reject. */
+  background(work: Promise<unknown>): void;
+  /** In hex. */
+  random(bytes: number): string;
+  log(event: string, fields: LogFields): void;
+}
+
+export function reason(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

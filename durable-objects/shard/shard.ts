@@ -1,0 +1,176 @@
+import { DurableObject } from "cloudflare:workers";
+import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
+import type { Delivery } from "../../shared/delivery.ts";
+import { type Bucket, sampleBuckets } from "../../shared/histogram.ts";
+import { SHARD } from "../../shared/limits.ts";
+import { assert } from "../../shared/problem.ts";
+import type { Env } from "../runtime/cloudflare.ts";
+import { Contents } from "./contents.ts";
+import type { Entries } from "./entries.ts";
+import { type Phase, ShardStore } from "./store.ts";
+
+/** The answer of a shard that is retired or was never filled: the caller's map is out of date. */
+export type Moved = "moved";
+
+/** Absolute and versioned, so that a repeated or late report is harmless. */
+export interface Summary {
+  version: number;
+  count: number;
+}
+
+export interface SliceQuery {
+  /** A key, or a position in the range. A position past the end means the end. */
+  at: Bytes | number;
+  before: number;
+  after: number;
+  /** A key whose presence the caller wants to know. */
+  probe?: Bytes;
+  /** Ends the slice at about this size, even if `after` is not reached. */
+  maxBytes?: number;
+}
+
+export interface Slice {
+  /** The entries in the whole range. */
+  count: number;
+  /** How many of them sort before the place asked for. */
+  position: number;
+  /** Up to `before` entries before that place, then up to `after` from it on, packed. */
+  entries: Bytes;
+  probed?: boolean;
+}
+
+/** One key range of one board. It calls no one, and does not know its own range. */
+export class Shard extends DurableObject<Env> {
+  readonly #store: ShardStore;
+  #phase: Phase | undefined;
+  #contents: Contents | undefined;
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    this.#store = new ShardStore(ctx.storage);
+    this.#phase = this.#store.phase();
+  }
+
+  /** The summary comes back even if every change was skipped, so a resend repairs a lost report. */
+  apply(deliveries: Delivery[]): Summary | Moved | "sealed" {
+    if (this.#phase === "sealed") return "sealed";
+    if (this.#phase !== "active") return "moved";
+    this.#write("active", () => this.#wake().apply(deliveries));
+    return this.#summary();
+  }
+
+  slice({ at, before, after, probe, maxBytes }: SliceQuery): Slice | Moved {
+    return this.#read((entries) => {
+      const position = typeof at === "number" ? Math.min(at, entries.count) : entries.position(at);
+      const packed = entries.read(Math.max(0, position - before), position + after, maxBytes);
+      const slice: Slice = { count: entries.count, position, entries: packed };
+      if (probe !== undefined) slice.probed = entries.has(probe);
+      return slice;
+    });
+  }
+
+  positions(keys: Bytes[]): number[] | Moved {
+    return this.#read((entries) => keys.map((key) => entries.position(key)));
+  }
+
+  /** For each key, the first entry at or after it, packed. */
+  lookUp(keys: Bytes[]): Bytes[] | Moved {
+    return this.#read((entries) => keys.map((key) => entries.position(key)).map((at) => entries.read(at, at + 1)));
+  }
+
+  /** One chunk of the entries at positions [from, to), packed. */
+  chunk(from: number, to: number): { packed: Bytes } | Moved {
+    return this.#read((entries) => ({ packed: entries.read(from, to, SHARD.chunkBytes) }));
+  }
+
+  summary(): Summary | Moved {
+    return this.#read(() => this.#summary());
+  }
+
+  sample(step: number): (Summary & { buckets: Bucket[] }) | Moved {
+    return this.#read((entries) => ({ ...this.#summary(), buckets: sampleBuckets(entries, step) }));
+  }
+
+  /** Stops writes for good, so that what is copied out is everything. Reads go on. */
+  seal(): (Summary & { records: Delivery[] }) | Moved {
+    if (this.#phase === "active") this.#write("sealed");
+    return this.#read(() => ({ ...this.#summary(), records: this.#wake().records.export() }));
+  }
+
+  /** The edges that would cut the shard before each of these positions, none of which is 0. */
+  edges(positions: number[]): Bytes[] | Moved {
+    return this.#read((entries) => positions.map((at) => edgeBetween(entries.key(at - 1), entries.key(at))));
+  }
+
+  /** Appends a chunk if the shard holds exactly `offset` entries, and answers how many it holds. */
+  fill(offset: number, packed: Bytes): number | Moved {
+    if (this.#phase === "retired") return "moved";
+    if (this.#phase === undefined) this.#write("filling");
+    const { entries } = this.#wake();
+    if (this.#phase === "filling" && offset === entries.count) this.#write("filling", () => entries.append(packed));
+    return entries.count;
+  }
+
+  /** Ends the fill, with the delivery records of the shards that it was copied from. */
+  activate(count: number, records: Delivery[]): Summary | Moved {
+    if (this.#phase === undefined || this.#phase === "filling") {
+      this.#write("active", () => {
+        const contents = this.#wake();
+        assert(contents.entries.count === count, "a shard is whole before it takes writes");
+        for (const record of records) contents.records.record(record);
+        contents.checkpoint();
+      });
+    }
+    return this.summary();
+  }
+
+  /** A deleted key lingers in the journal. Drops those of one player, whose ledger has reached `watermark`. */
+  scrub(player: string, ledger: number, watermark: number): "clean" | Moved | "sealed" {
+    if (this.#phase !== "active") return this.#phase === "sealed" ? "sealed" : "moved";
+    if (!this.#store.journalHolds(utf8(player))) return "clean";
+    this.#write("active", () => {
+      this.#wake().records.record({ ledger, watermark, version: 0, changes: "" });
+      this.#wake().checkpoint();
+    });
+    return "clean";
+  }
+
+  /** Leaves a marker, so that a late copy cannot bring the shard back. */
+  retire(): void {
+    this.#write("retired");
+    this.#contents = undefined;
+  }
+
+  async wipe(): Promise<void> {
+    this.#phase = undefined;
+    this.#contents = undefined;
+    await this.#store.wipe();
+  }
+
+  #wake(): Contents {
+    return (this.#contents ??= new Contents(this.#store));
+  }
+
+  #summary(): Summary {
+    const { version, count } = this.#wake().entries;
+    return { version, count };
+  }
+
+  #read<T>(read: (entries: Entries) => T): T | Moved {
+    return this.#phase === "active" || this.#phase === "sealed" ? read(this.#wake().entries) : "moved";
+  }
+
+  #write(phase: Phase, work?: () => void): void {
+    try {
+      this.#store.transaction(() => {
+        work?.();
+        if (phase !== this.#phase) this.#store.setPhase(phase);
+      });
+      this.#phase = phase;
+    } catch (error) {
+      // Storage has rolled back, and memory has not.
+      this.#contents = undefined;
+      throw error;
+    }
+  }
+}
