@@ -1,0 +1,103 @@
+import { hash, timingSafeEqual } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { Directory, LookupGuard } from "../../durable-objects/readers/directory.ts";
+import type { Platform } from "../../durable-objects/runtime/platform.ts";
+import { ACCESS, SECOND } from "../../shared/limits.ts";
+import { Problem } from "../../shared/problem.ts";
+import { isoTime } from "../../shared/windows.ts";
+import { type Caller, type PlayerCaller, unauthenticated } from "./caller.ts";
+import { checkCertificate, isSigned, parseSignature, secretOf } from "./signature.ts";
+import {
+  badToken,
+  type Claims,
+  expiredToken,
+  GUEST_ISSUER,
+  OPERATOR_ISSUER,
+  signToken,
+  verifyToken,
+} from "./tokens.ts";
+
+const ANYONE: Caller = { kind: "anyone" };
+
+/** Digests have one length, so comparing them tells nothing of the key's. */
+function digest(text: string): Uint8Array {
+  return hash("sha256", text, "buffer");
+}
+
+/** Turns credentials into callers, and issues tokens. */
+export class Authenticator {
+  readonly #platform: Platform;
+  readonly #directory: Directory;
+  readonly #secrets = new LRUCache<string, string>({ max: ACCESS.keys });
+  /** Tokens whose signature has been checked. Their expiry and their key are still checked each time. */
+  readonly #verified = new LRUCache<string, Claims>({ max: 5000 });
+  #adminDigest: Uint8Array | undefined;
+
+  constructor(platform: Platform, directory: Directory) {
+    this.#platform = platform;
+    this.#directory = directory;
+  }
+
+  /** A bad credential is refused even where none is needed. */
+  callerOf(request: Request, body: Uint8Array, guard: LookupGuard): Caller | Promise<Caller> {
+    const adminKey = this.#adminKey();
+    const { headers } = request;
+    const [signature, authorization] = [headers.get("rostrum-signature"), headers.get("authorization")];
+    if (signature !== null) return this.#server(signature, request, body, guard);
+    if (authorization === null) return ANYONE;
+    const bearer = /^Bearer +(.+)$/i.exec(authorization)?.[1];
+    if (bearer === undefined)
+      throw unauthenticated("Authorization must be Bearer and the operator's key or a player token");
+    if (!this.#verified.has(bearer) && timingSafeEqual(digest(bearer), (this.#adminDigest ??= digest(adminKey))))
+      return { kind: "operator" };
+    return this.player(bearer, guard);
+  }
+
+  async player(token: string, guard?: LookupGuard): Promise<PlayerCaller> {
+    const now = this.#platform.now();
+    let claims = this.#verified.get(token);
+    if (!claims) {
+      const deployment = await this.#directory.deployment(guard);
+      if (!deployment) throw badToken();
+      claims = await verifyToken(token, { master: deployment.master, adminKey: this.#adminKey() }, now);
+      this.#verified.set(token, claims);
+    }
+    const { issuer, player, mode, expiresAt } = claims;
+    if (expiresAt <= now) throw expiredToken();
+    if (issuer === GUEST_ISSUER) return { kind: "player", player, modes: [mode!], guest: true, expiresAt };
+    const key = issuer === OPERATOR_ISSUER ? { modes: null } : await this.#directory.key(issuer, guard);
+    if (!key) throw unauthenticated("the key that issued this token has been deleted", "bad_token");
+    return { kind: "player", player, modes: key.modes, guest: false, expiresAt };
+  }
+
+  async issue(claims: Omit<Claims, "expiresAt">, lifetimeMs: number): Promise<{ token: string; expires_at: string }> {
+    const { master } = await this.#directory.ensureDeployment();
+    const expiresAt = Math.floor((this.#platform.now() + lifetimeMs) / SECOND) * SECOND;
+    return {
+      token: await signToken({ ...claims, expiresAt }, { master, adminKey: this.#adminKey() }),
+      expires_at: isoTime(expiresAt),
+    };
+  }
+
+  async #server(header: string, request: Request, body: Uint8Array, guard: LookupGuard): Promise<Caller> {
+    const signature = parseSignature(header, this.#platform.now());
+    const key = await this.#directory.key(signature.keyId, guard);
+    if (!key) throw unauthenticated(`key is ${signature.keyId}: there is no such key`, "unknown_key");
+    if (!this.#secrets.has(key.id))
+      this.#secrets.set(key.id, secretOf((await this.#directory.deployment())!.master, key.id));
+    if (!isSigned(signature, this.#secrets.get(key.id)!, request, body)) {
+      throw unauthenticated(
+        "v1 is not the HMAC of t, the method, the path with its query, and the body",
+        "bad_signature",
+      );
+    }
+    checkCertificate(key, request);
+    return { kind: "server", key };
+  }
+
+  #adminKey(): string {
+    const { adminKey } = this.#platform;
+    if (adminKey) return adminKey;
+    throw new Problem(503, "not_configured", "set the ROSTRUM_ADMIN_KEY secret", 60);
+  }
+}

@@ -1,0 +1,85 @@
+// Who may do what.
+import type { Key } from "../../durable-objects/registry/store.ts";
+import type { Mode } from "../../shared/mode.ts";
+import { Problem, quote } from "../../shared/problem.ts";
+import type { Scope } from "../../shared/schemas/access.ts";
+
+export interface PlayerCaller {
+  kind: "player";
+  player: string;
+  /** Null covers every mode. */
+  modes: string[] | null;
+  /** Anyone can get a guest's token, so it is good only while its mode takes guests. */
+  guest: boolean;
+  expiresAt: number;
+}
+
+export type Caller = { kind: "operator" } | { kind: "server"; key: Key } | PlayerCaller | { kind: "anyone" };
+
+/** Besides the operator: keys with `scope`, players' tokens, and callers with no credential. */
+export interface Who {
+  scope?: Scope;
+  players?: boolean;
+  anyone?: boolean;
+}
+
+export const OPERATOR: Who = {};
+/** For reads that a public mode opens to all. The handler checks the mode. */
+export const READERS: Who = { scope: "read", players: true, anyone: true };
+
+export function unauthenticated(detail: string, code = "unauthenticated"): Problem {
+  return new Problem(401, code, detail);
+}
+
+export function forbidden(detail: string): Problem {
+  return new Problem(403, "forbidden", detail);
+}
+
+export function checkKind(caller: Caller, who: Who): void {
+  if (caller.kind === "operator" || who.anyone) return;
+  if (caller.kind === "anyone") throw unauthenticated("this route needs a credential");
+  if (caller.kind === "player" && !who.players) throw forbidden("a player's token cannot use this route");
+  if (caller.kind !== "server") return;
+  if (!who.scope) throw forbidden("only the operator can use this route");
+  if (!caller.key.scopes.includes(who.scope))
+    throw forbidden(`this route needs the scope ${who.scope}, which the key lacks`);
+}
+
+export function covers(caller: Caller, mode: string): boolean {
+  if (caller.kind === "anyone") return false;
+  const modes = caller.kind === "operator" ? null : caller.kind === "server" ? caller.key.modes : caller.modes;
+  return modes === null || modes.includes(mode);
+}
+
+export function checkCovers(caller: Caller, mode: string): void {
+  if (!covers(caller, mode)) throw forbidden(`mode is ${quote(mode)}: the credential does not cover it`);
+}
+
+/** As for a private mode, whatever this one's visibility. */
+export function checkMember(caller: Caller, mode: Mode): void {
+  checkKind(caller, { scope: "read", players: true });
+  checkCovers(caller, mode.name);
+  if (caller.kind === "player" && caller.guest && !mode.settings.client_scores)
+    throw forbidden(`mode ${mode.name} no longer takes guests`);
+}
+
+export function checkRead(caller: Caller, mode: Mode): void {
+  if (mode.settings.visibility !== "public") checkMember(caller, mode);
+}
+
+/** A player's token acts for that player alone. */
+export function checkSelf(caller: Caller, player: string): void {
+  if (caller.kind === "player" && caller.player !== player)
+    throw forbidden(`player_id is ${quote(player)}: the token is another player's`);
+}
+
+export function checkSubmit(caller: Caller, mode: Mode, player: string): void {
+  if (caller.kind === "player" && !mode.settings.client_scores)
+    throw forbidden(`mode ${mode.name} does not have client_scores on`);
+  checkSelf(caller, player);
+}
+
+/** What a score's history says of who sent it. */
+export function senderOf(caller: Caller): string {
+  return caller.kind === "server" ? caller.key.id : caller.kind;
+}

@@ -1,0 +1,53 @@
+import { Buffer } from "node:buffer";
+import { createHmac, timingSafeEqual } from "node:crypto";
+import type { Key } from "../../durable-objects/registry/store.ts";
+import { REQUEST, SECOND } from "../../shared/limits.ts";
+import { unauthenticated } from "./caller.ts";
+
+export interface Signature {
+  keyId: string;
+  /** As sent, since it is signed. */
+  time: string;
+  mac: string;
+}
+
+/** Derived, so that a key's record holds no secret and can be cached and archived. */
+export function secretOf(master: string, keyId: string): string {
+  return createHmac("sha256", master).update(`key:${keyId}`).digest("hex");
+}
+
+export function parseSignature(header: string, now: number): Signature {
+  const field = (pattern: RegExp): string | undefined => pattern.exec(header)?.[1];
+  const keyId = field(/(?:^|,)\s*key=([\w-]{1,64})\s*(?:,|$)/);
+  const time = field(/(?:^|,)\s*t=(\d{1,16})\s*(?:,|$)/);
+  const mac = field(/(?:^|,)\s*v1=([0-9a-fA-F]{64})\s*(?:,|$)/);
+  if (!keyId || !time || !mac)
+    throw unauthenticated(
+      "Rostrum-Signature must be key=<key_id>,t=<Unix seconds>,v1=<64 hex digits>",
+      "bad_signature",
+    );
+  const seconds = Math.floor(now / SECOND);
+  if (Math.abs(Number(time) - seconds) > REQUEST.clockSkewMs / SECOND) {
+    throw unauthenticated(
+      `t is ${time}: it must be within ${REQUEST.clockSkewMs / SECOND} s of now, ${seconds}`,
+      "stale_signature",
+    );
+  }
+  return { keyId, time, mac };
+}
+
+export function isSigned({ time, mac }: Signature, secret: string, request: Request, body: Uint8Array): boolean {
+  const { url, method } = request;
+  const target = url.slice(url.indexOf("/", url.indexOf("//") + 2));
+  const expected = createHmac("sha256", secret).update(`${time}.${method}.${target}.`).update(body).digest();
+  return timingSafeEqual(expected, Buffer.from(mac, "hex"));
+}
+
+/** Cloudflare's managed CA signs for a whole account, so a verified certificate must also be the pinned one. */
+export function checkCertificate(key: Key, request: Request): void {
+  if (key.certificate === null) return;
+  const client = request.cf?.tlsClientAuth as Partial<IncomingRequestCfPropertiesTLSClientAuth> | undefined;
+  const verified = client?.certVerified === "SUCCESS" && client.certRevoked !== "1";
+  if (verified && client.certFingerprintSHA256?.toLowerCase() === key.certificate) return;
+  throw unauthenticated("this key works only over mTLS, with its pinned client certificate", "bad_certificate");
+}

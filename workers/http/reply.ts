@@ -1,0 +1,69 @@
+import { type Platform, reason } from "../../durable-objects/runtime/platform.ts";
+import { DAY, SECOND } from "../../shared/limits.ts";
+import { Problem, type ProblemStatus, type Refusal } from "../../shared/problem.ts";
+
+/** No credential is ever sent by a browser on its own, so any origin may read a reply. */
+export const BASE_HEADERS = { "access-control-allow-origin": "*", "x-content-type-options": "nosniff" };
+
+const JSON_HEADERS = { ...BASE_HEADERS, "content-type": "application/json", "cache-control": "no-store" };
+
+const TITLES: Record<ProblemStatus, string> = {
+  400: "Bad Request",
+  401: "Unauthorized",
+  403: "Forbidden",
+  404: "Not Found",
+  405: "Method Not Allowed",
+  409: "Conflict",
+  413: "Content Too Large",
+  426: "Upgrade Required",
+  429: "Too Many Requests",
+  500: "Internal Server Error",
+  503: "Service Unavailable",
+};
+
+export function json(body: unknown, status = 200, headers?: Record<string, string>): Response {
+  return new Response(JSON.stringify(body), {
+    status,
+    headers: headers ? { ...JSON_HEADERS, ...headers } : JSON_HEADERS,
+  });
+}
+
+export function noContent(): Response {
+  return new Response(null, { status: 204 });
+}
+
+export function preflight(): Response {
+  const headers = {
+    ...BASE_HEADERS,
+    "access-control-allow-methods": "GET, POST, PUT",
+    "access-control-allow-headers": "authorization, content-type, if-none-match",
+    "access-control-max-age": String(DAY / SECOND),
+  };
+  return new Response(null, { status: 204, headers });
+}
+
+function refusalOf(error: unknown, platform: Platform): Refusal {
+  if (error instanceof Problem) return error.refusal;
+  const isBug = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
+  platform.log("request_failed", { error: reason(error), stack: isBug ? error.stack : undefined });
+  if (isBug)
+    return { status: 500, code: "internal_error", detail: "the request failed; the Worker's log has the cause" };
+  return {
+    status: 503,
+    code: "unavailable",
+    detail: "part of the service did not answer; send this again",
+    retryAfter: 1,
+  };
+}
+
+/** The one place that renders an error. Only a Problem's own words reach the caller. */
+export function problemResponse(error: unknown, platform: Platform): Response {
+  const { status, code, detail, retryAfter } = refusalOf(error, platform);
+  const headers: Record<string, string> = {
+    "content-type": "application/problem+json",
+    "access-control-expose-headers": "retry-after",
+  };
+  if (retryAfter !== undefined) headers["retry-after"] = String(retryAfter);
+  if (status === 401) headers["www-authenticate"] = "Bearer";
+  return json({ type: "about:blank", title: TITLES[status], status, code, detail }, status, headers);
+}

@@ -1,0 +1,105 @@
+// A route declares who may call it and the schemas of its input. `serve` does the rest before its
+// handler runs, always in one order: authenticate, authorise, parse.
+import type { Context } from "hono";
+import type { z } from "zod";
+import type { LookupGuard } from "../../durable-objects/readers/directory.ts";
+import { invalid, Problem } from "../../shared/problem.ts";
+import { Id, Name } from "../../shared/schemas/fields.ts";
+import { parse } from "../../shared/schemas/parse.ts";
+import { NoQuery } from "../../shared/schemas/queries.ts";
+import { type Caller, checkKind, type Who } from "../auth/caller.ts";
+import type { Services } from "../services.ts";
+
+export interface AppEnv {
+  Bindings: Services;
+}
+
+/** The schema of each path parameter, by name. */
+export const PARAMS = { mode: Name, window: Name, player_id: Id, match_id: Id, key_id: Name, job_id: Name };
+
+type ParamsOf<Path extends string> = {
+  [Key in keyof typeof PARAMS as Path extends `${string}:${Key}${string}` ? Key : never]: string;
+};
+
+/** A request, as much of it as code outside a route's own handler needs. */
+export interface Visit {
+  services: Services;
+  caller: Caller;
+  request: Request;
+  /** For look-ups of names that the caller chose. */
+  guard: LookupGuard;
+}
+
+export interface Call<Path extends string, Query, Body> extends Visit {
+  params: ParamsOf<Path>;
+  query: Query;
+  body: Body;
+}
+
+export interface Route<
+  Path extends string = string,
+  Query extends z.ZodType = z.ZodType,
+  Body extends z.ZodType = z.ZodType,
+> {
+  method: "GET" | "POST" | "PUT" | "DELETE";
+  path: Path;
+  summary: string;
+  who: Who;
+  query?: Query;
+  body?: Body;
+  handle(call: Call<Path, z.output<Query>, z.output<Body>>): Promise<Response>;
+}
+
+export function route<Path extends string, Query extends z.ZodType, Body extends z.ZodType>(
+  definition: Route<Path, Query, Body>,
+): Route {
+  return definition as unknown as Route;
+}
+
+export function clientAddress(request: Request): string {
+  return request.headers.get("cf-connecting-ip") ?? "local";
+}
+
+const NO_BYTES = new Uint8Array();
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+
+/** No body is the same as an empty object, since every field of some bodies is optional. */
+function parseJson(bytes: Uint8Array): unknown {
+  try {
+    return bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
+  } catch (error) {
+    throw new Problem(400, "invalid_json", `the body is not JSON in UTF-8: ${(error as Error).message}`);
+  }
+}
+
+/** Hono passes a malformed escape through as it stands, which would make it part of an id. */
+function checkEscapes(url: string): void {
+  try {
+    decodeURIComponent(url);
+  } catch {
+    throw invalid("the URL", url.slice(url.indexOf("/", 8)), "each % must start an escape of UTF-8");
+  }
+}
+
+function queryOf(c: Context<AppEnv>): Record<string, unknown> {
+  const query: Record<string, unknown> = c.req.queries();
+  for (const name in query) if ((query[name] as string[]).length === 1) query[name] = (query[name] as string[])[0];
+  return query;
+}
+
+export async function serve(definition: Route, c: Context<AppEnv>): Promise<Response> {
+  const services = c.env;
+  const request = c.req.raw;
+  const bytes = definition.method === "GET" ? NO_BYTES : await c.req.bytes();
+  const guard = services.unknownLookups.guard(() => clientAddress(request));
+  const caller = await services.auth.callerOf(request, bytes, guard);
+  checkKind(caller, definition.who);
+
+  const { url } = request;
+  if (url.includes("%")) checkEscapes(url);
+  const params = c.req.param() as Record<keyof typeof PARAMS, string>;
+  for (const name of Object.keys(params) as (keyof typeof PARAMS)[]) parse(PARAMS[name], params[name], name);
+  const query = parse(definition.query ?? NoQuery, queryOf(c), "the query");
+  const body = definition.body || bytes.length > 0 ? parse(definition.body ?? NoQuery, parseJson(bytes)) : undefined;
+  return definition.handle({ services, caller, request, guard, params, query, body });
+}

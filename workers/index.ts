@@ -1,0 +1,27 @@
+import { type Env, platformOf } from "../durable-objects/runtime/cloudflare.ts";
+import type { Batch } from "../shared/messages.ts";
+import { app } from "./app.ts";
+import { handleQueue } from "./queue/handler.ts";
+import { Services } from "./services.ts";
+
+export { Coordinator } from "../durable-objects/coordinator/coordinator.ts";
+export { Jobs } from "../durable-objects/jobs/jobs.ts";
+export { Ledger } from "../durable-objects/ledger/ledger.ts";
+export { Registry } from "../durable-objects/registry/registry.ts";
+export { Shard } from "../durable-objects/shard/shard.ts";
+
+const services = new WeakMap<Env, Services>();
+
+function servicesOf(env: Env): Services {
+  if (!services.has(env)) services.set(env, new Services(platformOf(env)));
+  return services.get(env)!;
+}
+
+export default {
+  fetch: (request, env) => app.fetch(request, servicesOf(env)),
+  queue: (batch, env) => handleQueue(batch, servicesOf(env)),
+  async scheduled(_controller, env) {
+    const { registry, jobs } = platformOf(env);
+    if (await registry.deployment()) await jobs.wake();
+  },
+} satisfies ExportedHandler<Env, Batch>;

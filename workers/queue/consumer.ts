@@ -1,0 +1,176 @@
+// The Queue is the shuffle: many ledgers' batches are regrouped into one call for each shard and
+// one report for each board. Only then are the ledgers told, so a confirmed change is counted too.
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import { type Platform, reason } from "../../durable-objects/runtime/platform.ts";
+import type { Summary } from "../../durable-objects/shard/shard.ts";
+import {
+  type Address,
+  type BoardId,
+  ledgerName,
+  parseAddress,
+  parseBoardId,
+  shardName,
+} from "../../shared/board-id.ts";
+import { fromUtf8 } from "../../shared/bytes.ts";
+import { ensure } from "../../shared/collections.ts";
+import { CACHE, CONSUMER, SHARD } from "../../shared/limits.ts";
+import { type Batch, CORRECTIONS, type Receipt } from "../../shared/messages.ts";
+import { indexOfKey, type Range } from "../../shared/range-map.ts";
+import { keyAt, keysOnly, recordEnd, unpackChanges } from "../../shared/records.ts";
+
+/** Some of one batch's changes for one address. */
+interface Part {
+  batch: Batch;
+  changes: string;
+}
+
+/** Makes one call within the invocation's budget and the deadline. */
+type Call = <T>(call: () => Promise<T>) => Promise<T>;
+
+function splitByShard(parts: Part[], shards: Range[]): Map<number, Part[]> {
+  if (shards.length === 1) return new Map([[shards[0]!.id, parts]]);
+  const split = new Map<number, Part[]>();
+  for (const { batch, changes } of parts) {
+    for (let at = 0, end = 0; at < changes.length; at = end) {
+      end = recordEnd(changes, at);
+      const theirs = ensure(split, shards[indexOfKey(shards, keyAt(changes, at))]!.id, () => []);
+      if (theirs.at(-1)?.batch !== batch) theirs.push({ batch, changes: "" });
+      theirs.at(-1)!.changes += changes.slice(at, end);
+    }
+  }
+  return split;
+}
+
+export class Consumer {
+  readonly #platform: Platform;
+  /** A shard's range never changes, so a map is good until one of its shards says that it has moved. */
+  readonly #maps = new LRUCache<Address, Range[]>({
+    maxSize: CACHE.bytes,
+    sizeCalculation: (shards) => 200 + shards.length * 150,
+  });
+  /** Until when an object that failed is left alone, so that its timeouts hold up no other board. */
+  readonly #resting = new LRUCache<string, number>({ max: 1000 });
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+  }
+
+  /** Applies the batches, and returns those whose ledger could not be told. */
+  async deliver(batches: Batch[]): Promise<Set<Batch>> {
+    const receipts = new Map(
+      batches.map((batch): [Batch, Receipt] => [
+        batch,
+        { first: batch.first, last: batch.last, since: batch.since, failed: [] },
+      ]),
+    );
+    const byAddress = new Map<Address, Part[]>();
+    // In order, a shard need not look at which keys a later batch has touched.
+    for (const batch of batches.toSorted((a, b) => a.last - b.last)) {
+      for (const [address, changes] of batch.changes) ensure(byAddress, address, () => []).push({ batch, changes });
+    }
+    const call = this.#budget();
+    await Promise.all(
+      [...byAddress].map(async ([address, parts]) => {
+        const failed = await (
+          address === CORRECTIONS ? this.#correct(parts, call) : this.#apply(address, parts, call)
+        ).catch(() => parts);
+        for (const [batch, theirs] of Map.groupBy(failed, (part) => part.batch)) {
+          receipts.get(batch)!.failed.push([address, keysOnly(theirs.map((part) => part.changes).join(""))]);
+        }
+      }),
+    );
+    const unconfirmed = await Promise.all(
+      [...Map.groupBy(batches, ({ epoch, ledger }) => ledgerName(epoch, ledger))].map(async ([name, theirs]) => {
+        const confirm = this.#platform.ledger(name).confirm(theirs.map((batch) => receipts.get(batch)!));
+        return this.#platform.deadline(confirm, SHARD.callMs).then(
+          () => [],
+          () => theirs,
+        );
+      }),
+    );
+    return new Set(unconfirmed.flat());
+  }
+
+  #budget(): Call {
+    const limit = pLimit(CONSUMER.concurrentCalls);
+    let calls = 0;
+    return (call) => {
+      if (++calls > CONSUMER.calls) return Promise.reject(new Error("too many calls for one invocation"));
+      return limit(() => this.#platform.deadline(call(), SHARD.callMs));
+    };
+  }
+
+  async #correct(parts: Part[], call: Call): Promise<Part[]> {
+    const subjects = parts.flatMap(({ changes }) => unpackChanges(changes).map(({ key }) => fromUtf8(key)));
+    await this.#try("jobs", call, () => this.#platform.jobs.correct(subjects));
+    return [];
+  }
+
+  /** Returns the parts that could not be applied. If the report fails it throws: none of them is counted yet. */
+  async #apply(address: Address, parts: Part[], call: Call): Promise<Part[]> {
+    const { board, generation } = parseAddress(address);
+    const coordinator = this.#platform.coordinator(board);
+    const summaries: [number, Summary][] = [];
+    const failed: Part[] = [];
+    let [left, moved] = [parts, undefined as number | undefined];
+    for (let moves = 0; left.length > 0 && moves <= CONSUMER.moves; moves++) {
+      const cached = moved === undefined ? this.#maps.get(address) : undefined;
+      const shards = cached ?? (await this.#try(board, call, () => coordinator.route(generation, moved)));
+      // Retired or abandoned: its successor gets these standings from the ledgers.
+      if (shards === "gone") return (this.#maps.delete(address), []);
+      if (!cached) this.#maps.set(address, shards);
+      const split = splitByShard(left, shards);
+      left = [];
+      await Promise.all(
+        [...split].map(async ([shard, theirs]) => {
+          const answer = await this.#applyToShard(board, shard, theirs, call);
+          if (typeof answer !== "string") return void summaries.push([shard, answer]);
+          if (answer === "moved") moved = shard;
+          (answer === "moved" ? left : failed).push(...theirs);
+        }),
+      );
+      left = rejoin(left);
+    }
+    const { modeId } = parseBoardId(board);
+    const sizing = parts.flatMap(({ batch }) => batch.sizing[modeId] ?? []).sort((a, b) => b.version - a.version)[0];
+    if (summaries.length > 0) await this.#try(board, call, () => coordinator.report(generation, summaries, sizing));
+    // A dead shard says nothing, so it must not keep this isolate on a map that a rebuild has replaced.
+    if (failed.length > 0) this.#maps.delete(address);
+    return [...failed, ...left];
+  }
+
+  #applyToShard(
+    board: BoardId,
+    shard: number,
+    parts: Part[],
+    call: Call,
+  ): Promise<Summary | "moved" | "sealed" | "down"> {
+    const name = shardName(board, shard);
+    const deliveries = parts.map(({ batch, changes }) => ({
+      ledger: batch.ledger,
+      version: batch.last,
+      watermark: batch.watermark,
+      changes,
+    }));
+    return this.#try(name, call, () => this.#platform.shard(name).apply(deliveries)).catch(() => "down");
+  }
+
+  async #try<T>(object: string, call: Call, work: () => Promise<T>): Promise<T> {
+    if (this.#platform.now() < (this.#resting.get(object) ?? 0)) throw new Error(`${object} is resting`);
+    try {
+      return await call(work);
+    } catch (error) {
+      this.#resting.set(object, this.#platform.now() + SHARD.restMs);
+      this.#platform.log("apply_failed", { object, error: reason(error) });
+      throw error;
+    }
+  }
+}
+
+/** One part for each batch again, since the shards that they were split for may have merged. */
+function rejoin(parts: Part[]): Part[] {
+  return [...Map.groupBy(parts, (part) => part.batch)]
+    .map(([batch, theirs]) => ({ batch, changes: theirs.map((part) => part.changes).join("") }))
+    .sort((a, b) => a.batch.last - b.batch.last);
+}

@@ -1,0 +1,181 @@
+import { windowOf } from "../../durable-objects/readers/boards.ts";
+import { ClosedBoard } from "../../durable-objects/readers/closed-board.ts";
+import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../durable-objects/readers/figures.ts";
+import { type BoardAddress, type LiveBoard, ModeOutdated } from "../../durable-objects/readers/live-board.ts";
+import { playerPage } from "../../durable-objects/readers/own-rank.ts";
+import type { Source } from "../../durable-objects/readers/source.ts";
+import { decodeCursor, topPage } from "../../durable-objects/readers/top.ts";
+import { ledgerAt } from "../../durable-objects/runtime/fan-out.ts";
+import { partitionOf } from "../../shared/board-id.ts";
+import { fromUnits, parseScore } from "../../shared/decimal.ts";
+import { CACHE, SECOND } from "../../shared/limits.ts";
+import type { Mode, Rules } from "../../shared/mode.ts";
+import { Problem, quote } from "../../shared/problem.ts";
+import { BoardQuery, FriendsQuery, PlayerQuery, RankQuery, TopQuery } from "../../shared/schemas/queries.ts";
+import { COLUMN_BYTES, decodeColumn } from "../../shared/sort-key.ts";
+import { closesAt } from "../../shared/window-state.ts";
+import { describeWindow } from "../../shared/windows.ts";
+import { checkMember, checkRead, checkSelf, READERS } from "../auth/caller.ts";
+import { BASE_HEADERS, json } from "../http/reply.ts";
+import { route, type Visit } from "../http/route.ts";
+import { bytesOf } from "../top-cache.ts";
+
+export interface BoardCall extends Visit {
+  params: { mode: string; window: string };
+  query: { segment?: string };
+}
+
+/** The board that the request names, if the caller may read it. */
+export async function addressOf({ services, caller, guard, params, query }: BoardCall): Promise<BoardAddress> {
+  const mode = await services.directory.mode(params.mode, guard);
+  checkRead(caller, mode);
+  return { mode, window: params.window, segment: query.segment ?? "" };
+}
+
+async function boardOf(call: BoardCall): Promise<{ mode: Mode; board: LiveBoard | ClosedBoard }> {
+  const address = await addressOf(call);
+  return { mode: address.mode, board: await call.services.boards.open(address) };
+}
+
+/** A private board may be kept by its reader's browser, and by no cache on the way. */
+function cacheControl({ settings }: Mode): string {
+  return `${settings.visibility}, max-age=${CACHE.boardMs / SECOND}`;
+}
+
+/** `from` is the best score that a shard can hold, or null for the first. */
+function describeShards({ map }: Source, { order, decimals }: Rules): { entries: number; from: number | null }[] {
+  return map.ranges.map(({ low, count }) => ({
+    entries: count,
+    from: low === "" ? null : fromUnits(decodeColumn(low.padEnd(COLUMN_BYTES, "\0"), 0, order), decimals),
+  }));
+}
+
+async function storedFriends({ services, caller }: Visit, mode: Mode, player: string): Promise<string[]> {
+  checkMember(caller, mode);
+  checkSelf(caller, player);
+  return ledgerAt(services.platform, mode, partitionOf(player, mode)).friends(player);
+}
+
+export const boardRoutes = [
+  route({
+    method: "GET",
+    path: "/v1/boards/:mode/:window",
+    summary: "A board's state, size and tier cutoffs",
+    who: READERS,
+    query: BoardQuery,
+    async handle(call) {
+      const { mode, board } = await boardOf(call);
+      const { window } = call.params;
+      const closed = board instanceof ClosedBoard ? board : undefined;
+      const { starts_at, ends_at } = closed?.ranking ?? describeWindow(windowOf(mode, window));
+      const isOperator = call.caller.kind === "operator";
+      const reply = await board.read(async (source) => {
+        // A window that never had a score has nothing to finalise, and closes by the clock alone.
+        const lapsed = source.map.ranges.length === 0 && closesAt(mode, window) <= call.services.platform.now();
+        return {
+          state: closed || lapsed ? "closed" : "open",
+          revision: closed?.revision ?? (lapsed ? 1 : undefined),
+          total: source.map.total,
+          starts_at,
+          ends_at,
+          tiers: await cutoffsOf(source, board.ranking),
+          shards: isOperator ? (closed ? [] : describeShards(source, board.ranking.rules)) : undefined,
+          stale: source.stale || undefined,
+        };
+      });
+      return json(reply, 200, isOperator ? undefined : { "cache-control": cacheControl(mode), vary: "authorization" });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/boards/:mode/:window/top",
+    summary: "A page of the board",
+    who: READERS,
+    query: TopQuery,
+    async handle(call) {
+      const { services, request, query } = call;
+      const address = await addressOf(call);
+      const { mode, window, segment } = address;
+      const { limit, cursor, offset = 0 } = query;
+      const page = await services.topPages.get(
+        `${mode.epoch}/${mode.id}/${mode.version}/${window}/${segment}/${limit}/${offset}/${cursor}`,
+        async () => {
+          const board = await services.boards.open(address);
+          return topPage(board, cursor === undefined ? offset : decodeCursor(board, cursor), limit);
+        },
+      );
+      const headers = {
+        ...BASE_HEADERS,
+        "content-type": "application/json",
+        "cache-control": cacheControl(mode),
+        "access-control-expose-headers": "etag",
+        etag: page.etag,
+      };
+      const unchanged = request.headers.get("if-none-match")?.includes(page.etag.slice("W/".length));
+      return unchanged ? new Response(null, { status: 304, headers }) : new Response(bytesOf(page), { headers });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/boards/:mode/:window/players/:player_id",
+    summary: "A player's rank and neighbours",
+    who: READERS,
+    query: PlayerQuery,
+    async handle(call) {
+      const { services, params, query } = call;
+      const read = async (): ReturnType<typeof playerPage> =>
+        playerPage((await boardOf(call)).board, params.player_id, query.around, services.platform.now());
+      const page = await read().catch(async (error: unknown) => {
+        if (!(error instanceof ModeOutdated)) throw error;
+        await services.directory.currentMode(params.mode);
+        return read();
+      });
+      if (!page)
+        throw new Problem(
+          404,
+          "not_ranked",
+          `player_id is ${quote(params.player_id)}: they have no standing on this board`,
+        );
+      return json(page);
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/boards/:mode/:window/rank",
+    summary: "The rank that a score would have",
+    who: READERS,
+    query: RankQuery,
+    async handle(call) {
+      const { mode, board } = await boardOf(call);
+      const score = parseScore(call.query.score, board.ranking.rules.decimals);
+      return json(await rankOfScore(board, score, call.query.approximate), 200, {
+        "cache-control": cacheControl(mode),
+      });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/boards/:mode/:window/histogram",
+    summary: "How the scores are spread",
+    who: READERS,
+    query: BoardQuery,
+    async handle(call) {
+      const { mode, board } = await boardOf(call);
+      return json(await histogramOf(board), 200, { "cache-control": cacheControl(mode) });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/boards/:mode/:window/friends",
+    summary: "A player among their friends",
+    who: READERS,
+    query: FriendsQuery,
+    async handle(call) {
+      const { mode, board } = await boardOf(call);
+      const { id, player_id = call.caller.kind === "player" ? call.caller.player : undefined } = call.query;
+      if (!id && player_id === undefined) throw new Problem(400, "missing_field", "player_id or id is required");
+      const friends = id ?? (await storedFriends(call, mode, player_id!));
+      return json({ entries: await amongFriends(board, player_id === undefined ? friends : [player_id, ...friends]) });
+    },
+  }),
+];

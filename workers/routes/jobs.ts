@@ -1,0 +1,137 @@
+import type { JobRequest } from "../../durable-objects/jobs/kinds.ts";
+import { checkOpen } from "../../durable-objects/jobs/rebuild.ts";
+import { savedDeployment } from "../../durable-objects/jobs/restore.ts";
+import { windowOf } from "../../durable-objects/readers/boards.ts";
+import { checkPartitions } from "../../durable-objects/registry/registry.ts";
+import { mergeSettings } from "../../shared/mode-changes.ts";
+import type { Deployment } from "../../shared/mode.ts";
+import { Problem, quote, unwrap } from "../../shared/problem.ts";
+import { ReplayBody } from "../../shared/schemas/mode.ts";
+import { BoardQuery, JobListQuery } from "../../shared/schemas/queries.ts";
+import { OPERATOR } from "../auth/caller.ts";
+import { json } from "../http/reply.ts";
+import { type Route, route } from "../http/route.ts";
+import type { Services } from "../services.ts";
+
+async function start({ platform }: Services, request: JobRequest): Promise<Response> {
+  const id = platform.random(8);
+  unwrap(await platform.jobs.start(id, request));
+  return json({ job_id: id }, 202, { location: `/v1/jobs/${id}` });
+}
+
+/** Without the secrets that the full record holds. */
+function bare({ epoch, partitions }: Deployment): Deployment {
+  return { epoch, partitions };
+}
+
+function boardJob(kind: "rebuild" | "verify", summary: string): Route {
+  return route({
+    method: "POST",
+    path: `/v1/boards/:mode/:window/${kind}`,
+    summary,
+    who: OPERATOR,
+    query: BoardQuery,
+    async handle({ services, params: { mode: name, window }, query: { segment = "" } }) {
+      const mode = await services.directory.currentMode(name);
+      await services.boards.open({ mode, window, segment });
+      checkOpen(mode, window);
+      return start(services, { kind, mode: name, memo: { modeId: mode.id, window, segment } });
+    },
+  });
+}
+
+export const jobRoutes = [
+  boardJob("rebuild", "Rebuild a board from the ledgers"),
+  boardJob("verify", "Compare a board with the ledgers"),
+  route({
+    method: "POST",
+    path: "/v1/boards/:mode/:window/close",
+    summary: "Close a window now, with all its segments",
+    who: OPERATOR,
+    async handle({ services, params }) {
+      const mode = await services.directory.currentMode(params.mode);
+      return start(services, {
+        kind: "close",
+        mode: mode.name,
+        memo: { modeId: mode.id, window: windowOf(mode, params.window).key },
+      });
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/modes/:mode/replay",
+    summary: "Run a mode's log through new rules",
+    who: OPERATOR,
+    body: ReplayBody,
+    async handle({ services, params, body }) {
+      const mode = await services.directory.currentMode(params.mode);
+      // The job checks again when its turn comes. This is so that a mistake is a 400 now.
+      mergeSettings(mode, body, services.platform.now());
+      return start(services, { kind: "replay", mode: mode.name, memo: { modeId: mode.id, body } });
+    },
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/modes/:mode",
+    summary: "Delete a mode and its boards",
+    who: OPERATOR,
+    async handle({ services, params }) {
+      const mode = await services.directory.currentMode(params.mode);
+      return start(services, {
+        kind: "delete_mode",
+        mode: mode.name,
+        memo: { modeId: mode.id, deployment: bare(mode) },
+      });
+    },
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/players/:player_id",
+    summary: "Erase a player from every board and the archive",
+    who: OPERATOR,
+    async handle({ services, params }) {
+      const deployment = bare(await services.directory.ensureDeployment());
+      return start(services, { kind: "erase", memo: { player: params.player_id, deployment } });
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/archive/compact",
+    summary: "Write the log so far to Parquet now",
+    who: OPERATOR,
+    handle: async ({ services }) =>
+      start(services, { kind: "compact", memo: { deployment: bare(await services.directory.ensureDeployment()) } }),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/restore",
+    summary: "Restore an empty deployment from its bucket",
+    who: OPERATOR,
+    async handle({ services }) {
+      const { registry, bucket, partitions } = services.platform;
+      checkPartitions(undefined, partitions);
+      if (await registry.deployment()) throw new Problem(409, "not_empty", "only an empty deployment can be restored");
+      await savedDeployment(bucket);
+      return start(services, { kind: "restore", memo: {} });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/jobs",
+    summary: "List recent jobs, newest first",
+    who: OPERATOR,
+    query: JobListQuery,
+    handle: async ({ services, query }) => json({ jobs: await services.platform.jobs.recent(query.limit) }),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/jobs/:job_id",
+    summary: "Follow a job",
+    who: OPERATOR,
+    async handle({ services, params }) {
+      const report = await services.platform.jobs.report(params.job_id);
+      if (!report) throw new Problem(404, "unknown_job", `job_id is ${quote(params.job_id)}: there is no such job`);
+      return json(report);
+    },
+  }),
+];

@@ -1,0 +1,46 @@
+import type { Key } from "../../durable-objects/registry/store.ts";
+import { Problem, quote, unwrap } from "../../shared/problem.ts";
+import { KeyBody } from "../../shared/schemas/access.ts";
+import { isoTime } from "../../shared/windows.ts";
+import { OPERATOR } from "../auth/caller.ts";
+import { secretOf } from "../auth/signature.ts";
+import { json, noContent } from "../http/reply.ts";
+import { route } from "../http/route.ts";
+
+function describeKey({ id, name, modes, scopes, certificate, createdAt }: Key): object {
+  return { key_id: id, name, modes, scopes, client_cert_sha256: certificate, created_at: isoTime(createdAt) };
+}
+
+export const keyRoutes = [
+  route({
+    method: "POST",
+    path: "/v1/keys",
+    summary: "Create a server's key",
+    who: OPERATOR,
+    body: KeyBody,
+    async handle({ services: { platform, directory }, body }) {
+      const { name, modes = null, scopes, client_cert_sha256: certificate = null } = body;
+      const { master } = await directory.ensureDeployment();
+      const key: Key = { id: platform.random(8), name, modes, scopes, certificate, createdAt: platform.now() };
+      unwrap(await platform.registry.createKey(key));
+      return json({ ...describeKey(key), secret: secretOf(master, key.id) }, 201);
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/keys",
+    summary: "List the keys",
+    who: OPERATOR,
+    handle: async ({ services }) => json({ keys: (await services.platform.registry.keys()).map(describeKey) }),
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/keys/:key_id",
+    summary: "Delete a key, and with it the tokens that it issued",
+    who: OPERATOR,
+    async handle({ services, params }) {
+      if (await services.platform.registry.deleteKey(params.key_id)) return noContent();
+      throw new Problem(404, "unknown_key", `key_id is ${quote(params.key_id)}: there is no such key`);
+    },
+  }),
+];

@@ -1,0 +1,132 @@
+import { windowOf } from "../../durable-objects/readers/boards.ts";
+import type { Detail } from "../../durable-objects/ledger/ledger.ts";
+import type { Origin } from "../../shared/admission.ts";
+import { REQUEST } from "../../shared/limits.ts";
+import type { Mode } from "../../shared/mode.ts";
+import { attempt, attemptAsync, invalid, type Outcome, unwrap } from "../../shared/problem.ts";
+import { parse } from "../../shared/schemas/parse.ts";
+import { WaitQuery } from "../../shared/schemas/queries.ts";
+import { BatchBody, ImportBody, ImportedScore, ScoreBody, toSubmission } from "../../shared/schemas/score.ts";
+import { checkCovers, checkSubmit, OPERATOR, senderOf } from "../auth/caller.ts";
+import { json } from "../http/reply.ts";
+import { route, type Visit } from "../http/route.ts";
+import { type Posted, submitScores } from "../submit.ts";
+
+const SUBMITTERS = { scope: "submit", players: true } as const;
+
+async function modeFor({ services, caller, guard }: Visit, name: string): Promise<Mode> {
+  checkCovers(caller, name);
+  return services.directory.mode(name, guard);
+}
+
+/** Looks each mode up once. Trouble that is not one score's fault fails the whole batch. */
+async function modesFor(visit: Visit, scores: Outcome<ScoreBody>[]): Promise<Map<string, Outcome<Mode>>> {
+  const names = new Set(scores.flatMap((score) => (score.refusal ? [] : score.value.mode)));
+  if (names.size > REQUEST.batchModes)
+    throw invalid("scores", `${names.size} modes`, `a batch may name ${REQUEST.batchModes}`);
+  const modes = new Map<string, Outcome<Mode>>();
+  for (const name of names) {
+    const mode = await attemptAsync(() => modeFor(visit, name));
+    if (mode.refusal?.retryAfter !== undefined) unwrap(mode);
+    modes.set(name, mode);
+  }
+  return modes;
+}
+
+async function batchReply(
+  { services }: Visit,
+  posted: Outcome<Posted>[],
+  origin: Origin,
+  detail: Detail,
+): Promise<Response> {
+  const replies = await submitScores(
+    services,
+    posted.flatMap((one) => (one.refusal ? [] : one.value)),
+    origin,
+    detail,
+  );
+  let next = 0;
+  const results = posted.map((one) => {
+    const reply = one.refusal ? one : replies[next++]!;
+    if (reply.refusal) return { accepted: false, code: reply.refusal.code, detail: reply.refusal.detail };
+    return reply.value.closed.length > 0 ? reply.value : { ...reply.value, closed: undefined };
+  });
+  return json({ results }, 202);
+}
+
+export const scoreRoutes = [
+  route({
+    method: "POST",
+    path: "/v1/scores",
+    summary: "Submit a score",
+    who: SUBMITTERS,
+    query: WaitQuery,
+    body: ScoreBody,
+    async handle(call) {
+      const { services, caller, query, body } = call;
+      const mode = await modeFor(call, body.mode);
+      checkSubmit(caller, mode, body.player_id);
+      const origin: Origin = { source: "live", sender: senderOf(caller) };
+      const [reply] = await submitScores(
+        services,
+        [{ mode, submission: toSubmission(body) }],
+        origin,
+        query.wait ? "wait" : "standings",
+      );
+      return json(unwrap(reply!), 202);
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/scores/batch",
+    summary: "Submit up to 1,000 scores",
+    who: SUBMITTERS,
+    query: WaitQuery,
+    body: BatchBody,
+    async handle(call) {
+      const { caller, query, body } = call;
+      const scores = body.scores.map((score) => attempt(() => parse(ScoreBody, score, "the score")));
+      const modes = await modesFor(call, scores);
+      const posted = scores.map((score) =>
+        attempt(() => {
+          const valid = unwrap(score);
+          const mode = unwrap(modes.get(valid.mode)!);
+          checkSubmit(caller, mode, valid.player_id);
+          return { mode, submission: toSubmission(valid) };
+        }),
+      );
+      return batchReply(call, posted, { source: "live", sender: senderOf(caller) }, query.wait ? "wait" : "none");
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/v1/modes/:mode/import",
+    summary: "Import past scores",
+    who: OPERATOR,
+    body: ImportBody,
+    async handle(call) {
+      const { services, caller, params, body } = call;
+      const { windows } = body;
+      let mode = await services.directory.currentMode(params.mode);
+      if (windows) {
+        for (const window of windows) windowOf(mode, window);
+        mode = unwrap(await services.platform.registry.holdWindows(mode.id, windows));
+        await services.directory.currentMode(mode.name);
+      }
+      const posted = body.scores.map((score) =>
+        attempt(() => {
+          const valid = parse(ImportedScore, score, "the score");
+          if ((valid.mode ?? mode.name) !== mode.name)
+            throw invalid("mode", valid.mode, `this import is into ${mode.name}`);
+          return { mode, submission: toSubmission(valid) };
+        }),
+      );
+      return batchReply(
+        call,
+        posted,
+        { source: windows ? "pinned" : "import", sender: senderOf(caller), windows },
+        "none",
+      );
+    },
+  }),
+];

@@ -1,0 +1,53 @@
+import { Boards } from "../durable-objects/readers/boards.ts";
+import { Directory } from "../durable-objects/readers/directory.ts";
+import { ShortCache } from "../durable-objects/readers/short-cache.ts";
+import type { Platform } from "../durable-objects/runtime/platform.ts";
+import { ACCESS, CACHE, MINUTE, SECOND } from "../shared/limits.ts";
+import { Authenticator } from "./auth/authenticator.ts";
+import { Throttle } from "./http/throttle.ts";
+import { Consumer } from "./queue/consumer.ts";
+import { TopCache } from "./top-cache.ts";
+
+export interface ListedBoard {
+  window: string;
+  segment: string | null;
+  state: "open" | "closed";
+}
+
+/** What one isolate keeps between requests. All of it is cache: losing it loses nothing. */
+export class Services {
+  readonly platform: Platform;
+  readonly directory: Directory;
+  readonly boards: Boards;
+  readonly topPages: TopCache;
+  readonly boardLists: ShortCache<ListedBoard[]>;
+  readonly auth: Authenticator;
+  readonly consumer: Consumer;
+  /** By client address. */
+  readonly unknownLookups: Throttle;
+  readonly guests: Throttle;
+  /** By player, for names that players set themselves. */
+  readonly renames: Throttle;
+
+  constructor(platform: Platform) {
+    this.platform = platform;
+    this.directory = new Directory(platform);
+    this.boards = new Boards(platform);
+    this.topPages = new TopCache(platform);
+    this.boardLists = new ShortCache(platform, {
+      ms: CACHE.settingsMs,
+      shared: "boards",
+      size: (list) => list.length * 150,
+    });
+    this.auth = new Authenticator(platform, this.directory);
+    this.consumer = new Consumer(platform);
+    this.unknownLookups = new Throttle(
+      platform,
+      ACCESS.unknownLookupsPerSecond,
+      SECOND,
+      "look-ups of unknown keys or modes a second",
+    );
+    this.guests = new Throttle(platform, ACCESS.guestsPerMinute, MINUTE, "guests a minute");
+    this.renames = new Throttle(platform, ACCESS.renamesPerMinute, MINUTE, "renames a minute");
+  }
+}

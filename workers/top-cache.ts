@@ -1,0 +1,56 @@
+import { hash } from "node:crypto";
+import { ShortCache, type Stamped } from "../durable-objects/readers/short-cache.ts";
+import type { TopPage } from "../durable-objects/readers/top.ts";
+import { type Platform, reason } from "../durable-objects/runtime/platform.ts";
+import { CACHE } from "../shared/limits.ts";
+import { Problem } from "../shared/problem.ts";
+
+export interface RenderedPage {
+  json: string;
+  etag: string;
+}
+
+/** The tag leaves out `as_of`, so a page that has not changed keeps it: hence a weak one. */
+function render(page: TopPage): RenderedPage {
+  const json = JSON.stringify(page);
+  return { json, etag: `W/"${hash("sha1", json.replace(page.as_of, ""), "base64url")}"` };
+}
+
+const encoded = new WeakMap<RenderedPage, Uint8Array>();
+
+export function bytesOf(page: RenderedPage): Uint8Array {
+  if (!encoded.has(page)) encoded.set(page, new TextEncoder().encode(page.json));
+  return encoded.get(page)!;
+}
+
+/** Top pages, ready to send. Callers are authorised before they get here, and keys hold the mode's random id. */
+export class TopCache {
+  readonly #platform: Platform;
+  readonly #pages: ShortCache<RenderedPage>;
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#pages = new ShortCache(platform, { ms: CACHE.boardMs, shared: "top", size: ({ json }) => 2 * json.length });
+  }
+
+  /** If the page cannot be read, the last good one stands in, marked stale. */
+  async get(key: string, read: () => Promise<Stamped<TopPage>>): Promise<RenderedPage> {
+    const page = this.#pages.fresh(key) ?? (await this.#pages.getStamped(key, () => this.#load(key, read)));
+    return page!.value;
+  }
+
+  async #load(key: string, read: () => Promise<Stamped<TopPage>>): Promise<Stamped<RenderedPage>> {
+    try {
+      const { value, asOf } = await read();
+      return { value: render(value), asOf };
+    } catch (error) {
+      const last = this.#pages.last(key);
+      if (!last || (error instanceof Problem && error.refusal.status < 500)) throw error;
+      this.#platform.log("stale_page", { error: reason(error) });
+      return {
+        value: render({ ...(JSON.parse(last.value.json) as TopPage), stale: true }),
+        asOf: this.#platform.now(),
+      };
+    }
+  }
+}
