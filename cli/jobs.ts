@@ -21,8 +21,13 @@ export async function followJob(
     return undefined;
   }
   if (!options.json) warn(`Following job ${started.job_id}. It goes on if this command is stopped.`);
+  let lastError: string | undefined;
   const job = await withProgress("Working", (report) =>
-    client.admin.waitForJob(started, ({ done, total }) => report(done, total)),
+    client.admin.waitForJob(started, ({ state, done, total, error }) => {
+      if (state === "running" && error && error !== lastError) warn(`A step failed and will be tried again: ${error}`);
+      lastError = error;
+      report(done, total);
+    }),
   );
   show(options, job, () => ["Done.", ...describe(job.result ?? {})]);
   return job;

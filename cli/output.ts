@@ -4,6 +4,8 @@ import stringWidth from "string-width";
 /** Control characters could drive the terminal, and direction overrides could reorder a row. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
+export const CLEAR_LINE = "\r\x1b[K";
+
 /** The escapes are JSON's, so JSON text keeps its value. */
 export function printable(text: string): string {
   return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
@@ -14,7 +16,8 @@ export function print(...lines: string[]): void {
 }
 
 export function warn(...lines: string[]): void {
-  console.error(lines.map(printable).join("\n"));
+  // On a terminal, a progress line may be in the way.
+  console.error((process.stderr.isTTY ? CLEAR_LINE : "") + lines.map(printable).join("\n"));
 }
 
 /** Prints `value` with --json, and otherwise what `describe` makes of it. */

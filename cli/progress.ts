@@ -1,4 +1,4 @@
-import { printable } from "./output.ts";
+import { CLEAR_LINE, printable } from "./output.ts";
 
 const TERMINAL_INTERVAL_MS = 100;
 /** A log file gets a line now and then, and nothing for quick work. */
@@ -9,7 +9,7 @@ export type Report = (done: number, total?: number) => void;
 /** Runs `work`, showing on stderr what it reports. */
 export async function withProgress<Result>(label: string, work: (report: Report) => Promise<Result>): Promise<Result> {
   const { stderr } = process;
-  const clear = stderr.isTTY ? "\r\x1b[K" : "";
+  const clear = stderr.isTTY ? CLEAR_LINE : "";
   let shownAt = Date.now();
   try {
     return await work((done, total) => {

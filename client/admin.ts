@@ -2,7 +2,7 @@ import { pause } from "./backoff.ts";
 import { inBatches } from "./batches.ts";
 import { RostrumError } from "./errors.ts";
 import { pages } from "./pages.ts";
-import { route, type Transport } from "./transport.ts";
+import { route, type Call, type Transport } from "./transport.ts";
 import type * as api from "./types.ts";
 
 const FIRST_POLL_MS = 50;
@@ -21,7 +21,9 @@ export class Admin {
   }
 
   async modes(): Promise<api.Mode[]> {
-    return (await this.#transport.json<{ modes: api.Mode[] }>("GET", "/v1/modes")).modes;
+    const modes: api.Mode[] = [];
+    for await (const mode of this.#list<"modes", api.Mode>("/v1/modes", "modes")) modes.push(mode);
+    return modes;
   }
 
   /** Creates the mode, or changes the fields given. */
@@ -88,12 +90,12 @@ export class Admin {
     return this.#start("DELETE", route`/v1/players/${playerId}`);
   }
 
-  rebuild(mode: string, window: string): Promise<api.StartedJob> {
-    return this.#start("POST", route`/v1/boards/${mode}/${window}/rebuild`);
+  rebuild(mode: string, window: string, segment?: string): Promise<api.StartedJob> {
+    return this.#start("POST", route`/v1/boards/${mode}/${window}/rebuild`, { query: { segment } });
   }
 
-  verify(mode: string, window: string): Promise<api.StartedJob> {
-    return this.#start("POST", route`/v1/boards/${mode}/${window}/verify`);
+  verify(mode: string, window: string, segment?: string): Promise<api.StartedJob> {
+    return this.#start("POST", route`/v1/boards/${mode}/${window}/verify`, { query: { segment } });
   }
 
   close(mode: string, window: string): Promise<api.StartedJob> {
@@ -101,7 +103,7 @@ export class Admin {
   }
 
   replay(mode: string, settings: api.ReplaySettings): Promise<api.StartedJob> {
-    return this.#start("POST", route`/v1/modes/${mode}/replay`, settings);
+    return this.#start("POST", route`/v1/modes/${mode}/replay`, { body: settings });
   }
 
   /** Fills an empty deployment from the archive in its bucket. */
@@ -130,8 +132,8 @@ export class Admin {
     }
   }
 
-  #start(method: string, path: string, body?: unknown): Promise<api.StartedJob> {
-    return this.#transport.json(method, path, { body, repeatable: false });
+  #start(method: string, path: string, call?: Call): Promise<api.StartedJob> {
+    return this.#transport.json(method, path, { ...call, repeatable: false });
   }
 
   async *#list<Field extends string, Item>(path: string, field: Field): AsyncGenerator<Item> {

@@ -40,6 +40,8 @@ export interface ModeSettings {
 
 export interface Mode extends ModeSettings {
   name: string;
+  /** From the last replay. */
+  rescore?: Rescore[];
 }
 
 export interface ModeWithWindows extends Mode {
@@ -186,8 +188,12 @@ export interface Ban {
 export interface RememberedScore extends ImportedScore {
   score: number;
   ended_at: string;
-  key_id?: string | null;
-  voided?: boolean;
+  received_at: string;
+  windows: string[];
+  /** The key that sent it, or "operator" or "player". */
+  key_id: string;
+  imported: boolean;
+  voided: boolean;
 }
 
 export interface BoardName {
@@ -200,6 +206,12 @@ export interface Status {
   pending: number;
   lag_ms: number;
   unarchived: number;
+  parked: number;
+  jobs_running: number;
+  jobs_failing: number;
+  /** Null until the deployment's first use. */
+  partitions: number | null;
+  restoring: boolean;
 }
 
 export interface StartedJob {
@@ -208,13 +220,16 @@ export interface StartedJob {
 
 export interface Job extends StartedJob {
   kind: string;
-  mode?: string | null;
-  window?: string | null;
+  mode?: string;
+  window?: string;
+  step?: string;
   state: "running" | "done" | "failed";
   done: number;
   total: number;
   result?: Record<string, unknown>;
+  /** Why it failed or, while it runs, why a step must be tried again. */
   error?: string;
+  ended_at?: string;
   created_at: string;
 }
 

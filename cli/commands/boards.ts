@@ -1,10 +1,11 @@
 import type { Command } from "commander";
-import type { Entry, Exactness, Mode } from "../../client/index.ts";
+import type { Exactness } from "../../client/index.ts";
 import { wholeNumber } from "../arguments.ts";
 import { findBoard, withBoardOptions, type BoardOptions } from "../board-options.ts";
 import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
+import { entryTable } from "../entry-table.ts";
 import { CliError, EXIT } from "../errors.ts";
-import { count, show, table, type Column } from "../output.ts";
+import { count, show } from "../output.ts";
 
 type Options = ConnectionOptions & BoardOptions;
 
@@ -24,7 +25,7 @@ async function top(modeName: string, options: Options & { limit: number; offset?
   const page = await board.top({ limit: options.limit, offset: options.offset });
   show(options, page, () => [
     `${title}: ${count(page.total, "player")}${caveat(page)}`,
-    ...entries(mode, page.entries),
+    ...entryTable(page.entries, mode.decimals),
   ]);
 }
 
@@ -46,39 +47,11 @@ async function rank(
   if (!view) throw new CliError(`${playerId} is not ranked on ${title}.`, EXIT.notFound);
   show(options, view, () => [
     `${title}: ${playerId} ranks ${view.rank} of ${count(view.total, "player")}${caveat(view)}`,
-    ...entries(mode, [...view.above, view, ...view.below], view),
+    ...entryTable([...view.above, view, ...view.below], mode.decimals, view),
   ]);
 }
 
 function caveat({ stale, approximate }: Exactness): string {
   if (stale) return " (stale)";
   return approximate ? " (approximate)" : "";
-}
-
-function entries(mode: Mode, rows: Entry[], marked?: Entry): string[] {
-  const tiebreakers = mode.tiebreakers.map(({ name }): Column<Entry> => ({
-    title: name,
-    value: (entry) => entry.tiebreakers?.[name],
-    align: "right",
-  }));
-  return table(
-    rows,
-    [
-      { title: "", value: (entry) => (entry === marked ? ">" : "") },
-      { title: "rank", value: (entry) => entry.rank, align: "right" },
-      { title: "player", value: (entry) => entry.player_id },
-      { title: "name", value: (entry) => entry.name },
-      { title: "score", value: (entry) => scoreText(entry.score, mode.decimals), align: "right" },
-      ...tiebreakers,
-      { title: "tier", value: (entry) => entry.tier },
-      { title: "achieved", value: (entry) => entry.achieved_at },
-    ],
-    "No entries.",
-  );
-}
-
-/** A board that closed before a replay may have more places than its mode has now. */
-function scoreText(score: number, decimals: number): string {
-  const padded = score.toFixed(decimals);
-  return Number(padded) === score ? padded : String(score);
 }

@@ -36,10 +36,11 @@ async function dev({ port, data, demo, inspectorPort }: DevOptions): Promise<voi
     vars: partitions ? { LEDGER_PARTITIONS: partitions } : {},
   });
 
-  const client = new Rostrum({ url, adminKey, retries: 2 });
+  const client = new Rostrum({ url, adminKey, retries: 0 });
   try {
     // The first real request shows a bad key or partition count now, rather than at the first score.
-    await (demo ? createDemo(client) : client.admin.modes());
+    await client.admin.status();
+    if (demo) await createDemo(client);
   } catch (error) {
     await stop();
     throw error;
@@ -55,5 +56,8 @@ async function dev({ port, data, demo, inspectorPort }: DevOptions): Promise<voi
     : `-H "Authorization: Bearer ${givenKey ? "$ROSTRUM_ADMIN_KEY" : adminKey}" ${url}/v1/status`;
   print("", `  curl ${request}`, "");
 
-  if (demo) await playDemo(client).catch((error: Error) => warn(`The demo has stopped: ${error.message}`));
+  if (demo)
+    await playDemo(new Rostrum({ url, adminKey })).catch((error: Error) =>
+      warn(`The demo has stopped: ${error.message}`),
+    );
 }

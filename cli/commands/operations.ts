@@ -1,29 +1,27 @@
 import { InvalidArgumentError, type Command } from "commander";
-import type { Job, ReplaySettings, Rescore } from "../../client/index.ts";
+import type { Entry, Job, ReplaySettings, Rescore } from "../../client/index.ts";
 import { list, number } from "../arguments.ts";
-import { WINDOW_HELP, windowKey } from "../board-options.ts";
+import { WINDOW_HELP, windowKey, withBoardOptions, type BoardOptions } from "../board-options.ts";
 import { confirm, YES_OPTION } from "../confirm.ts";
 import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
+import { entryTable } from "../entry-table.ts";
 import { CliError, EXIT } from "../errors.ts";
 import { DETACH_OPTION, followJob, type JobOptions } from "../jobs.ts";
 import { modeChanges, withModeOptions } from "../mode-options.ts";
 import { count, fields, show, table } from "../output.ts";
 
-type Options = ConnectionOptions & JobOptions & { window?: string; yes?: boolean };
+type Options = ConnectionOptions & JobOptions & BoardOptions & { yes?: boolean };
 type ReplayOptions = Options & { file?: string; rescore?: Rescore[]; dryRun?: boolean };
 
 export function addOperations(program: Command): void {
-  const windowOption = ["-w, --window <window>", WINDOW_HELP] as const;
-  serverCommand(program, "rebuild <mode>", "rebuild a window's boards from the ledgers")
-    .option(...windowOption)
+  withBoardOptions(serverCommand(program, "rebuild <mode>", "rebuild a board from the ledgers"))
     .option(...DETACH_OPTION)
     .action(rebuild);
-  serverCommand(program, "verify <mode>", "compare a window's boards with the ledgers; fails if they differ")
-    .option(...windowOption)
+  withBoardOptions(serverCommand(program, "verify <mode>", "compare a board with the ledgers; fails if they differ"))
     .option(...DETACH_OPTION)
     .action(verify);
   serverCommand(program, "close <mode>", "close a window now and write its final standings")
-    .requiredOption(...windowOption)
+    .requiredOption("-w, --window <window>", WINDOW_HELP)
     .option(...YES_OPTION)
     .option(...DETACH_OPTION)
     .action(close);
@@ -51,16 +49,16 @@ function rescore(text: string, earlier: Rescore[] = []): Rescore[] {
 async function rebuild(mode: string, options: Options): Promise<void> {
   const client = connect(options);
   const window = windowKey(await client.mode(mode), options.window);
-  await followJob(client, await client.admin.rebuild(mode, window), options);
+  await followJob(client, await client.admin.rebuild(mode, window, options.segment), options);
 }
 
 async function verify(mode: string, options: Options): Promise<void> {
   const client = connect(options);
   const window = windowKey(await client.mode(mode), options.window);
-  const job = await followJob(client, await client.admin.verify(mode, window), options);
+  const job = await followJob(client, await client.admin.verify(mode, window, options.segment), options);
   const differences = Number(job?.result?.differences);
   if (differences > 0) {
-    const hint = `Repair it with: rostrum rebuild ${mode} --window ${window}`;
+    const hint = "Repair it with `rostrum rebuild` and the same arguments.";
     throw new CliError(`The board and the ledgers have ${count(differences, "difference")}.`, EXIT.failed, [hint]);
   }
 }
@@ -74,11 +72,15 @@ async function close(mode: string, options: Options): Promise<void> {
 
 async function replay(mode: string, options: ReplayOptions): Promise<void> {
   const client = connect(options);
+  const current = await client.mode(mode);
   const settings: ReplaySettings = modeChanges(options);
   if (options.rescore) settings.rescore = options.rescore;
   if (options.dryRun) settings.dry_run = true;
   if (!settings.dry_run) await confirm(`replace every open board of ${mode}; --dry-run shows the result`, options);
-  await followJob(client, await client.admin.replay(mode, settings), options);
+  await followJob(client, await client.admin.replay(mode, settings), options, (result) => {
+    const { top, ...rest } = result as { top?: Entry[] };
+    return [...fields(rest), ...(top ? entryTable(top, settings.decimals ?? current.decimals) : [])];
+  });
 }
 
 async function restore(options: Options): Promise<void> {

@@ -26,7 +26,8 @@ function sorted(record: Record<string, unknown> = {}): [string, unknown][] {
 export class Identities {
   // An unnamed database spills to a temporary file, so memory does not grow with the import.
   readonly #database = new DatabaseSync("");
-  readonly #record: StatementSync;
+  readonly #insert: StatementSync;
+  readonly #repeat: StatementSync;
   readonly #context: Context;
 
   constructor(context: Context) {
@@ -36,8 +37,11 @@ export class Identities {
       PRAGMA cache_size = -65536;
       CREATE TABLE seen (key TEXT PRIMARY KEY, line INTEGER, value TEXT, times INTEGER) WITHOUT ROWID;
       BEGIN`);
-    this.#record = this.#database.prepare(`
-      INSERT INTO seen VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET times = times + 1 RETURNING line, value, times`);
+    // Two statements, because RETURNING is slow and most keys are new.
+    this.#insert = this.#database.prepare("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, 1)");
+    this.#repeat = this.#database.prepare(
+      "UPDATE seen SET times = times + 1 WHERE key = ? RETURNING line, value, times",
+    );
   }
 
   /** The row's match_id, or undefined if the row only repeats an earlier one. Rows must come in the file's order. */
@@ -80,6 +84,7 @@ export class Identities {
 
   /** Counts a key, and returns what its first sighting held. */
   #see(key: string, line: number, value: string = ""): Sighting {
-    return this.#record.get(key, line, value) as unknown as Sighting;
+    if (this.#insert.run(key, line, value).changes === 1) return { line, value, times: 1 };
+    return this.#repeat.get(key) as unknown as Sighting;
   }
 }
