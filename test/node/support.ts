@@ -30,9 +30,13 @@ export function cleanEnv(env: Record<string, string> = {}) {
   return { ...Object.fromEntries(inherited), ...env };
 }
 
-export function run(program: string, args: string[], options: { env?: Record<string, string>; cwd?: string } = {}) {
+export function run(
+  program: string,
+  args: string[],
+  options: { env?: Record<string, string>; cwd?: string; timeout?: number } = {},
+) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((done, fail) => {
-    const settings = { cwd: options.cwd ?? ROOT, env: cleanEnv(options.env), timeout: 280_000 };
+    const settings = { cwd: options.cwd ?? ROOT, env: cleanEnv(options.env), timeout: options.timeout ?? 100_000 };
     execFile(program, args, settings, (error, stdout, stderr) => {
       if (error && typeof error.code !== "number") fail(error);
       else done({ code: Number(error?.code ?? 0), stdout, stderr });

@@ -1,0 +1,92 @@
+import { beforeAll, expect, test } from "vitest";
+import { Rostrum, type ServerKey } from "../../client/index.ts";
+import { EVENTUALLY, useServer } from "./support.ts";
+
+const context = useServer();
+let key: ServerKey;
+let game: Rostrum;
+
+beforeAll(async () => {
+  key = await context.operator.admin.createKey({ name: "game" });
+  game = new Rostrum({ url: context.server.url, key });
+});
+
+test("signed requests carry any id, in the path, the query and the body", async () => {
+  await context.operator.admin.putMode("ids", { segments: ["region"] });
+  const id = "zoë/7 'a+b' ?#%2F&=🏆";
+  const score = { mode: "ids", player_id: id, match_id: "m/1", score: 0, segments: { region: "eu" } };
+  const receipt = await game.submit(score, { wait: true });
+  expect(receipt.standings).toContainEqual({ window: "all-time", segment: "region:eu", score: 0, rank: 1 });
+
+  await game.rename(id, "Zoë");
+  const board = game.board("ids", await game.currentWindow("ids", "weekly"), "region:eu");
+  expect(await board.player(id)).toMatchObject({ rank: 1, player_id: id, name: "Zoë", score: 0 });
+  expect(await board.friends(id, [])).toMatchObject([{ rank_among_friends: 1, player_id: id }]);
+  expect(await game.standings(id)).toContainEqual(expect.objectContaining({ mode: "ids", window: "all-time" }));
+  expect(await board.player("nobody")).toBeNull();
+  await expect(game.board("absent", "all-time").player(id)).rejects.toMatchObject({ status: 404 });
+});
+
+test("many scores are batched, and the whole board is iterated", async () => {
+  await context.operator.admin.putMode("many", { windows: ["all-time"], max_score: 5000 });
+  const scores = Array.from({ length: 2300 }, (_, i) => ({
+    mode: "many",
+    player_id: `p${i}`,
+    match_id: "m",
+    score: i,
+  }));
+  const results = await game.submitAll([...scores, { ...scores[0]!, match_id: "n", score: 5001 }]);
+  expect(results.findIndex((result) => !result.accepted)).toBe(2300);
+  await context.expectBoard(
+    "many",
+    scores.toReversed().map(({ player_id, score }) => [player_id, score]),
+  );
+
+  const board = game.board("many", "all-time");
+  await expect.poll(() => board.rank(2297), EVENTUALLY).toMatchObject({ rank: 3, total: 2300 });
+  await expect.poll(() => board.summary(), EVENTUALLY).toMatchObject({ state: "open", total: 2300 });
+  await expect.poll(() => board.histogram(), EVENTUALLY).toMatchObject({ total: 2300 });
+});
+
+test("a score whose reply is lost is counted once", async () => {
+  await context.operator.admin.putMode("sum", { operator: "sum" });
+  let attempts = 0;
+  const lossy = new Rostrum({
+    url: context.server.url,
+    key,
+    fetch: async (url, init) => {
+      const response = await fetch(url, init);
+      if (++attempts === 1) throw new TypeError("connection reset");
+      return response;
+    },
+  });
+  const receipt = await lossy.submit({ mode: "sum", player_id: "ana", match_id: "m", score: 5 });
+  expect(receipt.duplicate).toBe(true);
+  await context.expectBoard("sum", [["ana", 5]]);
+});
+
+test("a player token reads a private board and its own friends, and anyone else is refused", async () => {
+  await context.operator.admin.putMode("private");
+  const scores = ["ana", "ben", "cho"].map((player_id, score) => ({
+    mode: "private",
+    player_id,
+    match_id: "m",
+    score,
+  }));
+  await game.submitAll(scores, { wait: true });
+  await game.setFriends("ana", ["cho"]);
+
+  const { url } = context.server;
+  const device = new Rostrum({ url, token: async () => (await game.playerToken("ana")).token });
+  const friends = await device.board("private", "all-time").friends("ana");
+  expect(friends.map((entry) => entry.player_id)).toEqual(["cho", "ana"]);
+  await expect(new Rostrum({ url }).board("private", "all-time").top()).rejects.toMatchObject({ status: 401 });
+});
+
+test("a guest submits their own score", async () => {
+  await context.operator.admin.putMode("casual", { client_scores: true, visibility: "public" });
+  const { url } = context.server;
+  const { player_id, token } = await new Rostrum({ url }).createGuest("casual");
+  await new Rostrum({ url, token }).submit({ mode: "casual", player_id, match_id: "m", score: 3 });
+  await context.expectBoard("casual", [[player_id, 3]]);
+});
