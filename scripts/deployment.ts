@@ -2,19 +2,18 @@
 // In between, the Worker has no key and so refuses every request.
 import { randomBytes } from "node:crypto";
 import { parseArgs } from "node:util";
-import { ACCESS } from "../shared/limits.ts";
 
 const SECRET = "ROSTRUM_ADMIN_KEY";
+/** A shorter key may do on loopback, but could be guessed on the internet. */
+const MIN_KEY_CHARACTERS = 16;
 
 /** Runs a wrangler command, throws if it fails, and with `capture` returns what it printed. */
 export type Wrangler = (args: string[], options?: { input?: string; capture?: boolean }) => string;
 
 /** Returns what to tell the operator. An existing key is never replaced: the shell may hold a local one. */
 export function deploy(wrangler: Wrangler, args: string[], givenKey: string | undefined): string {
-  if (givenKey !== undefined && givenKey.length < ACCESS.adminKeyCharacters) {
-    throw new Error(
-      `${SECRET} must have at least ${ACCESS.adminKeyCharacters} characters. Unset it to get a random key.`,
-    );
+  if (givenKey !== undefined && givenKey.length < MIN_KEY_CHARACTERS) {
+    throw new Error(`${SECRET} must have at least ${MIN_KEY_CHARACTERS} characters. Unset it to get a random key.`);
   }
   const { values } = parseArgs({
     args,

@@ -31,7 +31,7 @@ test("a given key is set but not shown", () => {
   expect(message).not.toContain("the-operators-own-key");
 });
 
-test("a key too short for the server stops the deploy before it starts", () => {
+test("a key short enough to guess stops the deploy before it starts", () => {
   expect(() => deployWith([], [], "short")).toThrow("at least 16");
 });
 
