@@ -1,0 +1,44 @@
+// Builds the three pages into dist/site. Several builds may run at once, beside a server that is
+// reading the folder, so it is never emptied and each file appears whole, by a rename.
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const source = dirname(fileURLToPath(import.meta.url));
+const site = join(source, "..", "dist", "site");
+
+/** The path that each page is served at, and its folder here. */
+const PAGES = { board: "board", console: "operator", reference: "reference" };
+
+/**
+ * @param {string} path
+ * @param {Uint8Array} contents
+ */
+async function writeIfChanged(path, contents) {
+  const current = await readFile(path).catch(() => undefined);
+  if (current?.equals(contents)) return;
+  await mkdir(dirname(path), { recursive: true });
+  // Outside the site, where a server listing its assets cannot meet it.
+  const draft = join(site, "..", `.site-${process.pid}.tmp`);
+  await writeFile(draft, contents);
+  await rename(draft, path);
+}
+
+const { outputFiles } = await build({
+  entryPoints: Object.entries(PAGES).map(([page, folder]) => ({ in: join(source, folder, "main.tsx"), out: page })),
+  outdir: join(site, "assets"),
+  tsconfig: join(source, "tsconfig.json"),
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  write: false,
+  logLevel: "warning",
+});
+
+for (const { path, contents } of outputFiles) await writeIfChanged(path, contents);
+await writeIfChanged(join(site, "assets", "icon.svg"), await readFile(join(source, "common", "icon.svg")));
+for (const [page, folder] of Object.entries(PAGES)) {
+  await writeIfChanged(join(site, page, "index.html"), await readFile(join(source, folder, "index.html")));
+}
