@@ -21,7 +21,7 @@ function cipherKey(adminKey: string, salt: string): Buffer {
 export function sealMaster(master: string, adminKey: string, salt: string): string {
   const nonce = randomBytes(12);
   const cipher = createCipheriv(CIPHER, cipherKey(adminKey, salt), nonce);
-  const sealed = Buffer.concat([cipher.update(master), cipher.final()]);
+  const sealed = Buffer.concat([cipher.update(Buffer.from(master)), cipher.final()]);
   return [nonce, sealed, cipher.getAuthTag()].map((part) => part.toString("hex")).join(".");
 }
 

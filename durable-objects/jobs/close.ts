@@ -2,7 +2,6 @@
 // reader can still be looking for them, delete the window's objects.
 import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
 import { runsOf, sum } from "../../shared/collections.ts";
-import { Histogram } from "../../shared/histogram.ts";
 import { ARCHIVE, BOARD } from "../../shared/limits.ts";
 import { type Mode, refOf } from "../../shared/mode.ts";
 import type { Entry } from "../../shared/records.ts";
