@@ -46,7 +46,13 @@ export class Identities {
 
   /** The row's match_id, or undefined if the row only repeats an earlier one. Rows must come in the file's order. */
   matchId(row: Row, score: ImportedScore): string | undefined {
-    return row.values.match_id === undefined ? this.#derive(row, score) : this.#checkGiven(row, score);
+    const id = row.values.match_id === undefined ? this.#derive(row, score) : this.#checkGiven(row, score);
+    if (id !== undefined && score.ended_at === undefined && this.#context.mode.operator === "latest") {
+      const first = this.#see(digest("player", score.player_id), row.line);
+      if (first.times > 1)
+        throw rowProblem(`line ${first.line} has this player too; ended_at must say which is latest`);
+    }
+    return id;
   }
 
   close(): void {

@@ -108,10 +108,12 @@ async function check(context: Context, report: Report): Promise<Summary> {
 
 async function send(client: Rostrum, context: Context, summary: Summary, report: Report): Promise<void> {
   const { mode, options } = context;
+  // One time for every undated row, by the server's clock, or their ties would go to whichever arrived first.
+  const undatedAt = options.window && (await client.board(mode.name, options.window[0]!).top({ limit: 1 })).as_of;
   const closed = new Set<string>();
   let sent = 0;
   for await (const batch of inBatches(goodRows(context))) {
-    const scores = batch.map(({ score }) => score);
+    const scores = batch.map(({ score }) => ({ ...score, ended_at: score.ended_at ?? undatedAt }));
     const results = await client.admin.import(mode.name, scores, { windows: options.window });
     for (const [index, result] of results.entries()) {
       const { line, isKnownByValues } = batch[index]!;

@@ -33,6 +33,17 @@ test("a dry run sends nothing, and a second run changes nothing, over several ba
   ]);
 });
 
+test("undated ties are ordered by player, not by when their batch arrived", async () => {
+  await context.operator.admin.putMode("ties");
+  const players = Array.from({ length: 1100 }, (_, i) => `p${9999 - i}`);
+  write("ties.csv", ["player_id,score", ...players.map((player) => `${player},1`)].join("\n"));
+  expect((await cli("import ties.csv -m ties -w all-time")).code).toBe(0);
+  await expectBoard(
+    "ties",
+    players.toSorted().map((player) => [player, 1]),
+  );
+});
+
 test("one bad row stops the whole file, unless it is skipped", async () => {
   await context.operator.admin.putMode("strict");
   write("bad.csv", "player_id,match_id,score\nana,m,1\nben,m,\x1b[2JDNF\n");

@@ -114,6 +114,7 @@ test.each<[string | Uint8Array, Given, RegExp]>([
   ["player_id,score,mode\na,1,other", {}, /^2: .*--mode is laps/],
   ["player_id,match_id,score\na,m,1\na,m,1.0\na,m,2", {}, /^4: .*line 2 gives this player another score/],
   ["player_id,score\na,1\na,1", { rules: { operator: "sum" } }, /^3: .*identical to line 2.*--repeats/],
+  ["player_id,score\na,1\na,2", { rules: { operator: "latest" } }, /^3: line 2 .*ended_at must say/],
   [Buffer.from("player_id,score\nzoë,1", "latin1"), {}, /^2: .*--encoding/],
   ["player_id,score,ended_at\na,1,2026-01-02 10:00", {}, /^2: .*--time-zone/],
   ["player_id,score,ended_at\na,1,01/02/2026", { timeZone: "UTC" }, /^2: .*--date-order/],
