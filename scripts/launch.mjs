@@ -4,6 +4,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fail, installDependencies, root, run, useRecentNode } from "./toolchain.mjs";
 
+const PARENT_CHECK_MS = 250;
+
 /**
  * @param {string} tool a package whose command has the same name
  * @returns {string}
@@ -25,5 +27,11 @@ process.env.WRANGLER_SEND_METRICS ??= "false";
 process.env.WRANGLER_HIDE_BANNER ??= "true";
 process.env.WRANGLER_NO_SKILLS_UPDATE_PROMPTS ??= "true";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
+
+// npm signals only the shell between it and this process, and that shell dies without passing the signal on.
+const parent = process.ppid;
+if (process.env.npm_lifecycle_event) {
+  setInterval(() => process.ppid !== parent && process.kill(process.pid, "SIGTERM"), PARENT_CHECK_MS).unref();
+}
 
 process.exitCode = await run(node, [program.includes("/") ? join(root, program) : entryOf(program), ...args]);

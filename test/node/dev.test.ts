@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Rostrum } from "../../client/index.ts";
 import { startDev } from "./dev-process.ts";
-import { CLI, EVENTUALLY, run, scratch } from "./support.ts";
+import { CLI, EVENTUALLY, ROOT, run, scratch } from "./support.ts";
 
 const { folder } = scratch();
 const rostrum = (args: string[], env = {}) => run(process.execPath, [CLI, ...args], { cwd: folder, env });
@@ -41,6 +42,13 @@ test("scores and the key survive kill -9, and a second server is kept off the po
   expect((await new Rostrum(second).admin.modes()).map(({ name }) => name)).toEqual(["arena"]);
   const board = new Rostrum(second).board("arena", "all-time");
   await expect.poll(async () => (await board.top()).entries, EVENTUALLY).toMatchObject([{ score: 7 }]);
+});
+
+test("ending npm ends the server", async () => {
+  const dev = await startDev("npm", ROOT, ["--data", join(folder, "npm"), "--no-demo"]);
+  dev.child.kill("SIGTERM");
+  await dev.closed;
+  await expect(new Rostrum({ ...dev, retries: 0 }).admin.status()).rejects.toMatchObject({ code: "unreachable" });
 });
 
 test("a key from the environment is used and never printed", async () => {
