@@ -1,0 +1,123 @@
+// Every version must open what the first one stored. test/fixtures/write.ts says what the directory holds.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { startServer } from "../../cli/dev/server.ts";
+import { type Board, Rostrum } from "../../client/index.ts";
+import { startCutServer } from "../fixtures/cut-server.ts";
+import { EVENTUALLY, ROOT, scratch } from "./support.ts";
+
+const FIXTURE = join(ROOT, "test/fixtures/v1");
+const { adminKey, vars, key, message, job_id } = JSON.parse(readFileSync(join(FIXTURE, "manifest.json"), "utf8"));
+const { folder } = scratch();
+
+const CROWD = Object.fromEntries(Array.from({ length: 30 }, (_, i) => [`p${i}`, i + 0.25]));
+const ARCHIVED = { ...CROWD, ana: 120, bo: 50, p0: 100.25 };
+const WHOLE = { ...ARCHIVED, p1: 201.25, p2: 302.25 };
+
+function copy() {
+  const data = mkdtempSync(join(folder, "data-"));
+  execFileSync("tar", ["-xzf", join(FIXTURE, "data.tar.gz"), "-C", data]);
+  return data;
+}
+
+async function open(data: string, overrides = {}) {
+  const { url, stop } = await startServer({ data, adminKey, vars: { ...vars, ...overrides }, onLog() {} });
+  onTestFinished(stop);
+  return { operator: new Rostrum({ url, adminKey }), server: new Rostrum({ url, key }) };
+}
+
+const ranked = (scores: Record<string, number>) => Object.entries(scores).sort((a, b) => b[1] - a[1]);
+const pairs = (entries: { player_id: string | null; score: number }[]) =>
+  entries.map(({ player_id, score }) => [player_id, score]);
+const listed = async (board: Board) => pairs(await Array.fromAsync(board.entries()));
+
+async function exported(board: Board, revision: number) {
+  const text = await new Response(await board.export({ format: "ndjson", revision })).text();
+  return pairs(JSON.parse(`[${text.trimEnd().replaceAll("\n", ",")}]`));
+}
+
+async function expectContents({ operator, server }: Awaited<ReturnType<typeof open>>, scores: Record<string, number>) {
+  const { admin } = operator;
+  for (const window of ["all-time", "era"]) {
+    await expect.poll(() => listed(server.board("arena", window)), EVENTUALLY).toEqual(ranked(scores));
+    expect(await listed(server.board("arena", window, "region:eu"))).toEqual([["bo", 50]]);
+    const { result } = await admin.waitForJob(await admin.verify("arena", window));
+    expect(result).toMatchObject({ differences: 0, checked: 32 });
+  }
+  const board = server.board("arena", "all-time");
+  expect(await board.player("ana")).toMatchObject({
+    name: "Ána",
+    tiebreakers: { deaths: 12 },
+    metadata: { hero: "sniper" },
+  });
+  await expect.poll(() => board.histogram(), EVENTUALLY).toMatchObject({ total: 32 });
+  expect(await board.friends("ana")).toMatchObject([
+    { player_id: "ana" },
+    { player_id: "bo", name: "Bo" },
+    { player_id: "p3" },
+  ]);
+  expect(await listed(operator.board("laps", "all-time"))).toEqual([
+    ["ana", 70],
+    ["bo", 81],
+  ]);
+
+  const cup = server.board("arena", "cup");
+  const crowd = ranked(CROWD);
+  expect(await cup.summary()).toMatchObject({ state: "closed", revision: 3, tiers: [{ name: "gold", cutoff: 60 }] });
+  expect(await listed(cup)).toEqual([["ana", 120], [null, 60], ["bo", 50], ...crowd]);
+  expect(await exported(cup, 2)).toEqual([["bo", 450], ["ana", 120], [null, 60], ...crowd]);
+  expect(await exported(cup, 1)).toEqual([["cheat", 999], ["bo", 450], ["ana", 120], [null, 60], ...crowd]);
+  expect(await cup.player("bo")).toMatchObject({ rank: 3, name: null });
+
+  expect(await Array.fromAsync(admin.bans("arena"))).toMatchObject([{ player_id: "cheat", reason: "aimbot" }]);
+  const history = await Array.fromAsync(admin.scores("arena", "ana"));
+  expect(history.map(({ key_id }) => key_id)).toEqual(Array(12).fill(key.key_id));
+
+  const again = (player_id: string, match_id: string, score: number) => ({
+    mode: "arena",
+    player_id,
+    match_id,
+    score,
+    tiebreakers: { deaths: 1 },
+  });
+  const resent = [again("ana", "m0", 10), again("bo", "bugged", 400), again("gone", "m", 60), again("ana", "new", 1)];
+  expect(await server.submitAll(resent)).toMatchObject([
+    { duplicate: true },
+    { duplicate: true },
+    { code: "player_erased" },
+    { duplicate: false, closed: ["cup"] },
+  ]);
+  await admin.unban("arena", "cheat");
+  await expect.poll(() => listed(board), EVENTUALLY).toEqual(ranked({ ...scores, ana: 121, cheat: 999 }));
+  await expect.poll(() => cup.player("cheat"), EVENTUALLY).toMatchObject({ rank: 1 });
+}
+
+test("the stored directory opens whole, and its unfinished work is finished", async () => {
+  const clients = await open(copy());
+  const { admin } = clients.operator;
+  expect((await admin.waitForJob({ job_id })).result).toMatchObject({ differences: 0, checked: 32 });
+  await expectContents(clients, WHOLE);
+  await expect.poll(() => admin.status(), EVENTUALLY).toMatchObject({ pending: 0, unarchived: 0 });
+});
+
+test("its bucket alone restores everything that had been archived", async () => {
+  const data = copy();
+  rmSync(join(data, "state/do"), { recursive: true });
+  const clients = await open(data, { LEDGER_PARTITIONS: "3" });
+  const { admin } = clients.operator;
+  expect((await admin.waitForJob(await admin.restore())).result).toMatchObject({ partitions: 3, keys_restored: 1 });
+  await expectContents(clients, ARCHIVED);
+});
+
+test("a message that was in the Queue is applied, once", async () => {
+  const cut = await startCutServer(copy(), { ...vars, ROSTRUM_ADMIN_KEY: adminKey });
+  onTestFinished(cut.stop);
+  const board = new Rostrum({ url: cut.url, adminKey }).board("arena", "all-time");
+  expect(await listed(board)).toEqual(ranked(ARCHIVED));
+  for (let times = 0; times < 2; times++) {
+    expect(await cut.deliver(message)).toMatchObject({ outcome: "ok", retryMessages: [] });
+  }
+  await expect.poll(() => listed(board), EVENTUALLY).toEqual(ranked({ ...ARCHIVED, p1: 201.25 }));
+});
