@@ -1,6 +1,5 @@
 // Turns wrangler.toml and the source into what Miniflare runs.
 import { exec } from "node:child_process";
-import { existsSync, readdirSync, statSync } from "node:fs";
 import { findPackageJSON } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -47,17 +46,6 @@ async function bundle(config: Unstable_Config): Promise<string> {
   return outputFiles[0]!.text;
 }
 
-/** Runs the [build] command only after an edit, since other instances may be serving the files that it writes. */
-async function buildPages({ build: step, assets }: Unstable_Config): Promise<void> {
-  if (!isCheckout || !step.command) return;
-  const sources = [step.watch_dir ?? []].flat().flatMap(modificationTimes);
-  const built = modificationTimes(assets?.directory ?? "dist/site");
-  if (sources.length > 0 && Math.max(...built) > Math.max(...sources)) return;
-  await promisify(exec)(step.command, { cwd: resolve(root, step.cwd ?? ".") });
-}
-
-function modificationTimes(folder: string): number[] {
-  const path = resolve(root, folder);
-  if (!existsSync(path)) return [];
-  return readdirSync(path, { recursive: true, encoding: "utf8" }).map((name) => statSync(join(path, name)).mtimeMs);
+async function buildPages({ build: { command, cwd = "." } }: Unstable_Config): Promise<void> {
+  if (isCheckout && command) await promisify(exec)(command, { cwd: resolve(root, cwd) });
 }

@@ -47,8 +47,14 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   try {
     const adminKey = options.adminKey ?? storedAdminKey(data);
     const worker = await loadWorker({ ...options.vars, ROSTRUM_ADMIN_KEY: adminKey });
-    // The direct socket skips Miniflare's entry Worker, which costs more than most routes do.
-    const served: V4WorkerOptions = { ...worker, unsafeDirectSockets: [{ host: HOST, port }] };
+    // A direct socket skips Miniflare's entry Worker, which costs more than most routes do. Declared on a Worker with
+    // assets it would still pass through the asset router, which run_worker_first makes idle, so an empty one declares it.
+    const door: V4WorkerOptions = {
+      name: "door",
+      modules: true,
+      script: "export default {};",
+      unsafeDirectSockets: [{ host: HOST, port, serviceName: worker.name }],
+    };
     miniflare = new Miniflare(
       convertV4MiniflareOptions({
         host: HOST,
@@ -58,10 +64,10 @@ export async function startServer(options: ServerOptions): Promise<Server> {
         logRequests: false,
         handleStructuredLogs: ({ message }) => onLog(message),
         resourcePersistencePath: join(data, "state"),
-        workers: [served],
+        workers: [worker, door],
       }),
     );
-    const url = (await miniflare.unsafeGetDirectURL(served.name)).origin;
+    const url = (await miniflare.unsafeGetDirectURL(door.name)).origin;
     const inspectorUrl = inspectorPort === undefined ? undefined : (await miniflare.getInspectorURL()).href;
     return { url, adminKey, inspectorUrl, miniflare, stop };
   } catch (error) {
