@@ -38,7 +38,7 @@ async function inheritedEdges(board: Board, mode: Mode): Promise<Bytes[]> {
 /** Stores the board's first layout, unless its mode or window is gone. */
 export async function openBoard(board: Board): Promise<void> {
   const { platform } = board;
-  const registration = await platform.registry.registerBoard(board.id, BOARD.inheritedShards);
+  const registration = await platform.registry.registerBoard(board.id);
   if (!registration) return;
   const { mode, numbersBefore } = registration;
   const base = {
@@ -51,6 +51,8 @@ export async function openBoard(board: Board): Promise<void> {
     return;
   }
   const edges = await inheritedEdges(board, mode);
-  const mergeAfter = edges.length > 1 ? platform.now() + BOARD.mergeDelayMs : 0;
-  board.store.create({ ...base, live: { id: 0, shards: emptyShards(edges, 0), seeded: false, mergeAfter } });
+  const inherited = edges.length > 1;
+  const firstId = inherited ? await platform.registry.reserveNumbers(board.id, edges.length) : 0;
+  const mergeAfter = inherited ? platform.now() + BOARD.mergeDelayMs : 0;
+  board.store.create({ ...base, live: { id: 0, shards: emptyShards(edges, firstId), seeded: false, mergeAfter } });
 }
