@@ -182,6 +182,34 @@ export const ARCHIVE = {
   indexBytes: 128 * KIB,
 } as const;
 
+export const LIVE = {
+  topEntries: 100,
+  /** A hub sends to its viewers one by one, within one poll. */
+  hubViewers: 1000,
+  hubs: 1024,
+  /** Enough doublings to get from one hub to all. */
+  joinTries: 12,
+  /** How often a hub looks at a board that has changed within `busyMs`, and at one that has not. */
+  busyPollMs: 250,
+  idlePollMs: 500,
+  busyMs: 10 * SECOND,
+  /** Under a poll, so that a hub never meets its own last read. */
+  cacheMs: 150,
+  recheckMs: 4 * SECOND,
+  /** Entries around followed players that a hub holds at once. */
+  readEntries: 5000,
+} as const;
+
+export const WEBHOOK = {
+  count: 20,
+  urlCharacters: 2048,
+  topEntries: 10,
+  timeoutMs: 10 * SECOND,
+  /** Each retry waits three times as long as the last. wrangler.toml sets how many there are. */
+  firstDelayMs: 5 * SECOND,
+  maxDelayMs: 6 * HOUR,
+} as const;
+
 export const JOB = {
   /** How often the runner looks for windows to close. */
   tickMs: MINUTE,

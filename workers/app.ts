@@ -1,10 +1,12 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { REQUEST } from "../shared/limits.ts";
 import { Problem, quote } from "../shared/problem.ts";
 import { json, preflight, problemResponse } from "./http/reply.ts";
 import { type AppEnv, serve } from "./http/route.ts";
+import { openApiDocument } from "./openapi.ts";
 import { ROUTES } from "./routes/index.ts";
+import { serveSite, SITE_PATHS } from "./site.ts";
 
 const limitBody = bodyLimit({
   maxSize: REQUEST.bodyBytes,
@@ -16,6 +18,29 @@ const limitBody = bodyLimit({
 export const app = new Hono<AppEnv>();
 
 app.get("/healthz", () => json({ ok: true }));
+
+/** Without the operator's key, a deployment answers nothing but /healthz. */
+function configured(handle: (c: Context<AppEnv>) => Response | Promise<Response>): typeof handle {
+  return (c) => {
+    c.env.auth.adminKey();
+    return handle(c);
+  };
+}
+
+let document: object | undefined;
+app.get(
+  "/openapi.json",
+  configured(() => json((document ??= openApiDocument()))),
+);
+app.get(
+  "/",
+  configured((c) => c.redirect("/console/")),
+);
+app.on(
+  "GET",
+  SITE_PATHS,
+  configured((c) => serveSite(c.req.raw, c.env)),
+);
 
 for (const route of ROUTES) {
   if (route.method === "GET") app.get(route.path, (c) => serve(route, c));

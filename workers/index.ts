@@ -1,10 +1,12 @@
 import { type Env, platformOf } from "../durable-objects/runtime/cloudflare.ts";
 import type { Batch } from "../shared/messages.ts";
+import type { Notice } from "../shared/notices.ts";
 import { app } from "./app.ts";
 import { handleQueue } from "./queue/handler.ts";
 import { Services } from "./services.ts";
 
 export { Coordinator } from "../durable-objects/coordinator/coordinator.ts";
+export { Hub } from "../durable-objects/hub/hub.ts";
 export { Jobs } from "../durable-objects/jobs/jobs.ts";
 export { Ledger } from "../durable-objects/ledger/ledger.ts";
 export { Registry } from "../durable-objects/registry/registry.ts";
@@ -24,4 +26,4 @@ export default {
     const { registry, jobs } = platformOf(env);
     if (await registry.deployment()) await jobs.wake();
   },
-} satisfies ExportedHandler<Env, Batch>;
+} satisfies ExportedHandler<Env, Batch | Notice>;

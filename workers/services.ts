@@ -1,8 +1,9 @@
+import { LRUCache } from "lru-cache";
 import { Boards } from "../durable-objects/readers/boards.ts";
 import { Directory } from "../durable-objects/readers/directory.ts";
 import { ShortCache } from "../durable-objects/readers/short-cache.ts";
 import type { Platform } from "../durable-objects/runtime/platform.ts";
-import { ACCESS, CACHE, MINUTE, SECOND } from "../shared/limits.ts";
+import { ACCESS, CACHE, HOUR, MINUTE, SECOND } from "../shared/limits.ts";
 import { Authenticator } from "./auth/authenticator.ts";
 import { Throttle } from "./http/throttle.ts";
 import { Consumer } from "./queue/consumer.ts";
@@ -23,6 +24,8 @@ export class Services {
   readonly boardLists: ShortCache<ListedBoard[]>;
   readonly auth: Authenticator;
   readonly consumer: Consumer;
+  /** By board: how many hubs its viewers are spread over. It is forgotten in time, as the crowd leaves. */
+  readonly hubCounts = new LRUCache<string, number>({ max: 1000, ttl: HOUR });
   /** By client address. */
   readonly unknownLookups: Throttle;
   readonly guests: Throttle;

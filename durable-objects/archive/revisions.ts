@@ -13,23 +13,18 @@ import {
   positionIn,
 } from "./final-files.ts";
 
-export interface Revised {
-  segment: string;
-  revision: number;
-}
-
 function entryOn(window: FinalWindow, record: FinalPlayer, segment: string): Entry | undefined {
   const standing = record.standings.find((one) => one.segment === segment);
   return standing && finalEntry(window.rules, record, standing);
 }
 
-/** Makes the board show `wanted` and not `old`. Returns the new revision, if that changes anything. */
+/** Makes the board show `wanted` and not `old`. If that changes anything, it is a new revision. */
 async function reviseBoard(
   files: FinalFiles,
   segment: string,
   old: Entry | undefined,
   wanted: Entry | undefined,
-): Promise<number | undefined> {
+): Promise<void> {
   const board = await files.board(segment);
   const revision = board.revision + 1;
   const chunks: Chunk[] = board.chunks.length > 0 ? [...board.chunks] : [{ id: 0, low: "", count: 0, revision: 0 }];
@@ -57,18 +52,15 @@ async function reviseBoard(
     changed = true;
   }
   if (changed) await files.writeBoard(segment, { revision, chunks, buckets });
-  return changed ? revision : undefined;
 }
 
 /** Brings the window's boards, and then its index, to `wanted`. Cut off, it must be run again with the same record. */
-export async function revisePlayer(files: FinalFiles, window: FinalWindow, wanted: FinalPlayer): Promise<Revised[]> {
+export async function revisePlayer(files: FinalFiles, window: FinalWindow, wanted: FinalPlayer): Promise<void> {
   const found = await files.findPlayer(window, wanted.player);
-  if (!found) return [];
-  const revised: Revised[] = [];
+  if (!found) return;
   for (const segment of new Set([...found.record.standings, ...wanted.standings].map((standing) => standing.segment))) {
     const shown = wanted.banned ? undefined : entryOn(window, wanted, segment);
-    const revision = await reviseBoard(files, segment, entryOn(window, found.record, segment), shown);
-    if (revision !== undefined) revised.push({ segment, revision });
+    await reviseBoard(files, segment, entryOn(window, found.record, segment), shown);
   }
   if (JSON.stringify(found.record) !== JSON.stringify(wanted)) {
     await files.writeIndex(
@@ -76,7 +68,6 @@ export async function revisePlayer(files: FinalFiles, window: FinalWindow, wante
       found.all.map((record) => (record === found.record ? wanted : record)),
     );
   }
-  return revised;
 }
 
 /** Leaves an anonymous entry wherever any revision has the player. The index goes last: it is how they are found. */

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
 
 export const DEPLOYMENT_PATH = "settings/deployment.json";
+export const WEBHOOKS_PATH = "settings/webhooks.json";
 export const MODES_PREFIX = "settings/modes/";
 export const KEYS_PREFIX = "settings/keys/";
 

@@ -11,6 +11,7 @@ import type { Summary } from "../shard/shard.ts";
 import { Board } from "./board.ts";
 import { tendGraves, wipeShards } from "./graves.ts";
 import { findGeneration, nextReshape, type ShardRecord, totalOf } from "./layout.ts";
+import { LeaderWatch } from "./leader.ts";
 import { openBoard } from "./opening.ts";
 import { announceSwap, startRebuild, stepRebuild } from "./rebuild.ts";
 import { stepReshape } from "./reshape.ts";
@@ -44,6 +45,7 @@ export class Coordinator extends DurableObject<Env> {
   readonly #store: CoordinatorStore;
   readonly #board: Board;
   readonly #alarm: Alarm;
+  readonly #leader: LeaderWatch;
   #sampler: Sampler;
   /** Opening, each alarm step and destruction all span awaits, and take turns. */
   readonly #exclusive = pLimit(1);
@@ -59,6 +61,7 @@ export class Coordinator extends DurableObject<Env> {
     this.#board = new Board(ctx.id.name!, this.#store, platform);
     this.#alarm = new Alarm(ctx.storage, platform, this.#board.id);
     this.#sampler = new Sampler(this.#board);
+    this.#leader = new LeaderWatch(this.#board);
   }
 
   /** For readers. `moved` is a shard that gave that answer. */
@@ -203,6 +206,7 @@ export class Coordinator extends DurableObject<Env> {
     const quiet = now - this.#reportedAt >= BOARD.sampleDelayMs;
     this.#sampleAt = now + BOARD.sampleDelayMs;
     await this.#sampler.step(quiet);
+    await this.#leader.check();
     if (quiet) this.#sampleAt = now;
   }
 
@@ -212,7 +216,7 @@ export class Coordinator extends DurableObject<Env> {
     const now = this.#platform.now();
     if (layout.rebuildWanted || layout.reshape || layout.announceFrom !== undefined) return now;
     if (nextReshape(layout, now)) return now;
-    const sampling = !layout.live?.abandoned && this.#sampler.outdated(true).length > 0;
+    const sampling = !layout.live?.abandoned && (this.#leader.due || this.#sampler.outdated(true).length > 0);
     return Math.min(
       layout.next ? this.#rebuildAt : Infinity,
       sampling ? this.#sampleAt : Infinity,

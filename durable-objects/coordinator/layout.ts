@@ -47,6 +47,8 @@ export interface Layout {
   reshape?: Reshape;
   /** Shards with ids below this belonged to a lost coordinator. */
   orphansBelow?: number;
+  /** A hash of whoever was last seen in first place. */
+  leader?: string;
   destroying?: boolean;
 }
 

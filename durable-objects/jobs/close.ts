@@ -4,6 +4,7 @@ import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
 import { runsOf, sum } from "../../shared/collections.ts";
 import { ARCHIVE, BOARD } from "../../shared/limits.ts";
 import { type Mode, refOf } from "../../shared/mode.ts";
+import { notice } from "../../shared/notices.ts";
 import type { Entry } from "../../shared/records.ts";
 import { windowState } from "../../shared/window-state.ts";
 import { deleteSome, readJson, writeJson } from "../archive/bucket.ts";
@@ -38,7 +39,7 @@ export interface CloseMemo extends OfMode {
   entries?: number;
 }
 
-const WRITING = ["clear", "standings", "index", "seal"];
+const WRITING = ["clear", "standings", "index", "seal", "announce"];
 const READS_PER_STEP = 16;
 
 function filesOf({ platform, memo }: Job<CloseMemo>): FinalFiles {
@@ -188,6 +189,14 @@ export const close: JobKind<CloseMemo> = {
     async publish({ id, memo, platform }) {
       await platform.registry.finishClosing(memo.modeId, memo.window);
       platform.log("window_closed", { job: id, mode: memo.modeId, window: memo.window, entries: memo.entries });
+      return "done";
+    },
+    async announce(job) {
+      const { modeId, window } = job.memo;
+      const { platform } = job;
+      await platform.notify(
+        notice({ type: "window.closed", at: platform.now(), modeId, window, segment: "", revision: 1 }, ""),
+      );
       return "done";
     },
     tellClosed: tellLedgers,

@@ -1,10 +1,11 @@
 // After a ban, a lifted ban or a void: brings the player's closed boards in line with the ledger.
 import { partitionOf } from "../../shared/board-id.ts";
 import { type Mode, refOf } from "../../shared/mode.ts";
+import { notice } from "../../shared/notices.ts";
 import { windowByKey } from "../../shared/windows.ts";
 import { closedWindows, FinalFiles, type FinalPlayer } from "../archive/final-files.ts";
 import { revisePlayer } from "../archive/revisions.ts";
-import { ledgerAt } from "../runtime/fan-out.ts";
+import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
 import type { OfMode } from "./phases.ts";
 
@@ -13,21 +14,23 @@ export interface CorrectMemo extends OfMode {
   revisions?: number;
 }
 
+interface Plan {
+  window: string;
+  record: FinalPlayer;
+  /** Each of the player's boards there, and its revision beforehand. */
+  before: [segment: string, revision: number][];
+}
+
 export interface Correcting {
   /** The last window done. */
   after?: string;
   /** Stored before any file changes, so that a step that is cut off finishes the same change. */
-  plan?: { window: string; record: FinalPlayer };
+  plan?: Plan;
 }
 
 const WINDOWS_PER_STEP = 200;
 
-async function planWindow(
-  job: Job<unknown>,
-  mode: Mode,
-  player: string,
-  key: string,
-): Promise<FinalPlayer | undefined> {
+async function planWindow(job: Job<unknown>, mode: Mode, player: string, key: string): Promise<Plan | undefined> {
   const files = new FinalFiles(job.platform.bucket, mode.id, key);
   const window = (await files.window())!;
   const record = (await files.findPlayer(window, player))?.record;
@@ -36,12 +39,32 @@ async function planWindow(
   const { banned, standings = record.standings } = await ledger.recount(refOf(mode), player, window.rules.id, key);
   const kept = new Set(standings.map((standing) => JSON.stringify(standing)));
   const replaced = record.standings.filter((standing) => !kept.has(JSON.stringify(standing)));
-  return {
-    ...record,
-    banned,
-    standings,
-    former: replaced.length > 0 ? [...(record.former ?? []), ...replaced] : record.former,
-  };
+  const former = replaced.length > 0 ? [...(record.former ?? []), ...replaced] : record.former;
+  const segments = record.standings.map(({ segment }) => segment);
+  const before = await fanOut(segments, async (segment): Promise<[string, number]> => [
+    segment,
+    (await files.board(segment)).revision,
+  ]);
+  return { window: key, record: { ...record, banned, standings, former }, before };
+}
+
+async function carryOut(
+  job: Job<{ revisions?: number }>,
+  modeId: string,
+  { window, record, before }: Plan,
+): Promise<void> {
+  const { platform } = job;
+  const files = new FinalFiles(platform.bucket, modeId, window);
+  await revisePlayer(files, (await files.window())!, record);
+  for (const [segment, was] of before) {
+    const { revision } = await files.board(segment);
+    if (revision === was) continue;
+    await platform.notify(
+      notice({ type: "window.revised", at: platform.now(), modeId, window, segment, revision }, String(revision)),
+    );
+    platform.log("board_revised", { job: job.id, mode: modeId, window, segment, revision });
+    job.memo.revisions = (job.memo.revisions ?? 0) + 1;
+  }
 }
 
 /** One step for one player in one mode. */
@@ -55,23 +78,15 @@ export async function correctSome(
   const mode = await platform.registry.modeById(modeId);
   if (!mode || mode.deleted) return "done";
   if (cursor.plan) {
-    const { window, record } = cursor.plan;
-    const files = new FinalFiles(platform.bucket, modeId, window);
-    for (const { segment, revision } of await revisePlayer(files, (await files.window())!, record)) {
-      platform.log("board_revised", { job: job.id, mode: modeId, window, segment, revision });
-      job.memo.revisions = (job.memo.revisions ?? 0) + 1;
-    }
-    Object.assign(cursor, { after: window, plan: undefined });
+    await carryOut(job, modeId, cursor.plan);
+    Object.assign(cursor, { after: cursor.plan.window, plan: undefined });
   }
   const span = await ledgerAt(platform, mode, partitionOf(player, mode)).activeSpan(refOf(mode), player);
   const windows = await closedWindows(platform.bucket, modeId, WINDOWS_PER_STEP, cursor.after);
   for (const window of windows) {
     const { start, end } = windowByKey(mode.settings, window)!;
-    const record = span && (end < span[0] || start > span[1]) ? undefined : await planWindow(job, mode, player, window);
-    if (record) {
-      cursor.plan = { window, record };
-      return AGAIN;
-    }
+    cursor.plan = span && (end < span[0] || start > span[1]) ? undefined : await planWindow(job, mode, player, window);
+    if (cursor.plan) return AGAIN;
     cursor.after = window;
   }
   return windows.length < WINDOWS_PER_STEP ? "done" : AGAIN;

@@ -7,9 +7,15 @@ import { Problem, unwrap } from "../../shared/problem.ts";
 import { expiryOf } from "../../shared/score.ts";
 import { listPaths, readJson } from "../archive/bucket.ts";
 import { readRows, type Row, toEvent } from "../archive/parquet.ts";
-import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, type SavedDeployment } from "../archive/settings-files.ts";
+import {
+  DEPLOYMENT_PATH,
+  KEYS_PREFIX,
+  MODES_PREFIX,
+  type SavedDeployment,
+  WEBHOOKS_PATH,
+} from "../archive/settings-files.ts";
 import type { RestorePass } from "../ledger/history.ts";
-import type { Key } from "../registry/store.ts";
+import type { Key, Webhook } from "../registry/store.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import type { Bucket } from "../runtime/platform.ts";
 import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
@@ -119,6 +125,12 @@ export const restore: JobKind<RestoreMemo> = {
         await (job.memo.keysUsable ? job.platform.registry.install([], keys) : job.platform.bucket.delete(paths));
         job.memo.keys = (job.memo.keys ?? 0) + keys.length;
       }),
+    async webhooks({ platform: { bucket, registry }, memo }) {
+      if (!memo.keysUsable) await bucket.delete(WEBHOOKS_PATH);
+      for (const webhook of (await readJson<Webhook[]>(bucket, WEBHOOKS_PATH)) ?? [])
+        unwrap(await registry.createWebhook(webhook));
+      return "done";
+    },
     modes: (job) =>
       eachSaved<Mode>(job, MODES_PREFIX, async (saved) => {
         const modes = saved.filter((mode) => !mode.deleted);

@@ -1,3 +1,4 @@
+import { CACHE } from "../../shared/limits.ts";
 import { activeRules, type Mode } from "../../shared/mode.ts";
 import { Problem, quote } from "../../shared/problem.ts";
 import { windowState } from "../../shared/window-state.ts";
@@ -35,9 +36,10 @@ export class Boards {
   readonly #live: LiveCaches;
   readonly #closed: ClosedCaches;
 
-  constructor(platform: Platform) {
+  /** `mapMs` is how long an open board's map counts as fresh. */
+  constructor(platform: Platform, mapMs: number = CACHE.boardMs) {
     this.#platform = platform;
-    this.#live = new LiveCaches(platform);
+    this.#live = new LiveCaches(platform, mapMs);
     this.#closed = new ClosedCaches(platform);
   }
 

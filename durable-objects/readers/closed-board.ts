@@ -14,6 +14,7 @@ import {
 } from "../archive/final-files.ts";
 import { fanOut } from "../runtime/fan-out.ts";
 import type { Platform } from "../runtime/platform.ts";
+import type { Slice, SliceQuery } from "../shard/shard.ts";
 import { ShortCache, type Stamped } from "./short-cache.ts";
 import type { OwnEntry, Readable, Source } from "./source.ts";
 
@@ -51,6 +52,15 @@ export interface ClosedParts {
 
 const maps = new WeakMap<FinalBoard, RangeMap>();
 
+function sliceOf(entries: Entry[], { at, before, after }: SliceQuery): Slice {
+  const position = typeof at === "number" ? Math.min(at, entries.length) : positionIn(entries, at);
+  return {
+    count: entries.length,
+    position,
+    entries: packAll(entries.slice(Math.max(0, position - before), position + after)),
+  };
+}
+
 /** One revision of a board that R2 serves. */
 export class ClosedBoard implements Readable {
   readonly ranking: FinalWindow;
@@ -72,19 +82,9 @@ export class ClosedBoard implements Readable {
       map: maps.get(board)!,
       asOf,
       stale: false,
-      slice: async (index, { at, before, after }) => {
-        const entries = await this.#chunk(index);
-        const position = typeof at === "number" ? Math.min(at, entries.length) : positionIn(entries, at);
-        return {
-          count: entries.length,
-          position,
-          entries: packAll(entries.slice(Math.max(0, position - before), position + after)),
-        };
-      },
-      positions: async (index, keys) => {
-        const entries = await this.#chunk(index);
-        return keys.map((key) => positionIn(entries, key));
-      },
+      slice: async (index, query) => sliceOf(await this.#chunk(index), query),
+      slices: (index, queries) => this.#chunk(index).then((entries) => queries.map((query) => sliceOf(entries, query))),
+      positions: (index, keys) => this.#chunk(index).then((entries) => keys.map((key) => positionIn(entries, key))),
     });
   }
 

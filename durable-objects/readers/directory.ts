@@ -1,8 +1,9 @@
 import { CACHE } from "../../shared/limits.ts";
 import type { Mode } from "../../shared/mode.ts";
+import type { WebhookEvent } from "../../shared/notices.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import { checkPartitions, restoring } from "../registry/registry.ts";
-import type { DeploymentRecord, Key } from "../registry/store.ts";
+import type { DeploymentRecord, Key, Webhook } from "../registry/store.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { ShortCache } from "./short-cache.ts";
 
@@ -15,12 +16,17 @@ export function unknownMode(name: string): Problem {
   return new Problem(404, "unknown_mode", `mode is ${quote(name)}: there is no such mode`);
 }
 
+export function wants({ events, modes }: Webhook, event: WebhookEvent, mode: string): boolean {
+  return events.includes(event) && (modes === null || modes.includes(mode));
+}
+
 /** The registry's settings through short caches, so that the registry sits on no request. */
 export class Directory {
   readonly #platform: Platform;
   readonly #deployment: ShortCache<DeploymentRecord>;
   readonly #modes: ShortCache<Mode>;
   readonly #keys: ShortCache<Key>;
+  readonly #webhooks: ShortCache<Webhook[]>;
   readonly #clientModes: ShortCache<boolean>;
 
   constructor(platform: Platform) {
@@ -30,6 +36,7 @@ export class Directory {
     this.#deployment = new ShortCache<DeploymentRecord>(platform, { ms: CACHE.deploymentMs, size });
     this.#modes = new ShortCache<Mode>(platform, { ms: CACHE.settingsMs, shared: "modes", size });
     this.#keys = new ShortCache<Key>(platform, { ms: CACHE.settingsMs, shared: "keys", size });
+    this.#webhooks = new ShortCache<Webhook[]>(platform, { ms: CACHE.settingsMs, size });
     this.#clientModes = new ShortCache<boolean>(platform, { ms: CACHE.settingsMs, size });
   }
 
@@ -67,6 +74,17 @@ export class Directory {
     return mode;
   }
 
+  /** For objects, which know a mode by its id. A name has no "#". */
+  async modeById(id: string): Promise<Mode | undefined> {
+    return (await this.#modes.get(`#${id}`, async () => (await this.#platform.registry.modeById(id)) ?? undefined))
+      ?.value;
+  }
+
+  async webhooksFor(event: WebhookEvent, mode: string): Promise<Webhook[]> {
+    const webhooks = await this.#webhooks.get("", () => this.#platform.registry.webhooks());
+    return webhooks!.value.filter((webhook) => wants(webhook, event, mode));
+  }
+
   async key(id: string, guard = unguarded): Promise<Key | undefined> {
     const key = await this.#scoped(id, guard);
     if (!key) return undefined;
@@ -90,4 +108,12 @@ export class Directory {
   async #fetchMode(name: string, guard: LookupGuard): Promise<Mode | undefined> {
     return (await guard(() => this.#platform.registry.mode(name))) ?? undefined;
   }
+}
+
+const directories = new WeakMap<Platform, Directory>();
+
+/** The one that an isolate's objects share. */
+export function directoryOf(platform: Platform): Directory {
+  if (!directories.has(platform)) directories.set(platform, new Directory(platform));
+  return directories.get(platform)!;
 }

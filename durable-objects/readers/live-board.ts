@@ -34,9 +34,9 @@ export class LiveCaches {
   readonly views: ShortCache<BoardView>;
   readonly buckets: ShortCache<{ buckets: Bucket[]; stale: boolean }>;
 
-  constructor(platform: Platform) {
+  constructor(platform: Platform, mapMs: number) {
     this.views = new ShortCache(platform, {
-      ms: CACHE.boardMs,
+      ms: mapMs,
       shared: "maps",
       size: ({ shards }) => shards.length * 150,
     });
@@ -172,6 +172,7 @@ export class LiveBoard implements Readable {
       asOf,
       stale: view.health !== "sound",
       slice: (index, query) => this.#call(map, index, (shard) => shard.slice(query)),
+      slices: (index, queries) => this.#call(map, index, (shard) => shard.slices(queries)),
       positions: (index, keys) => this.#call(map, index, (shard) => shard.positions(keys)),
     };
   }

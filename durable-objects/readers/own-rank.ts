@@ -61,6 +61,13 @@ function pageOf(ranked: RankedEntry[], index: number, total: number, asOf: numbe
   return { ...own, as_of: isoTime(asOf), total, percentile: percentile(own.rank, total), above, below };
 }
 
+export async function pageAround(source: Source, ranking: Ranking, own: OwnEntry, around: number): Promise<PlayerPage> {
+  const stretch = await neighbourhood(source, ranking, own, around);
+  const page = pageOf(await rankStretch(source, ranking, stretch), stretch.index, stretch.total, source.asOf);
+  if (source.stale) page.stale = true;
+  return page;
+}
+
 /** With a shard down, the histogram stands in, and there are no neighbours to show. */
 async function approximatePage(board: Readable, { entry }: OwnEntry, now: number): Promise<PlayerPage> {
   const { histogram } = await board.histogram();
@@ -80,12 +87,7 @@ export async function playerPage(
   const own = await board.own(player);
   if (!own) return undefined;
   try {
-    return await board.read(async (source) => {
-      const stretch = await neighbourhood(source, board.ranking, own, around);
-      const page = pageOf(await rankStretch(source, board.ranking, stretch), stretch.index, stretch.total, source.asOf);
-      if (source.stale) page.stale = true;
-      return page;
-    });
+    return await board.read((source) => pageAround(source, board.ranking, own, around));
   } catch {
     return approximatePage(board, own, now);
   }

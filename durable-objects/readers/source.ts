@@ -14,6 +14,7 @@ export interface Source {
   /** Something is down, so what is read may be out of date. */
   stale: boolean;
   slice(index: number, query: SliceQuery): Promise<Slice>;
+  slices(index: number, queries: SliceQuery[]): Promise<Slice[]>;
   positions(index: number, keys: Bytes[]): Promise<number[]>;
 }
 

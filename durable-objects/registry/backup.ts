@@ -5,6 +5,7 @@ import {
   openMaster,
   type SavedDeployment,
   sealMaster,
+  WEBHOOKS_PATH,
 } from "../archive/settings-files.ts";
 import type { Platform } from "../runtime/platform.ts";
 import type { RegistryStore } from "./store.ts";
@@ -26,6 +27,7 @@ async function saveFile(store: RegistryStore, { bucket, adminKey }: Platform, pa
     await writeJson(bucket, path, saved);
     return store.noteSealed(saved.sealedMaster);
   }
+  if (path === WEBHOOKS_PATH) return writeJson(bucket, path, store.webhooks());
   const id = path.slice(path.lastIndexOf("/") + 1, -".json".length);
   const record = path.startsWith(MODES_PREFIX) ? store.modeById(id) : store.key(id);
   await (record ? writeJson(bucket, path, record) : bucket.delete(path));

@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { type BoardId, parseBoardId } from "../../shared/board-id.ts";
-import { ACCESS, LEDGER, MODE, SECOND } from "../../shared/limits.ts";
+import { ACCESS, LEDGER, MODE, SECOND, WEBHOOK } from "../../shared/limits.ts";
 import type { Mode } from "../../shared/mode.ts";
 import { assert, attempt, attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
 import type { ModeChanges, ReplayBody } from "../../shared/schemas/mode.ts";
@@ -12,7 +12,7 @@ import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { backUp, needsResealing } from "./backup.ts";
-import { type BoardRow, type DeploymentRecord, type Key, RegistryStore } from "./store.ts";
+import { type BoardRow, type DeploymentRecord, type Key, RegistryStore, type Webhook } from "./store.ts";
 import * as transitions from "./transitions.ts";
 
 export function checkPartitions(recorded: number | undefined, configured: number): void {
@@ -125,12 +125,35 @@ export class Registry extends DurableObject<Env> {
     return true;
   }
 
-  /** Null if the board is not live. A board that had numbers before is one whose coordinator is lost. */
-  registerBoard(board: BoardId, numbers: number): { mode: Mode; numbersBefore: number } | null {
+  webhooks(): Webhook[] {
+    return this.#store.webhooks();
+  }
+
+  createWebhook(webhook: Webhook): Outcome<void> {
+    return attempt(() => {
+      const others = this.#store.webhooks().filter(({ id }) => id !== webhook.id);
+      if (others.length >= WEBHOOK.count)
+        throw new Problem(409, "too_many_webhooks", `a deployment may have ${WEBHOOK.count} webhooks`);
+      this.#store.saveWebhooks([...others, webhook]);
+      this.#changed();
+    });
+  }
+
+  /** Returns whether there was such a webhook. */
+  deleteWebhook(id: string): boolean {
+    const webhooks = this.#store.webhooks();
+    if (!webhooks.some((webhook) => webhook.id === id)) return false;
+    this.#store.saveWebhooks(webhooks.filter((webhook) => webhook.id !== id));
+    this.#changed();
+    return true;
+  }
+
+  /** Reserves the number 0, or null if the board is not live. One that had numbers before has lost its coordinator. */
+  registerBoard(board: BoardId): { mode: Mode; numbersBefore: number } | null {
     const parts = parseBoardId(board);
     const mode = this.#store.modeById(parts.modeId);
     if (mode?.epoch !== parts.epoch || !isLive(mode, parts.key)) return null;
-    return { mode, numbersBefore: this.#store.reserveNumbers(parts, numbers) };
+    return { mode, numbersBefore: this.#store.reserveNumbers(parts, 1) };
   }
 
   reserveNumbers(board: BoardId, count: number): number {

@@ -1,8 +1,9 @@
 import create from "../../migrations/registry/0001-create.sql";
 import type { BoardParts } from "../../shared/board-id.ts";
 import type { Deployment, Mode } from "../../shared/mode.ts";
+import type { WebhookEvent } from "../../shared/notices.ts";
 import type { Scope } from "../../shared/schemas/access.ts";
-import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX } from "../archive/settings-files.ts";
+import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, WEBHOOKS_PATH } from "../archive/settings-files.ts";
 import { Database } from "../runtime/database.ts";
 
 export interface DeploymentRecord extends Deployment {
@@ -21,6 +22,15 @@ export interface Key {
   modes: string[] | null;
   scopes: Scope[];
   certificate: string | null;
+  createdAt: number;
+}
+
+export interface Webhook {
+  id: string;
+  url: string;
+  events: WebhookEvent[];
+  /** Null covers every mode. */
+  modes: string[] | null;
   createdAt: number;
 }
 
@@ -108,6 +118,15 @@ export class RegistryStore {
   deleteKey(id: string): void {
     this.#db.run("DELETE FROM keys WHERE id = ?", id);
     this.markUnsaved(`${KEYS_PREFIX}${id}.json`);
+  }
+
+  webhooks(): Webhook[] {
+    return this.#db.get("webhooks") ?? [];
+  }
+
+  saveWebhooks(webhooks: Webhook[]): void {
+    this.#db.set("webhooks", webhooks);
+    this.markUnsaved(WEBHOOKS_PATH);
   }
 
   count(table: "modes" | "keys" | "unsaved"): number {

@@ -4,6 +4,7 @@ import { waitUntil } from "cloudflare:workers";
 import { LRUCache } from "lru-cache";
 import { SECOND } from "../../shared/limits.ts";
 import type { Batch } from "../../shared/messages.ts";
+import type { Notice } from "../../shared/notices.ts";
 import type { Platform, Remote } from "./platform.ts";
 
 export interface Env {
@@ -15,8 +16,11 @@ export interface Env {
   COORDINATOR: DurableObjectNamespace;
   SHARD: DurableObjectNamespace;
   JOBS: DurableObjectNamespace;
+  HUB: DurableObjectNamespace;
   ARCHIVE: R2Bucket;
   CHANGES: Queue<Batch>;
+  WEBHOOKS: Queue<Notice>;
+  ASSETS: Fetcher;
 }
 
 type Methods = Record<string, (...args: unknown[]) => Promise<unknown>>;
@@ -41,8 +45,12 @@ export async function callWithRetry<T>(call: () => Promise<T>): Promise<T> {
   }
 }
 
+function placement({ LOCATION_HINT }: Env): DurableObjectNamespaceGetDurableObjectOptions | undefined {
+  return LOCATION_HINT ? { locationHint: LOCATION_HINT as DurableObjectLocationHint } : undefined;
+}
+
 export function objectsOf<T>(namespace: DurableObjectNamespace, env: Env): (name: string) => Remote<T> {
-  const options = env.LOCATION_HINT ? { locationHint: env.LOCATION_HINT as DurableObjectLocationHint } : undefined;
+  const options = placement(env);
   // A stub belongs to one request, but an id does not, and deriving one is costly.
   const remotes = new LRUCache<string, Remote<T>>({
     max: 4096,
@@ -98,6 +106,11 @@ function createPlatform(env: Env): Platform {
     async send(batch) {
       await env.CHANGES.send(batch, { contentType: "v8" });
     },
+    async notify(notice) {
+      await env.WEBHOOKS.send(notice);
+    },
+    hub: (name) => env.HUB.getByName(name, placement(env)),
+    assets: env.ASSETS,
     edge,
     now: () => Date.now(),
     sleep,

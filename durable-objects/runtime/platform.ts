@@ -1,5 +1,6 @@
 import type { BoardId } from "../../shared/board-id.ts";
 import type { Batch } from "../../shared/messages.ts";
+import type { Notice } from "../../shared/notices.ts";
 import type { Coordinator } from "../coordinator/coordinator.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -28,7 +29,11 @@ export interface Platform {
   ledger(name: string): Remote<Ledger>;
   coordinator(board: BoardId): Remote<Coordinator>;
   shard(name: string): Remote<Shard>;
+  /** A WebSocket crosses only in a fetch. */
+  hub(name: string): Pick<Fetcher, "fetch">;
   send(batch: Batch): Promise<void>;
+  notify(notice: Notice): Promise<void>;
+  readonly assets: Pick<Fetcher, "fetch">;
   /** The data centre's cache. It may lose anything, and never fails. */
   readonly edge: {
     get(key: string): Promise<string | undefined>;

@@ -39,6 +39,17 @@ export interface Slice {
   probed?: boolean;
 }
 
+function sliceOf(entries: Entries, { at, before, after, probe, maxBytes }: SliceQuery): Slice {
+  const position = typeof at === "number" ? Math.min(at, entries.count) : entries.position(at);
+  const slice: Slice = {
+    count: entries.count,
+    position,
+    entries: entries.read(Math.max(0, position - before), position + after, maxBytes),
+  };
+  if (probe !== undefined) slice.probed = entries.has(probe);
+  return slice;
+}
+
 /** One key range of one board. It calls no one, and does not know its own range. */
 export class Shard extends DurableObject<Env> {
   readonly #store: ShardStore;
@@ -59,14 +70,12 @@ export class Shard extends DurableObject<Env> {
     return this.#summary();
   }
 
-  slice({ at, before, after, probe, maxBytes }: SliceQuery): Slice | Moved {
-    return this.#read((entries) => {
-      const position = typeof at === "number" ? Math.min(at, entries.count) : entries.position(at);
-      const packed = entries.read(Math.max(0, position - before), position + after, maxBytes);
-      const slice: Slice = { count: entries.count, position, entries: packed };
-      if (probe !== undefined) slice.probed = entries.has(probe);
-      return slice;
-    });
+  slice(query: SliceQuery): Slice | Moved {
+    return this.#read((entries) => sliceOf(entries, query));
+  }
+
+  slices(queries: SliceQuery[]): Slice[] | Moved {
+    return this.#read((entries) => queries.map((query) => sliceOf(entries, query)));
   }
 
   positions(keys: Bytes[]): number[] | Moved {

@@ -1,15 +1,18 @@
 import { z } from "zod";
-import { ACCESS, REQUEST } from "../limits.ts";
+import { ACCESS, REQUEST, WEBHOOK } from "../limits.ts";
+import { WEBHOOK_EVENTS } from "../notices.ts";
 import { Id, list, Name, PlayerName, plainText } from "./fields.ts";
 
 export const Scope = z.enum(["read", "submit", "moderate"]);
 export type Scope = z.output<typeof Scope>;
 
+const Modes = list(Name, ACCESS.keyModes)
+  .refine((modes) => modes.length > 0, "it must name a mode; leave it out to cover every mode")
+  .optional();
+
 export const KeyBody = z.strictObject({
   name: plainText(REQUEST.nameBytes),
-  modes: list(Name, ACCESS.keyModes)
-    .refine((modes) => modes.length > 0, "it must name a mode; leave it out to cover every mode")
-    .optional(),
+  modes: Modes,
   scopes: list(Scope, 3)
     .refine((scopes) => scopes.length > 0, "it must name a scope")
     .default(["read", "submit"]),
@@ -21,6 +24,27 @@ export const KeyBody = z.strictObject({
     .optional(),
 });
 export type KeyBody = z.output<typeof KeyBody>;
+
+/** A payload holds players' names, so it travels in the clear only within one machine. */
+function isEndpoint(text: string): boolean {
+  const url = URL.parse(text);
+  if (!url || url.username || url.password) return false;
+  return (
+    url.protocol === "https:" ||
+    (url.protocol === "http:" && ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname))
+  );
+}
+
+export const WebhookBody = z.strictObject({
+  url: z
+    .string()
+    .max(WEBHOOK.urlCharacters)
+    .refine(isEndpoint, "it must be an https URL, or http on localhost, with no password in it"),
+  events: list(z.enum(WEBHOOK_EVENTS), WEBHOOK_EVENTS.length)
+    .refine((events) => events.length > 0, "it must name an event")
+    .default([...WEBHOOK_EVENTS]),
+  modes: Modes,
+});
 
 export const RenameBody = z.strictObject({ name: PlayerName });
 

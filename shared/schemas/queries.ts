@@ -1,16 +1,18 @@
 import { z } from "zod";
-import { REQUEST } from "../limits.ts";
+import { LIVE, REQUEST } from "../limits.ts";
 import { DecimalString, Id, list, Milliseconds, Name, plainText } from "./fields.ts";
 
-export function whole(
-  least: number,
-  most: number,
-): z.ZodPipe<z.ZodPipe<z.ZodString, z.ZodTransform<number, string>>, z.ZodNumber> {
+/** A query holds only text. This turns what looks like a number into one, and leaves the rest to be refused. */
+function whole(least: number, most: number): z.ZodPreprocess<z.ZodInt> {
   const rule = `it must be a whole number from ${least} to ${most}`;
-  return z.string().regex(/^\d+$/, rule).transform(Number).pipe(z.number(rule).min(least, rule).max(most, rule));
+  const toNumber = (text: unknown): unknown => (typeof text === "string" && /^\d+$/.test(text) ? Number(text) : text);
+  return z.preprocess(toNumber, z.int(rule).min(least, rule).max(most, rule));
 }
 
-const Flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "it must be true or false" });
+const Flag = z.preprocess(
+  (text) => (text === "true" || text === "false" ? text === "true" : text),
+  z.boolean("it must be true or false"),
+);
 const Cursor = z
   .string()
   .max(1024)
@@ -28,7 +30,7 @@ export const BoardQuery = z.strictObject({
 });
 
 export const TopQuery = BoardQuery.extend({
-  limit: Limit.default(100),
+  limit: Limit.prefault(100),
   cursor: Cursor.optional(),
   offset: whole(0, Number.MAX_SAFE_INTEGER).optional(),
 }).refine(({ cursor, offset }) => cursor === undefined || offset === undefined, {
@@ -36,9 +38,15 @@ export const TopQuery = BoardQuery.extend({
   error: "give cursor or offset, not both",
 });
 
-export const PlayerQuery = BoardQuery.extend({ around: whole(0, REQUEST.neighbours).default(10) });
+export const PlayerQuery = BoardQuery.extend({ around: whole(0, REQUEST.neighbours).prefault(10) });
 
-export const RankQuery = BoardQuery.extend({ score: DecimalString, approximate: Flag.default(false) });
+export const LiveQuery = PlayerQuery.extend({
+  limit: whole(1, LIVE.topEntries).prefault(10),
+  player_id: Id.optional(),
+  token: z.string().optional(),
+});
+
+export const RankQuery = BoardQuery.extend({ score: DecimalString, approximate: Flag.prefault(false) });
 
 export const FriendsQuery = BoardQuery.extend({
   player_id: Id.optional(),
@@ -50,7 +58,7 @@ export const ExportQuery = BoardQuery.extend({
   revision: whole(1, Number.MAX_SAFE_INTEGER).optional(),
 });
 
-export const WaitQuery = z.strictObject({ wait: Flag.default(false) });
+export const WaitQuery = z.strictObject({ wait: Flag.prefault(false) });
 
 /** An offset's "+" arrives as a space unless the caller encoded it. */
 export const ModeQuery = z.strictObject({
@@ -65,8 +73,8 @@ export const StandingsQuery = z.strictObject({ mode: Name.optional() });
 
 export const BanQuery = z.strictObject({ reason: plainText(REQUEST.reasonBytes).optional() });
 
-export const ModeListQuery = z.strictObject({ limit: Limit.default(REQUEST.pageEntries), cursor: Cursor.optional() });
+export const ModeListQuery = z.strictObject({ limit: Limit.prefault(REQUEST.pageEntries), cursor: Cursor.optional() });
 
-export const JobListQuery = z.strictObject({ limit: Limit.default(100) });
+export const JobListQuery = z.strictObject({ limit: Limit.prefault(100) });
 
-export const PageQuery = z.strictObject({ limit: Limit.default(100), cursor: Cursor.optional() });
+export const PageQuery = z.strictObject({ limit: Limit.prefault(100), cursor: Cursor.optional() });

@@ -39,9 +39,14 @@ export type ScoreBody = z.output<typeof ScoreBody>;
 export const ImportedScore = ScoreBody.extend({ mode: Name.optional() });
 
 /** Scores are checked one by one, so that a bad one does not stop the rest. */
-export const BatchBody = z.strictObject({ scores: list(z.unknown(), REQUEST.batchScores) });
+function scoresOf(component: string): z.ZodPreprocess<z.ZodArray<z.ZodUnknown>> {
+  return list(z.unknown().meta({ allOf: [{ $ref: `#/components/schemas/${component}` }] }), REQUEST.batchScores);
+}
 
-export const ImportBody = BatchBody.extend({
+export const BatchBody = z.strictObject({ scores: scoresOf("Score") });
+
+export const ImportBody = z.strictObject({
+  scores: scoresOf("ImportedScore"),
   windows: list(Name, REQUEST.importWindows)
     .refine((windows) => windows.length > 0, "it must name a window")
     .refine(...distinct(String))

@@ -40,7 +40,7 @@ export class Authenticator {
 
   /** A bad credential is refused even where none is needed. */
   callerOf(request: Request, body: Uint8Array, guard: LookupGuard): Caller | Promise<Caller> {
-    const adminKey = this.#adminKey();
+    const adminKey = this.adminKey();
     const { headers } = request;
     const [signature, authorization] = [headers.get("rostrum-signature"), headers.get("authorization")];
     if (signature !== null) return this.#server(signature, request, body, guard);
@@ -59,22 +59,23 @@ export class Authenticator {
     if (!claims) {
       const deployment = await this.#directory.deployment(guard);
       if (!deployment) throw badToken();
-      claims = await verifyToken(token, { master: deployment.master, adminKey: this.#adminKey() }, now);
+      claims = await verifyToken(token, { master: deployment.master, adminKey: this.adminKey() }, now);
       this.#verified.set(token, claims);
     }
     const { issuer, player, mode, expiresAt } = claims;
     if (expiresAt <= now) throw expiredToken();
     if (issuer === GUEST_ISSUER) return { kind: "player", player, modes: [mode!], guest: true, expiresAt };
-    const key = issuer === OPERATOR_ISSUER ? { modes: null } : await this.#directory.key(issuer, guard);
+    if (issuer === OPERATOR_ISSUER) return { kind: "player", player, modes: null, guest: false, expiresAt };
+    const key = await this.#directory.key(issuer, guard);
     if (!key) throw unauthenticated("the key that issued this token has been deleted", "bad_token");
-    return { kind: "player", player, modes: key.modes, guest: false, expiresAt };
+    return { kind: "player", player, modes: key.modes, guest: false, keyId: key.id, expiresAt };
   }
 
   async issue(claims: Omit<Claims, "expiresAt">, lifetimeMs: number): Promise<{ token: string; expires_at: string }> {
     const { master } = await this.#directory.ensureDeployment();
     const expiresAt = Math.floor((this.#platform.now() + lifetimeMs) / SECOND) * SECOND;
     return {
-      token: await signToken({ ...claims, expiresAt }, { master, adminKey: this.#adminKey() }),
+      token: await signToken({ ...claims, expiresAt }, { master, adminKey: this.adminKey() }),
       expires_at: isoTime(expiresAt),
     };
   }
@@ -95,7 +96,8 @@ export class Authenticator {
     return { kind: "server", key };
   }
 
-  #adminKey(): string {
+  /** Throws if the deployment has none. */
+  adminKey(): string {
     const { adminKey } = this.#platform;
     if (adminKey) return adminKey;
     throw new Problem(503, "not_configured", "set the ROSTRUM_ADMIN_KEY secret", 60);

@@ -11,6 +11,8 @@ export interface PlayerCaller {
   modes: string[] | null;
   /** Anyone can get a guest's token, so it is good only while its mode takes guests. */
   guest: boolean;
+  /** The key that issued the token, if a key did. */
+  keyId?: string;
   expiresAt: number;
 }
 

@@ -15,7 +15,15 @@ export interface AppEnv {
 }
 
 /** The schema of each path parameter, by name. */
-export const PARAMS = { mode: Name, window: Name, player_id: Id, match_id: Id, key_id: Name, job_id: Name };
+export const PARAMS = {
+  mode: Name,
+  window: Name,
+  player_id: Id,
+  match_id: Id,
+  key_id: Name,
+  job_id: Name,
+  webhook_id: Name,
+};
 
 type ParamsOf<Path extends string> = {
   [Key in keyof typeof PARAMS as Path extends `${string}:${Key}${string}` ? Key : never]: string;
@@ -47,6 +55,8 @@ export interface Route<
   who: Who;
   query?: Query;
   body?: Body;
+  /** The status of success, and the schema or the media types of its body. */
+  reply: [status: number, content?: z.ZodType | string[]];
   handle(call: Call<Path, z.output<Query>, z.output<Body>>): Promise<Response>;
 }
 

@@ -15,6 +15,7 @@ import { BoardQuery, FriendsQuery, PlayerQuery, RankQuery, TopQuery } from "../.
 import { COLUMN_BYTES, decodeColumn } from "../../shared/sort-key.ts";
 import { closesAt } from "../../shared/window-state.ts";
 import { describeWindow } from "../../shared/windows.ts";
+import * as replies from "../../shared/schemas/replies.ts";
 import { checkMember, checkRead, checkSelf, READERS } from "../auth/caller.ts";
 import { BASE_HEADERS, json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
@@ -63,6 +64,7 @@ export const boardRoutes = [
     summary: "A board's state, size and tier cutoffs",
     who: READERS,
     query: BoardQuery,
+    reply: [200, replies.Board],
     async handle(call) {
       const { mode, board } = await boardOf(call);
       const { window } = call.params;
@@ -92,6 +94,7 @@ export const boardRoutes = [
     summary: "A page of the board",
     who: READERS,
     query: TopQuery,
+    reply: [200, replies.Top],
     async handle(call) {
       const { services, request, query } = call;
       const address = await addressOf(call);
@@ -121,6 +124,7 @@ export const boardRoutes = [
     summary: "A player's rank and neighbours",
     who: READERS,
     query: PlayerQuery,
+    reply: [200, replies.Player],
     async handle(call) {
       const { services, params, query } = call;
       const read = async (): ReturnType<typeof playerPage> =>
@@ -145,6 +149,7 @@ export const boardRoutes = [
     summary: "The rank that a score would have",
     who: READERS,
     query: RankQuery,
+    reply: [200, replies.ScoreRank],
     async handle(call) {
       const { mode, board } = await boardOf(call);
       const score = parseScore(call.query.score, board.ranking.rules.decimals);
@@ -159,6 +164,7 @@ export const boardRoutes = [
     summary: "How the scores are spread",
     who: READERS,
     query: BoardQuery,
+    reply: [200, replies.Histogram],
     async handle(call) {
       const { mode, board } = await boardOf(call);
       return json(await histogramOf(board), 200, { "cache-control": cacheControl(mode) });
@@ -170,6 +176,7 @@ export const boardRoutes = [
     summary: "A player among their friends",
     who: READERS,
     query: FriendsQuery,
+    reply: [200, replies.Friends],
     async handle(call) {
       const { mode, board } = await boardOf(call);
       const { id, player_id = call.caller.kind === "player" ? call.caller.player : undefined } = call.query;

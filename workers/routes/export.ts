@@ -61,6 +61,7 @@ export const exportRoutes = [
     summary: "The whole board as CSV or NDJSON",
     who: { scope: "read" },
     query: ExportQuery,
+    reply: [200, ["text/csv", "application/x-ndjson"]],
     async handle(call) {
       const { services, caller, params, query } = call;
       checkCovers(caller, params.mode);

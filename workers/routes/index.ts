@@ -3,20 +3,25 @@ import { boardRoutes } from "./boards.ts";
 import { exportRoutes } from "./export.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
+import { liveRoutes } from "./live.ts";
 import { moderationRoutes } from "./moderation.ts";
 import { modeRoutes } from "./modes.ts";
 import { playerRoutes } from "./players.ts";
 import { scoreRoutes } from "./scores.ts";
 import { statusRoutes } from "./status.ts";
+import { webhookRoutes } from "./webhooks.ts";
 
-export const ROUTES: Route[] = [
-  ...scoreRoutes,
-  ...boardRoutes,
-  ...exportRoutes,
-  ...playerRoutes,
-  ...modeRoutes,
-  ...keyRoutes,
-  ...moderationRoutes,
-  ...jobRoutes,
-  ...statusRoutes,
-];
+/** By the heading that they have in the API reference. */
+export const ROUTE_GROUPS: Record<string, Route[]> = {
+  Scores: scoreRoutes,
+  Boards: [...boardRoutes, ...liveRoutes, ...exportRoutes],
+  Players: playerRoutes,
+  Modes: modeRoutes,
+  Keys: keyRoutes,
+  Webhooks: webhookRoutes,
+  Moderation: moderationRoutes,
+  Jobs: jobRoutes,
+  Status: statusRoutes,
+};
+
+export const ROUTES: Route[] = Object.values(ROUTE_GROUPS).flat();

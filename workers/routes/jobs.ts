@@ -8,6 +8,7 @@ import type { Deployment } from "../../shared/mode.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import { ReplayBody } from "../../shared/schemas/mode.ts";
 import { BoardQuery, JobListQuery } from "../../shared/schemas/queries.ts";
+import * as replies from "../../shared/schemas/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { type Route, route } from "../http/route.ts";
@@ -31,6 +32,7 @@ function boardJob(kind: "rebuild" | "verify", summary: string): Route {
     summary,
     who: OPERATOR,
     query: BoardQuery,
+    reply: [202, replies.JobStarted],
     async handle({ services, params: { mode: name, window }, query: { segment = "" } }) {
       const mode = await services.directory.currentMode(name);
       await services.boards.open({ mode, window, segment });
@@ -48,6 +50,7 @@ export const jobRoutes = [
     path: "/v1/boards/:mode/:window/close",
     summary: "Close a window now, with all its segments",
     who: OPERATOR,
+    reply: [202, replies.JobStarted],
     async handle({ services, params }) {
       const mode = await services.directory.currentMode(params.mode);
       return start(services, {
@@ -63,6 +66,7 @@ export const jobRoutes = [
     summary: "Run a mode's log through new rules",
     who: OPERATOR,
     body: ReplayBody,
+    reply: [202, replies.JobStarted],
     async handle({ services, params, body }) {
       const mode = await services.directory.currentMode(params.mode);
       // The job checks again when its turn comes. This is so that a mistake is a 400 now.
@@ -75,6 +79,7 @@ export const jobRoutes = [
     path: "/v1/modes/:mode",
     summary: "Delete a mode and its boards",
     who: OPERATOR,
+    reply: [202, replies.JobStarted],
     async handle({ services, params }) {
       const mode = await services.directory.currentMode(params.mode);
       return start(services, {
@@ -89,6 +94,7 @@ export const jobRoutes = [
     path: "/v1/players/:player_id",
     summary: "Erase a player from every board and the archive",
     who: OPERATOR,
+    reply: [202, replies.JobStarted],
     async handle({ services, params }) {
       const deployment = bare(await services.directory.ensureDeployment());
       return start(services, { kind: "erase", memo: { player: params.player_id, deployment } });
@@ -99,6 +105,7 @@ export const jobRoutes = [
     path: "/v1/archive/compact",
     summary: "Write the log so far to Parquet now",
     who: OPERATOR,
+    reply: [202, replies.JobStarted],
     handle: async ({ services }) =>
       start(services, { kind: "compact", memo: { deployment: bare(await services.directory.ensureDeployment()) } }),
   }),
@@ -107,6 +114,7 @@ export const jobRoutes = [
     path: "/v1/restore",
     summary: "Restore an empty deployment from its bucket",
     who: OPERATOR,
+    reply: [202, replies.JobStarted],
     async handle({ services }) {
       const { registry, bucket, partitions } = services.platform;
       checkPartitions(undefined, partitions);
@@ -121,6 +129,7 @@ export const jobRoutes = [
     summary: "List recent jobs, newest first",
     who: OPERATOR,
     query: JobListQuery,
+    reply: [200, replies.Jobs],
     handle: async ({ services, query }) => json({ jobs: await services.platform.jobs.recent(query.limit) }),
   }),
   route({
@@ -128,6 +137,7 @@ export const jobRoutes = [
     path: "/v1/jobs/:job_id",
     summary: "Follow a job",
     who: OPERATOR,
+    reply: [200, replies.Job],
     async handle({ services, params }) {
       const report = await services.platform.jobs.report(params.job_id);
       if (!report) throw new Problem(404, "unknown_job", `job_id is ${quote(params.job_id)}: there is no such job`);

@@ -2,6 +2,7 @@ import type { Key } from "../../durable-objects/registry/store.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import { KeyBody } from "../../shared/schemas/access.ts";
 import { isoTime } from "../../shared/windows.ts";
+import * as replies from "../../shared/schemas/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { secretOf } from "../auth/signature.ts";
 import { json, noContent } from "../http/reply.ts";
@@ -18,6 +19,7 @@ export const keyRoutes = [
     summary: "Create a server's key",
     who: OPERATOR,
     body: KeyBody,
+    reply: [201, replies.NewKey],
     async handle({ services: { platform, directory }, body }) {
       const { name, modes = null, scopes, client_cert_sha256: certificate = null } = body;
       const { master } = await directory.ensureDeployment();
@@ -31,6 +33,7 @@ export const keyRoutes = [
     path: "/v1/keys",
     summary: "List the keys",
     who: OPERATOR,
+    reply: [200, replies.Keys],
     handle: async ({ services }) => json({ keys: (await services.platform.registry.keys()).map(describeKey) }),
   }),
   route({
@@ -38,6 +41,7 @@ export const keyRoutes = [
     path: "/v1/keys/:key_id",
     summary: "Delete a key, and with it the tokens that it issued",
     who: OPERATOR,
+    reply: [204],
     async handle({ services, params }) {
       if (await services.platform.registry.deleteKey(params.key_id)) return noContent();
       throw new Problem(404, "unknown_key", `key_id is ${quote(params.key_id)}: there is no such key`);

@@ -6,6 +6,7 @@ import { invalid, unwrap } from "../../shared/problem.ts";
 import { BanQuery, PageQuery } from "../../shared/schemas/queries.ts";
 import type { Score } from "../../shared/score.ts";
 import { isoTime } from "../../shared/windows.ts";
+import * as replies from "../../shared/schemas/replies.ts";
 import { checkCovers } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
@@ -54,6 +55,7 @@ export const moderationRoutes = [
     summary: "Ban a player from a mode",
     who: MODERATORS,
     query: BanQuery,
+    reply: [200, replies.Banned],
     async handle(call) {
       const { player_id } = call.params;
       const mode = await modeOf(call);
@@ -66,6 +68,7 @@ export const moderationRoutes = [
     path: "/v1/boards/:mode/players/:player_id/restore",
     summary: "Lift a ban",
     who: MODERATORS,
+    reply: [200, replies.Banned],
     async handle(call) {
       const { player_id } = call.params;
       const mode = await modeOf(call);
@@ -79,6 +82,7 @@ export const moderationRoutes = [
     summary: "List a mode's bans",
     who: MODERATORS,
     query: PageQuery,
+    reply: [200, replies.Bans],
     async handle(call) {
       const { limit, cursor = "" } = call.query;
       const mode = await modeOf(call);
@@ -98,6 +102,7 @@ export const moderationRoutes = [
     summary: "A player's remembered scores, newest first",
     who: MODERATORS,
     query: PageQuery,
+    reply: [200, replies.Scores],
     async handle(call) {
       const { params, query } = call;
       const mode = await modeOf(call);
@@ -116,6 +121,7 @@ export const moderationRoutes = [
     path: "/v1/modes/:mode/players/:player_id/scores/:match_id",
     summary: "Void a score",
     who: MODERATORS,
+    reply: [200, replies.Score],
     async handle(call) {
       const { player_id, match_id } = call.params;
       const mode = await modeOf(call);

@@ -6,6 +6,7 @@ import { ModeChanges } from "../../shared/schemas/mode.ts";
 import { ModeListQuery, ModeQuery } from "../../shared/schemas/queries.ts";
 import { windowState } from "../../shared/window-state.ts";
 import { describeWindow, isoTime, offeredWindow, windowsAt } from "../../shared/windows.ts";
+import * as replies from "../../shared/schemas/replies.ts";
 import { checkRead, OPERATOR, READERS } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { route } from "../http/route.ts";
@@ -26,6 +27,7 @@ export const modeRoutes = [
     summary: "Create or change a mode",
     who: OPERATOR,
     body: ModeChanges,
+    reply: [200, replies.Mode],
     async handle({ services: { platform, directory }, params, body }) {
       unwrap(await platform.registry.putMode(params.mode, body));
       await platform.jobs.wake();
@@ -38,6 +40,7 @@ export const modeRoutes = [
     summary: "List the modes",
     who: OPERATOR,
     query: ModeListQuery,
+    reply: [200, replies.Modes],
     async handle({ services, query: { limit, cursor = "" } }) {
       const modes = await services.platform.registry.modes(cursor, limit + 1);
       return json({
@@ -52,6 +55,7 @@ export const modeRoutes = [
     summary: "A mode, and the windows that contain a time",
     who: READERS,
     query: ModeQuery,
+    reply: [200, replies.ModeAt],
     async handle({ services: { directory, platform }, caller, guard, params, query }) {
       const mode = await (caller.kind === "operator"
         ? directory.currentMode(params.mode)
@@ -69,6 +73,7 @@ export const modeRoutes = [
     path: "/v1/modes/:mode/boards",
     summary: "A mode's open boards and closed windows",
     who: READERS,
+    reply: [200, replies.Boards],
     async handle({ services: { directory, platform, boardLists }, caller, guard, params }) {
       const mode = await directory.mode(params.mode, guard);
       checkRead(caller, mode);

@@ -9,6 +9,7 @@ import { FriendsBody, RenameBody } from "../../shared/schemas/access.ts";
 import { StandingsQuery } from "../../shared/schemas/queries.ts";
 import { windowState } from "../../shared/window-state.ts";
 import { offeredWindow } from "../../shared/windows.ts";
+import * as replies from "../../shared/schemas/replies.ts";
 import { checkMember, checkSelf, forbidden } from "../auth/caller.ts";
 import { GUEST_ISSUER, OPERATOR_ISSUER } from "../auth/tokens.ts";
 import { json } from "../http/reply.ts";
@@ -26,6 +27,7 @@ export const playerRoutes = [
     summary: "Rename a player on every open board",
     who: { scope: "submit", players: true },
     body: RenameBody,
+    reply: [200, replies.Renamed],
     async handle(call) {
       const { services, caller, params, body } = call;
       checkSelf(caller, params.player_id);
@@ -49,6 +51,7 @@ export const playerRoutes = [
     summary: "Replace a player's friends",
     who: { scope: "submit" },
     body: FriendsBody,
+    reply: [200, replies.FriendList],
     async handle(call) {
       const { services, params, body } = call;
       const ids = [...new Set(body.ids)];
@@ -67,6 +70,7 @@ export const playerRoutes = [
     summary: "A player's open boards and scores",
     who: { scope: "read", players: true },
     query: StandingsQuery,
+    reply: [200, replies.Standings],
     async handle(call) {
       const { services, caller, guard, params, query } = call;
       checkSelf(caller, params.player_id);
@@ -94,6 +98,7 @@ export const playerRoutes = [
     path: "/v1/players/:player_id/token",
     summary: "Issue a player's token",
     who: { scope: "submit" },
+    reply: [200, replies.Token],
     async handle({ services, caller, params }) {
       const issuer = caller.kind === "server" ? caller.key.id : OPERATOR_ISSUER;
       return json(await services.auth.issue({ issuer, player: params.player_id }, ACCESS.playerTokenMs));
@@ -104,6 +109,7 @@ export const playerRoutes = [
     path: "/v1/modes/:mode/guests",
     summary: "Make a guest player, for a game with no server",
     who: { players: true, anyone: true },
+    reply: [201, replies.Guest],
     async handle({ services, request, guard, params }) {
       const mode = await services.directory.mode(params.mode, guard);
       if (!mode.settings.client_scores) throw forbidden(`mode ${mode.name} does not have client_scores on`);

@@ -7,6 +7,7 @@ import { attempt, attemptAsync, invalid, type Outcome, unwrap } from "../../shar
 import { parse } from "../../shared/schemas/parse.ts";
 import { WaitQuery } from "../../shared/schemas/queries.ts";
 import { BatchBody, ImportBody, ImportedScore, ScoreBody, toSubmission } from "../../shared/schemas/score.ts";
+import * as replies from "../../shared/schemas/replies.ts";
 import { checkCovers, checkSubmit, OPERATOR, senderOf } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
@@ -39,7 +40,7 @@ async function batchReply(
   origin: Origin,
   detail: Detail,
 ): Promise<Response> {
-  const replies = await submitScores(
+  const answers = await submitScores(
     services,
     posted.flatMap((one) => (one.refusal ? [] : one.value)),
     origin,
@@ -47,7 +48,7 @@ async function batchReply(
   );
   let next = 0;
   const results = posted.map((one) => {
-    const reply = one.refusal ? one : replies[next++]!;
+    const reply = one.refusal ? one : answers[next++]!;
     if (reply.refusal) return { accepted: false, code: reply.refusal.code, detail: reply.refusal.detail };
     return reply.value.closed.length > 0 ? reply.value : { ...reply.value, closed: undefined };
   });
@@ -62,6 +63,7 @@ export const scoreRoutes = [
     who: SUBMITTERS,
     query: WaitQuery,
     body: ScoreBody,
+    reply: [202, replies.Accepted],
     async handle(call) {
       const { services, caller, query, body } = call;
       const mode = await modeFor(call, body.mode);
@@ -83,6 +85,7 @@ export const scoreRoutes = [
     who: SUBMITTERS,
     query: WaitQuery,
     body: BatchBody,
+    reply: [202, replies.Results],
     async handle(call) {
       const { caller, query, body } = call;
       const scores = body.scores.map((score) => attempt(() => parse(ScoreBody, score, "the score")));
@@ -104,6 +107,7 @@ export const scoreRoutes = [
     summary: "Import past scores",
     who: OPERATOR,
     body: ImportBody,
+    reply: [202, replies.Results],
     async handle(call) {
       const { services, caller, params, body } = call;
       const { windows } = body;

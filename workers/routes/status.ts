@@ -6,6 +6,7 @@ import type { Platform } from "../../durable-objects/runtime/platform.ts";
 import { sum } from "../../shared/collections.ts";
 import { REQUEST, SECOND, SHARD } from "../../shared/limits.ts";
 import type { Deployment } from "../../shared/mode.ts";
+import * as replies from "../../shared/schemas/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { route } from "../http/route.ts";
@@ -17,17 +18,6 @@ interface Health {
   unsavedSettings: number;
 }
 
-interface Status {
-  pending: number;
-  lag_ms: number;
-  unarchived: number;
-  parked: number;
-  jobs_running: number;
-  jobs_failing: number;
-  partitions: number | null;
-  restoring: boolean;
-}
-
 /** Jobs are asked last: a correction passes from a ledger to them, and must be seen in one or the other. */
 async function healthOf(platform: Platform): Promise<Health> {
   const deployment = await platform.registry.deployment();
@@ -37,7 +27,7 @@ async function healthOf(platform: Platform): Promise<Health> {
   return { deployment, ledgers: ledgers.filter((status) => status !== null), jobs, unsavedSettings };
 }
 
-function statusOf({ deployment, ledgers, jobs, unsavedSettings }: Health): Status {
+function statusOf({ deployment, ledgers, jobs, unsavedSettings }: Health): replies.Status {
   return {
     pending: sum(ledgers, ({ pending }) => pending) + jobs.corrections,
     lag_ms: Math.max(0, ...ledgers.map(({ lagMs }) => lagMs)),
@@ -114,6 +104,7 @@ export const statusRoutes = [
     path: "/v1/status",
     summary: "What is waiting to reach the boards and the archive",
     who: OPERATOR,
+    reply: [200, replies.Status],
     handle: async ({ services }) => json(statusOf(await healthOf(services.platform))),
   }),
   route({
@@ -121,6 +112,7 @@ export const statusRoutes = [
     path: "/v1/metrics",
     summary: "Metrics in Prometheus format",
     who: OPERATOR,
+    reply: [200, ["text/plain"]],
     async handle({ services: { platform } }) {
       const health = await healthOf(platform);
       const { ledgers, jobs } = health;

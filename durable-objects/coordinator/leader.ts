@@ -1,0 +1,53 @@
+import { hash } from "node:crypto";
+import { parseBoardId } from "../../shared/board-id.ts";
+import { findRules } from "../../shared/mode.ts";
+import { notice } from "../../shared/notices.ts";
+import { unpackEntries } from "../../shared/records.ts";
+import { playerOf } from "../../shared/sort-key.ts";
+import { directoryOf } from "../readers/directory.ts";
+import type { Board } from "./board.ts";
+import type { ShardRecord } from "./layout.ts";
+
+/** Announces a new first place. It runs with the sampler, so leaders who last only a moment go unannounced. */
+export class LeaderWatch {
+  readonly #board: Board;
+  /** The first shard and its version when it was last read. */
+  #seen = "";
+
+  constructor(board: Board) {
+    this.#board = board;
+  }
+
+  get due(): boolean {
+    const { first, state } = this.#top();
+    return first !== undefined && state !== this.#seen;
+  }
+
+  async check(): Promise<void> {
+    const { id, layout, platform, store } = this.#board;
+    const { first, state } = this.#top();
+    if (!first || state === this.#seen) return;
+    const { modeId, rules: rulesId, window, segment } = parseBoardId(id);
+    const mode = await directoryOf(platform).modeById(modeId);
+    const rules = mode && findRules(mode, rulesId);
+    const slice = await this.#board.shard(first.id).slice({ at: 0, before: 0, after: 1 });
+    const [entry] = slice === "moved" ? [] : unpackEntries(slice.entries);
+    // A hash, so that the coordinator holds no player's id.
+    const leader = rules && entry && hash("sha256", `${id}/${playerOf(rules, entry.key)}`).slice(0, 16);
+    if (mode && leader && leader !== layout.leader) {
+      // The boards of a replay or a restore fill in no order of merit.
+      const announced = rulesId === mode.activeRules && !mode.restoring;
+      if (announced && (await directoryOf(platform).webhooksFor("leader.changed", mode.name)).length > 0) {
+        await platform.notify(notice({ type: "leader.changed", at: platform.now(), modeId, window, segment }, state));
+      }
+      layout.leader = leader;
+      store.save();
+    }
+    this.#seen = state;
+  }
+
+  #top(): { first: ShardRecord | undefined; state: string } {
+    const first = this.#board.layout.live?.shards.find(({ count }) => count > 0);
+    return { first, state: `${first?.id}:${first?.version}` };
+  }
+}

@@ -1,0 +1,44 @@
+import type { Mode } from "../../shared/mode.ts";
+import type { Directory } from "../readers/directory.ts";
+
+/** What let a viewer in. The Worker has checked it once; the hub checks that it still holds. */
+export interface Grant {
+  /** Whether the credential would do if the mode were private. */
+  member: boolean;
+  guest?: boolean;
+  keyId?: string;
+  expiresAt?: number;
+}
+
+/** A socket's attachment, which outlives the hub's memory and a deploy. */
+export interface Viewer {
+  format: 1;
+  modeId: string;
+  window: string;
+  segment: string;
+  limit: number;
+  player?: string;
+  around: number;
+  grant: Grant;
+}
+
+export type Ending = [code: number, reason: string];
+
+/** Close codes are 4000 plus the status that the same request would now get. */
+export const BOARD_GONE: Ending = [4404, "the board no longer exists"];
+
+export function hubName(mode: Mode, { window, segment }: Pick<Viewer, "window" | "segment">, index: number): string {
+  return `${mode.epoch}/${mode.id}/${window}/${segment}#${index}`;
+}
+
+export async function endingOf(
+  { grant }: Viewer,
+  mode: Mode,
+  directory: Directory,
+  now: number,
+): Promise<Ending | undefined> {
+  if (now >= (grant.expiresAt ?? Infinity)) return [4401, "the token has expired"];
+  if (grant.keyId !== undefined && !(await directory.key(grant.keyId))) return [4401, "the key has been deleted"];
+  const member = grant.member && (!grant.guest || mode.settings.client_scores);
+  return member || mode.settings.visibility === "public" ? undefined : [4401, "the board is private"];
+}
