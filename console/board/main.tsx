@@ -1,4 +1,8 @@
 import { render } from "preact";
 import "../common/base.css";
+import { App } from "./app.tsx";
+import "./page.css";
+import "./entries.css";
+import "./framed.css";
 
-render(<h1>Leaderboard</h1>, document.body);
+render(<App />, document.body);

@@ -1,4 +1,8 @@
 import { render } from "preact";
 import "../common/base.css";
+import { App } from "./app.tsx";
+import "./shell.css";
+import "./forms.css";
+import "./data.css";
 
-render(<h1>Rostrum console</h1>, document.body);
+render(<App />, document.body);

@@ -1,0 +1,60 @@
+// A choice of window is a key, which stays put, or a kind such as "daily", which follows the calendar.
+import type { BoardName, ModeWithWindows, Season } from "../../client/index.ts";
+import { serverNow } from "./clock.ts";
+
+const LABELS = { daily: "Today", weekly: "This week", monthly: "This month", "all-time": "All time" };
+
+export interface WindowChoice {
+  choice: string;
+  label: string;
+}
+
+/** Latest start first. */
+function runningSeasons({ seasons, current }: ModeWithWindows): Season[] {
+  return seasons
+    .filter((season) => current.some(({ key }) => key === season.key))
+    .toSorted((a, b) => b.starts_at.localeCompare(a.starts_at));
+}
+
+/** The windows running now, shortest first. */
+export function currentChoices(mode: ModeWithWindows): WindowChoice[] {
+  const offered = (...kinds: (keyof typeof LABELS)[]): WindowChoice[] =>
+    kinds.filter((kind) => mode.windows.includes(kind)).map((kind) => ({ choice: kind, label: LABELS[kind] }));
+  const seasons = runningSeasons(mode).map(({ key }) => ({ choice: key, label: key }));
+  return [...offered("daily", "weekly", "monthly"), ...seasons, ...offered("all-time")];
+}
+
+/** Undefined if the mode has no such window to follow. With no choice, the shortest that is running. */
+export function windowKey(
+  mode: ModeWithWindows,
+  choice = currentChoices(mode)[0]?.choice ?? "season",
+): string | undefined {
+  if (mode.seasons.some(({ key }) => key === choice)) return choice;
+  if (choice === "season") return (runningSeasons(mode)[0] ?? lastSeason(mode))?.key;
+  if (choice !== "daily" && choice !== "weekly" && choice !== "monthly") return choice;
+  return mode.current.find(({ key }) => key.startsWith(`${choice}-`))?.key;
+}
+
+/** Between seasons, the one that has just ended stays up. */
+function lastSeason({ seasons }: ModeWithWindows): Season | undefined {
+  const ended = seasons.filter(({ ends_at }) => Date.parse(ends_at) <= serverNow());
+  return ended.toSorted((a, b) => a.ends_at.localeCompare(b.ends_at)).at(-1);
+}
+
+export function windowLabel(mode: ModeWithWindows, key: string): string {
+  return currentChoices(mode).find(({ choice }) => windowKey(mode, choice) === key)?.label ?? key;
+}
+
+/** The keys of the windows that are not running, latest first within each kind. */
+export function otherWindows(mode: ModeWithWindows, boards: BoardName[], shown: string | undefined): string[] {
+  const keys = new Set([...boards.map(({ window }) => window), ...mode.seasons.map(({ key }) => key)]);
+  if (shown) keys.add(shown);
+  for (const { key } of mode.current) keys.delete(key);
+  return [...keys].toSorted((a, b) => b.localeCompare(a, "en", { numeric: true }));
+}
+
+/** When a window next ends or a season next begins, or Infinity. */
+export function nextTurn({ current, seasons }: ModeWithWindows): number {
+  const starts = seasons.map(({ starts_at }) => Date.parse(starts_at)).filter((time) => time > serverNow());
+  return Math.min(...starts, ...current.map(({ ends_at }) => (ends_at ? Date.parse(ends_at) : Infinity)));
+}

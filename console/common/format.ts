@@ -1,0 +1,46 @@
+export const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+export function formatNumber(value: number, decimals = 0): string {
+  return value.toLocaleString(undefined, { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+}
+
+/** Such as "1 player" or "2,000 players". */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? one : many}`;
+}
+
+/** In the viewer's time zone. */
+export function formatTime(time: string): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** The two largest units, such as "3d 04h" or "12m 09s". */
+export function formatDuration(ms: number): string {
+  const pair = (large: number, largeUnit: string, small: number, smallUnit: string): string =>
+    `${Math.floor(ms / large)}${largeUnit} ${String(Math.floor((ms % large) / small)).padStart(2, "0")}${smallUnit}`;
+  if (ms >= DAY) return pair(DAY, "d", HOUR, "h");
+  if (ms >= HOUR) return pair(HOUR, "h", MINUTE, "m");
+  if (ms >= MINUTE) return pair(MINUTE, "m", SECOND, "s");
+  return `${Math.max(0, Math.floor(ms / SECOND))}s`;
+}
+
+/** Tiebreakers, segments or metadata as one line of text. */
+export function formatFields(...records: (Record<string, unknown> | undefined)[]): string {
+  return records
+    .flatMap((record) => Object.entries(record ?? {}))
+    .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .join(" · ");
+}
+
+/** The server's details begin in lower case and have no full stop. A leading field name keeps its spelling. */
+export function messageOf(error: Error): string {
+  const text = error.message.replace(/^(the|this|there|an?|only|mode)\b/, capitalise);
+  return text.endsWith(".") ? text : `${text}.`;
+}
+
+export function capitalise(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

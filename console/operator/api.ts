@@ -1,0 +1,69 @@
+// The client, plus the routes that it has no call for.
+import { type Ban, type RememberedScore, Rostrum } from "../../client/index.ts";
+import { route, Transport } from "../../client/transport.ts";
+
+const PAGE_ROWS = 25;
+
+export const WEBHOOK_EVENTS = ["window.closed", "window.revised", "leader.changed"];
+
+export interface WebhookSettings {
+  url: string;
+  events: string[];
+  modes?: string[];
+}
+
+export interface Webhook extends Omit<WebhookSettings, "modes"> {
+  webhook_id: string;
+  /** Null covers every mode. */
+  modes: string[] | null;
+}
+
+export interface ScorePage {
+  banned: boolean;
+  scores: RememberedScore[];
+  next_cursor: string | null;
+}
+
+export interface BanPage {
+  bans: Ban[];
+  next_cursor: string | null;
+}
+
+export class Api extends Rostrum {
+  readonly #transport: Transport;
+
+  /** `onRefused` is called when the server does not accept the key, as after it is changed. */
+  constructor(adminKey: string, onRefused?: () => void) {
+    const send = async (url: string, init: RequestInit): Promise<Response> => {
+      // Past the browser's cache, so that a change shows as soon as it is made.
+      const response = await fetch(url, { ...init, cache: "no-store" });
+      if (response.status === 401) onRefused?.();
+      return response;
+    };
+    const options = { url: location.origin, adminKey, retries: 1, fetch: send };
+    super(options);
+    this.#transport = new Transport(options);
+  }
+
+  scorePage(mode: string, playerId: string, cursor: string | undefined): Promise<ScorePage> {
+    return this.#transport.json("GET", route`/v1/modes/${mode}/players/${playerId}/scores`, {
+      query: { cursor, limit: PAGE_ROWS },
+    });
+  }
+
+  banPage(mode: string, cursor: string | undefined): Promise<BanPage> {
+    return this.#transport.json("GET", route`/v1/modes/${mode}/bans`, { query: { cursor, limit: PAGE_ROWS } });
+  }
+
+  async webhooks(): Promise<Webhook[]> {
+    return (await this.#transport.json<{ webhooks: Webhook[] }>("GET", "/v1/webhooks")).webhooks;
+  }
+
+  createWebhook(settings: WebhookSettings): Promise<Webhook & { secret: string }> {
+    return this.#transport.json("POST", "/v1/webhooks", { body: settings, repeatable: false });
+  }
+
+  deleteWebhook(id: string): Promise<void> {
+    return this.#transport.json("DELETE", route`/v1/webhooks/${id}`, { repeatable: false });
+  }
+}

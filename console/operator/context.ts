@@ -1,0 +1,29 @@
+import { type ComponentChildren, createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Api } from "./api.ts";
+
+/** What the operator is asked before something that is hard to undo. */
+export interface Question {
+  title: string;
+  consequence: ComponentChildren;
+  /** The confirming button's label. */
+  verb: string;
+  /** Text that must be typed back, for what cannot be undone at all. */
+  typed?: string;
+  /** Further inputs, whose values `act` receives. */
+  fields?: ComponentChildren;
+  /** If it fails, the question stays open and shows why. */
+  act: (fields: FormData) => Promise<unknown>;
+}
+
+export interface Operator {
+  api: Api;
+  ask: (question: Question) => void;
+  notify: (message: string) => void;
+}
+
+export const OperatorContext = createContext<Operator | undefined>(undefined);
+
+export function useOperator(): Operator {
+  return useContext(OperatorContext)!;
+}

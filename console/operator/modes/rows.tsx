@@ -1,0 +1,64 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { capitalise } from "../../common/format.ts";
+
+interface RowsProps<Item> {
+  /** Such as "tier". */
+  noun: string;
+  saved: Item[];
+  /** Whether a saved row must stay. */
+  isPermanent?: boolean;
+  /** Whether rows can be moved, because their order has a meaning. */
+  isOrdered?: boolean;
+  /** The fields of a row. `item` is undefined for a new one. */
+  children: (item: Item | undefined) => ComponentChildren;
+}
+
+/** A list of rows of fields, which the form reads in order. */
+export function Rows<Item>({ noun, saved, isPermanent, isOrdered, children }: RowsProps<Item>): VNode {
+  // A row's id is its index in `saved`, or past the end for a new row.
+  const [ids, setIds] = useState(() => saved.map((_, index) => index));
+  const nextId = useRef(saved.length);
+  const list = useRef<HTMLDivElement>(null);
+  const focusNext = useRef<string | undefined>(undefined);
+  useLayoutEffect(() => {
+    if (focusNext.current) list.current!.querySelector<HTMLElement>(focusNext.current)?.focus();
+  }, [ids]);
+  const change = (next: number[], focus: string): void => {
+    focusNext.current = focus;
+    setIds(next);
+  };
+
+  return (
+    <div class="rows" ref={list}>
+      {ids.map((id, index) => (
+        <div key={id} class="row" data-id={id} role="group" aria-label={`${capitalise(noun)} ${index + 1}`}>
+          <div class="row-fields">{children(saved[id])}</div>
+          <div class="row-buttons">
+            {isOrdered && (
+              <button
+                type="button"
+                class="quiet"
+                disabled={index === 0}
+                onClick={() => change(ids.toSpliced(index - 1, 2, id, ids[index - 1]!), `[data-id="${id}"] input`)}
+              >
+                Move up
+              </button>
+            )}
+            <button
+              type="button"
+              class="quiet"
+              disabled={isPermanent && id < saved.length}
+              onClick={() => change(ids.toSpliced(index, 1), ".add")}
+            >
+              Remove
+            </button>
+          </div>
+        </div>
+      ))}
+      <button type="button" class="add" onClick={() => change([...ids, nextId.current++], ".row:last-of-type input")}>
+        Add {noun}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,114 @@
+import type { VNode } from "preact";
+import type { Mode, ModeSettings } from "../../../client/index.ts";
+import { useAction } from "../../common/action.ts";
+import { capitalise } from "../../common/format.ts";
+import { Card } from "../../common/parts.tsx";
+import { useResource } from "../../common/resource.ts";
+import { Failure, Loaded } from "../../common/states.tsx";
+import { useOperator } from "../context.ts";
+import { Heading } from "../heading.tsx";
+import { goTo, linkTo } from "../location.ts";
+import { Boards } from "./boards.tsx";
+import { ModeForm } from "./form.tsx";
+import { changesBetween, risksOf } from "./settings.ts";
+
+/** The subject of the token that opens a private board. It needs no standing. */
+const VIEWER = "rostrum-console";
+
+export function NewMode(): VNode {
+  const { api, notify } = useOperator();
+  const create = async (name: string, settings: Partial<ModeSettings>): Promise<void> => {
+    // The same request edits a mode that exists.
+    if ((await api.admin.modes()).some((mode) => mode.name === name))
+      throw new Error(`There is already a mode named ${name}.`);
+    await api.admin.putMode(name, settings);
+    goTo("boards", { mode: name });
+    notify("Mode created.");
+  };
+  return (
+    <>
+      <Heading title="New mode" />
+      <ModeForm onSave={create} />
+    </>
+  );
+}
+
+export function ModeScreen({ name, tab }: { name: string; tab: "boards" | "settings" }): VNode {
+  const { api } = useOperator();
+  const mode = useResource(() => api.mode(name), [api, name]);
+  const opening = useAction();
+  const page = `/board/?mode=${encodeURIComponent(name)}`;
+  const openPrivately = async (): Promise<void> => {
+    open(`${page}#token=${(await api.playerToken(VIEWER)).token}`, "_blank", "noopener");
+  };
+  return (
+    <>
+      <Heading title={name}>
+        {mode.value?.visibility === "public" && (
+          <a class="button" href={page} target="_blank">
+            Open live board
+          </a>
+        )}
+        {mode.value?.visibility === "private" && (
+          <button type="button" onClick={() => opening.run(openPrivately)}>
+            Open live board
+          </button>
+        )}
+      </Heading>
+      <Failure error={opening.error} />
+      <nav class="tabs" aria-label="Mode">
+        {(["boards", "settings"] as const).map((screen) => (
+          <a key={screen} href={linkTo(screen, { mode: name })} aria-current={screen === tab ? "page" : undefined}>
+            {capitalise(screen)}
+          </a>
+        ))}
+        <a href={linkTo("players", { mode: name })}>Players</a>
+      </nav>
+      <Loaded resource={mode}>
+        {(loaded) => (tab === "boards" ? <Boards mode={loaded} /> : <Settings mode={loaded} onSaved={mode.reload} />)}
+      </Loaded>
+    </>
+  );
+}
+
+function Settings({ mode, onSaved }: { mode: Mode; onSaved: () => void }): VNode {
+  const { api, ask, notify } = useOperator();
+  const save = async (name: string, settings: Partial<ModeSettings>): Promise<void> => {
+    const changes = changesBetween(mode, settings);
+    if (Object.keys(changes).length === 0) return notify("Nothing has changed.");
+    const act = async (): Promise<void> => {
+      await api.admin.putMode(name, changes);
+      onSaved();
+      notify("Settings saved.");
+    };
+    const risks = risksOf(mode, changes);
+    if (risks.length === 0) return act();
+    ask({ title: "Save these changes?", consequence: risks.join(" "), verb: "Save changes", act });
+  };
+  const remove = (): void =>
+    ask({
+      title: "Delete this mode?",
+      consequence: "Its boards, scores and bans go with it. A mode made again under the same name starts empty.",
+      typed: mode.name,
+      verb: "Delete mode",
+      async act() {
+        await api.admin.deleteMode(mode.name);
+        goTo("jobs");
+      },
+    });
+  return (
+    <>
+      {/* The form keeps its own values, so it starts again from what the server saved. */}
+      <ModeForm key={JSON.stringify(mode)} mode={mode} onSave={save} />
+      <Card
+        title="Delete mode"
+        note="Removes every board and score of this mode."
+        actions={
+          <button type="button" class="danger" onClick={remove}>
+            Delete
+          </button>
+        }
+      />
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+// From the mode form's fields to the API's settings.
+import type { Mode, ModeSettings, Order } from "../../../client/index.ts";
+import { textOf, textsOf } from "../../common/action.ts";
+import { namesIn } from "../fields.tsx";
+
+/** Seasons are entered in UTC, to the second: `datetime-local` has no zone, and the browser's may not be the game's. */
+export function toTimeField(time: string): string {
+  return time.slice(0, "2026-10-16T19:04:11".length);
+}
+
+/** A time that the field still shows keeps its milliseconds, or saving would move a season that has begun. */
+function fromTimeField(text: string, saved: string | undefined): string {
+  const time = new Date(`${text}Z`).toISOString();
+  return saved && toTimeField(saved) === toTimeField(time) ? saved : time;
+}
+
+function numberOf(text: string): number | undefined {
+  return text === "" ? undefined : Number(text);
+}
+
+/** The rows of a list whose inputs are named like "tiers.name". */
+function rowsOf<Name extends string>(fields: FormData, list: string, ...names: Name[]): Record<Name, string>[] {
+  const columns = names.map((name) => textsOf(fields, `${list}.${name}`));
+  return columns[0]!.map(
+    (_, row) => Object.fromEntries(names.map((name, index) => [name, columns[index]![row]])) as Record<Name, string>,
+  );
+}
+
+function rulesOf(fields: FormData): Partial<ModeSettings> {
+  return {
+    operator: textOf(fields, "operator") as Mode["operator"],
+    order: textOf(fields, "order") as Order,
+    decimals: numberOf(textOf(fields, "decimals")),
+    time_zone: textOf(fields, "time_zone").trim(),
+    tiebreakers: rowsOf(fields, "tiebreakers", "name", "order").map(({ name, order }) => ({
+      name,
+      order: order as Order,
+    })),
+  };
+}
+
+/** `mode` is the one being edited, whose rules are fixed. A limit left empty is left to the server. */
+export function settingsOf(fields: FormData, mode: Mode | undefined): Partial<ModeSettings> {
+  const number = (name: keyof ModeSettings): number | undefined => numberOf(textOf(fields, name));
+  return {
+    ...(mode ? {} : rulesOf(fields)),
+    ties: textOf(fields, "ties") as Mode["ties"],
+    windows: textsOf(fields, "windows") as Mode["windows"],
+    segments: namesIn(textOf(fields, "segments")),
+    seasons: rowsOf(fields, "seasons", "key", "starts_at", "ends_at").map(({ key, starts_at, ends_at }) => {
+      const saved = mode?.seasons.find((season) => season.key === key);
+      return {
+        key,
+        starts_at: fromTimeField(starts_at, saved?.starts_at),
+        ends_at: fromTimeField(ends_at, saved?.ends_at),
+      };
+    }),
+    tiers: rowsOf(fields, "tiers", "name", "top", "top_percent", "score").map(({ name, top, top_percent, score }) => ({
+      name,
+      top: numberOf(top),
+      top_percent: numberOf(top_percent),
+      score: numberOf(score),
+    })),
+    visibility: textOf(fields, "visibility") as Mode["visibility"],
+    client_scores: textOf(fields, "client_scores") === "true",
+    min_score: number("min_score") ?? null,
+    max_score: number("max_score") ?? null,
+    max_scores_per_minute: number("max_scores_per_minute"),
+    late_hours: number("late_hours"),
+    history_days: number("history_days"),
+    max_shard_entries: number("max_shard_entries"),
+  };
+}
+
+/** Only what was edited is sent, so that saving does not undo another operator's change to other fields. */
+export function changesBetween(mode: Mode, settings: Partial<ModeSettings>): Partial<ModeSettings> {
+  const spell = (name: string, value: unknown): string =>
+    JSON.stringify(name === "windows" ? (value as string[]).toSorted() : value);
+  return Object.fromEntries(
+    Object.entries(settings).filter(
+      ([name, value]) => value !== undefined && spell(name, value) !== spell(name, mode[name as keyof Mode]),
+    ),
+  );
+}
+
+/** A sentence for each change that loses data or widens access. */
+export function risksOf(mode: Mode, changes: Partial<ModeSettings>): string[] {
+  const { windows = mode.windows, segments = mode.segments, history_days = mode.history_days } = changes;
+  return [
+    ...mode.windows.filter((kind) => !windows.includes(kind)).map((kind) => `The ${kind} boards stop counting scores.`),
+    ...mode.segments
+      .filter((name) => !segments.includes(name))
+      .map((name) => `Scores that carry the segment ${name} are refused.`),
+    history_days < mode.history_days && `Scores are forgotten after ${history_days} days, and cannot be voided then.`,
+    changes.visibility === "public" && "Anyone can read the boards, names and metadata included.",
+    changes.visibility === "private" && "Viewers with no token lose the boards.",
+    changes.client_scores === true && "Players and guests can submit any score for themselves.",
+  ].filter((risk) => risk !== false);
+}

@@ -1,0 +1,68 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+
+export interface Column<Row> {
+  /** Empty for the column of buttons. */
+  title: string;
+  cell: (row: Row) => ComponentChildren;
+  isNumeric?: boolean;
+}
+
+interface TableProps<Row> {
+  label: string;
+  rows: Row[];
+  columns: Column<Row>[];
+  keyOf: (row: Row) => string;
+}
+
+/** On a phone each row becomes a block, whose cells are labelled from `data-title`. */
+export function Table<Row>({ label, rows, columns, keyOf }: TableProps<Row>): VNode {
+  const classOf = ({ title, isNumeric }: Column<Row>): string | undefined =>
+    isNumeric ? "numeric" : title ? undefined : "actions";
+  return (
+    <table aria-label={label}>
+      <thead>
+        <tr>
+          {columns.map((column) => (
+            <th scope="col" class={classOf(column)}>
+              {column.title || <span class="unseen">Actions</span>}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => (
+          <tr key={keyOf(row)}>
+            {columns.map((column) => (
+              <td class={classOf(column)} data-title={column.title}>
+                <div>{column.cell(row)}</div>
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export interface Paging {
+  cursor: string | undefined;
+  /** The buttons under a page whose `next_cursor` is `next`. */
+  buttons: (next: string | null) => VNode | null;
+}
+
+export function usePaging(): Paging {
+  const [trail, setTrail] = useState<string[]>([]);
+  const buttons: Paging["buttons"] = (next) =>
+    trail.length === 0 && next === null ? null : (
+      <div class="cluster">
+        <button type="button" disabled={trail.length === 0} onClick={() => setTrail(trail.slice(0, -1))}>
+          Previous
+        </button>
+        <button type="button" disabled={next === null} onClick={() => setTrail([...trail, next!])}>
+          Next
+        </button>
+      </div>
+    );
+  return { cursor: trail.at(-1), buttons };
+}

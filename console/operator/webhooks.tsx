@@ -1,0 +1,101 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { textOf, textsOf } from "../common/action.ts";
+import { Badge } from "../common/parts.tsx";
+import { useResource } from "../common/resource.ts";
+import { Empty, Loaded } from "../common/states.tsx";
+import { type Webhook, WEBHOOK_EVENTS } from "./api.ts";
+import { useOperator } from "./context.ts";
+import { FormDialog, SecretDialog } from "./dialog.tsx";
+import { Checks, Field, ModesField, modesOf } from "./fields.tsx";
+import { Heading } from "./heading.tsx";
+import { type Column, Table } from "./table.tsx";
+
+export function Webhooks(): VNode {
+  const { api, ask, notify } = useOperator();
+  const webhooks = useResource(() => api.webhooks(), [api]);
+  const [isCreating, setCreating] = useState(false);
+  const [secret, setSecret] = useState<string>();
+
+  const create = async (fields: FormData): Promise<void> => {
+    const settings = { url: textOf(fields, "url"), events: textsOf(fields, "events"), modes: modesOf(fields) };
+    setSecret((await api.createWebhook(settings)).secret);
+    webhooks.reload();
+  };
+  const remove = ({ webhook_id, url }: Webhook): void =>
+    ask({
+      title: "Delete this webhook?",
+      consequence: (
+        <>
+          No more events go to <code>{url}</code>. Adding it again gives it a new secret.
+        </>
+      ),
+      verb: "Delete webhook",
+      async act() {
+        await api.deleteWebhook(webhook_id);
+        webhooks.reload();
+        notify("Webhook deleted.");
+      },
+    });
+
+  const columns: Column<Webhook>[] = [
+    { title: "URL", cell: ({ url }) => <code>{url}</code> },
+    {
+      title: "Events",
+      cell: ({ events }) => (
+        <span class="badges">
+          {events.map((event) => (
+            <Badge key={event}>{event}</Badge>
+          ))}
+        </span>
+      ),
+    },
+    { title: "Modes", cell: ({ modes }) => modes?.join(", ") ?? "All" },
+    {
+      title: "",
+      cell: (webhook) => (
+        <button type="button" class="quiet danger" onClick={() => remove(webhook)}>
+          Delete
+        </button>
+      ),
+    },
+  ];
+
+  return (
+    <>
+      <Heading
+        title="Webhooks"
+        note="Signed calls to your servers when a window closes, is revised or has a new leader."
+      >
+        <button type="button" class="primary" onClick={() => setCreating(true)}>
+          New webhook
+        </button>
+      </Heading>
+      <div class="card stack">
+        <Loaded resource={webhooks}>
+          {(rows) =>
+            rows.length > 0 ? (
+              <Table label="Webhooks" rows={rows} columns={columns} keyOf={(webhook) => webhook.webhook_id} />
+            ) : (
+              <Empty title="No webhooks yet">
+                Add one to pay out prizes as soon as a season's standings are final.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </div>
+      {isCreating && (
+        <FormDialog title="New webhook" verb="Create webhook" act={create} onClose={() => setCreating(false)}>
+          <Field label="URL">
+            <input type="url" name="url" required placeholder="https://" />
+          </Field>
+          <Checks legend="Events" name="events" values={WEBHOOK_EVENTS} checked={WEBHOOK_EVENTS} />
+          <ModesField />
+        </FormDialog>
+      )}
+      {secret && !isCreating && (
+        <SecretDialog title="Webhook created" values={{ Secret: secret }} onClose={() => setSecret(undefined)} />
+      )}
+    </>
+  );
+}
