@@ -139,8 +139,6 @@ export const SHARD = {
   chunkBytes: MIB,
   /** A shard or coordinator that takes longer counts as down. */
   callMs: 5 * SECOND,
-  /** How long the consumer parks a failed shard's changes without calling it. */
-  restMs: SECOND,
 } as const;
 
 export const CONSUMER = {
@@ -150,6 +148,11 @@ export const CONSUMER = {
   concurrentCalls: 32,
   /** Times that one change follows its range to a newer shard map. */
   moves: 3,
+  /** Shorter than a reader's, since the other boards in the batch wait too. A timeout only parks changes. */
+  callMs: 3 * SECOND,
+  /** How long a failed object's changes are parked without a call, and how long a batch then waits on its probe. */
+  restMs: SECOND,
+  probeMs: 100,
 } as const;
 
 export const BOARD = {

@@ -1,7 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import type { Bucket } from "../../shared/histogram.ts";
-import { BOARD, LEDGER } from "../../shared/limits.ts";
 import type { Sizing } from "../../shared/messages.ts";
 import type { Range } from "../../shared/range-map.ts";
 import { Alarm } from "../runtime/alarm.ts";
@@ -9,13 +8,10 @@ import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import type { Platform } from "../runtime/platform.ts";
 import type { Summary } from "../shard/shard.ts";
 import { Board } from "./board.ts";
-import { tendGraves, wipeShards } from "./graves.ts";
-import { findGeneration, nextReshape, type ShardRecord, totalOf } from "./layout.ts";
-import { LeaderWatch } from "./leader.ts";
+import { Chores } from "./chores.ts";
+import { wipeShards } from "./graves.ts";
+import { findGeneration, type ShardRecord, totalOf } from "./layout.ts";
 import { openBoard } from "./opening.ts";
-import { announceSwap, startRebuild, stepRebuild } from "./rebuild.ts";
-import { stepReshape } from "./reshape.ts";
-import { Sampler } from "./sampler.ts";
 import { CoordinatorStore } from "./store.ts";
 
 /** The answer for a generation that is retired or abandoned. Changes to it count as applied. */
@@ -45,14 +41,10 @@ export class Coordinator extends DurableObject<Env> {
   readonly #store: CoordinatorStore;
   readonly #board: Board;
   readonly #alarm: Alarm;
-  readonly #leader: LeaderWatch;
-  #sampler: Sampler;
+  #chores: Chores;
   /** Opening, each alarm step and destruction all span awaits, and take turns. */
   readonly #exclusive = pLimit(1);
   #knownEmpty = false;
-  #reportedAt = 0;
-  #sampleAt = 0;
-  #rebuildAt = 0;
 
   constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
@@ -60,8 +52,7 @@ export class Coordinator extends DurableObject<Env> {
     this.#store = new CoordinatorStore(ctx.storage);
     this.#board = new Board(ctx.id.name!, this.#store, platform);
     this.#alarm = new Alarm(ctx.storage, platform, this.#board.id);
-    this.#sampler = new Sampler(this.#board);
-    this.#leader = new LeaderWatch(this.#board);
+    this.#chores = new Chores(this.#board);
   }
 
   /** For readers. `moved` is a shard that gave that answer. */
@@ -83,7 +74,7 @@ export class Coordinator extends DurableObject<Env> {
   async buckets(): Promise<{ buckets: Bucket[]; stale: boolean } | "lost"> {
     const { health, shards } = await this.view();
     if (health === "lost") return "lost";
-    return { buckets: shards.length > 0 ? this.#sampler.buckets() : [], stale: health === "stale" };
+    return { buckets: shards.length > 0 ? this.#chores.sampler.buckets() : [], stale: health === "stale" };
   }
 
   /** For the consumer: where a generation's changes go. The first call creates the board. */
@@ -111,9 +102,7 @@ export class Coordinator extends DurableObject<Env> {
     }
     if (!changed) return;
     this.#store.save();
-    this.#reportedAt = this.#platform.now();
-    if (this.#sampleAt < this.#reportedAt - BOARD.sampleDelayMs)
-      this.#sampleAt = this.#reportedAt + BOARD.sampleDelayMs;
+    this.#chores.noteReport();
     this.#alarm.by(this.#nextAlarm());
   }
 
@@ -138,7 +127,7 @@ export class Coordinator extends DurableObject<Env> {
       generation: layout.live?.id ?? null,
       rebuilding: Boolean(layout.next ?? layout.rebuildWanted),
       retiring: this.#store.graveyard().unretired > 0,
-      sampling: this.#sampler.outdated(true).length > 0,
+      sampling: this.#chores.sampler.outdated(true).length > 0,
       entries: totalOf(layout.live),
       rebuiltEntries: totalOf(layout.next),
     };
@@ -153,7 +142,7 @@ export class Coordinator extends DurableObject<Env> {
       }
       const next = await wipeShards(this.#board, from, await this.#platform.registry.numbersUsed(this.#board.id));
       if (next !== null) return next;
-      this.#sampler = new Sampler(this.#board);
+      this.#chores = new Chores(this.#board);
       this.#alarm.forget();
       await this.#store.wipe();
       return null;
@@ -167,61 +156,12 @@ export class Coordinator extends DurableObject<Env> {
     );
   }
 
-  /** Each task gets its turn even if another fails, so that one dead shard stalls only its own. */
   async #step(): Promise<void> {
-    const board = this.#board;
-    const { layout } = this.#store;
-    if (!layout || layout.destroying) return;
-    const failures: unknown[] = [];
-    for (const task of [() => this.#stepRebuild(), () => this.#stepReshape(), () => this.#stepSamples()]) {
-      await task().catch((error: unknown) => failures.push(error));
-    }
-    await tendGraves(board);
-    if (failures.length > 0) throw failures[0];
-  }
-
-  async #stepRebuild(): Promise<void> {
-    const board = this.#board;
-    const { layout } = board;
-    if (layout.rebuildWanted) await startRebuild(board);
-    if (layout.announceFrom !== undefined) await announceSwap(board, layout.announceFrom);
-    if (!layout.next || layout.next.abandoned) return;
-    const advanced = await stepRebuild(board, layout.next);
-    this.#rebuildAt = advanced ? 0 : this.#platform.now() + LEDGER.sendIntervalMs;
-  }
-
-  async #stepReshape(): Promise<void> {
-    const { layout } = this.#board;
-    if (!layout.reshape) {
-      layout.reshape = nextReshape(layout, this.#platform.now());
-      if (!layout.reshape) return;
-      this.#store.save();
-    }
-    await stepReshape(this.#board, layout.reshape);
-  }
-
-  async #stepSamples(): Promise<void> {
-    const now = this.#platform.now();
-    if (now < this.#sampleAt || this.#board.layout.live?.abandoned) return;
-    const quiet = now - this.#reportedAt >= BOARD.sampleDelayMs;
-    this.#sampleAt = now + BOARD.sampleDelayMs;
-    await this.#sampler.step(quiet);
-    await this.#leader.check();
-    if (quiet) this.#sampleAt = now;
+    if (this.#store.layout && !this.#store.layout.destroying) await this.#chores.step();
   }
 
   #nextAlarm(): number {
-    const { layout } = this.#store;
-    if (!layout || layout.destroying) return Infinity;
-    const now = this.#platform.now();
-    if (layout.rebuildWanted || layout.reshape || layout.announceFrom !== undefined) return now;
-    if (nextReshape(layout, now)) return now;
-    const sampling = !layout.live?.abandoned && (this.#leader.due || this.#sampler.outdated(true).length > 0);
-    return Math.min(
-      layout.next ? this.#rebuildAt : Infinity,
-      sampling ? this.#sampleAt : Infinity,
-      this.#store.graveyard().due,
-    );
+    return this.#store.layout && !this.#store.layout.destroying ? this.#chores.due() : Infinity;
   }
 
   #noteMoved(shard: number | undefined): void {

@@ -2,7 +2,7 @@
 // one report for each board. Only then are the ledgers told, so a confirmed change is counted too.
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { type Platform, reason } from "../../durable-objects/runtime/platform.ts";
+import type { Platform } from "../../durable-objects/runtime/platform.ts";
 import type { Summary } from "../../durable-objects/shard/shard.ts";
 import {
   type Address,
@@ -14,10 +14,11 @@ import {
 } from "../../shared/board-id.ts";
 import { fromUtf8 } from "../../shared/bytes.ts";
 import { ensure } from "../../shared/collections.ts";
-import { CACHE, CONSUMER, SHARD } from "../../shared/limits.ts";
+import { CACHE, CONSUMER } from "../../shared/limits.ts";
 import { type Batch, CORRECTIONS, type Receipt } from "../../shared/messages.ts";
 import { indexOfKey, type Range } from "../../shared/range-map.ts";
 import { keyAt, keysOnly, recordEnd, unpackChanges } from "../../shared/records.ts";
+import { Breaker, type Target } from "./breaker.ts";
 
 /** Some of one batch's changes for one address. */
 interface Part {
@@ -26,7 +27,7 @@ interface Part {
 }
 
 /** Makes one call within the invocation's budget and the deadline. */
-type Call = <T>(call: () => Promise<T>) => Promise<T>;
+type Call = <T>(target: Target, work: () => Promise<T>) => Promise<T>;
 
 function splitByShard(parts: Part[], shards: Range[]): Map<number, Part[]> {
   if (shards.length === 1) return new Map([[shards[0]!.id, parts]]);
@@ -49,11 +50,11 @@ export class Consumer {
     maxSize: CACHE.bytes,
     sizeCalculation: (shards) => 200 + shards.length * 150,
   });
-  /** Until when an object that failed is left alone, so that its timeouts hold up no other board. */
-  readonly #resting = new LRUCache<string, number>({ max: 1000 });
+  readonly #breaker: Breaker;
 
   constructor(platform: Platform) {
     this.#platform = platform;
+    this.#breaker = new Breaker(platform);
   }
 
   /** Applies the batches, and returns those whose ledger could not be told. */
@@ -83,7 +84,7 @@ export class Consumer {
     const unconfirmed = await Promise.all(
       [...Map.groupBy(batches, ({ epoch, ledger }) => ledgerName(epoch, ledger))].map(async ([name, theirs]) => {
         const confirm = this.#platform.ledger(name).confirm(theirs.map((batch) => receipts.get(batch)!));
-        return this.#platform.deadline(confirm, SHARD.callMs).then(
+        return this.#platform.deadline(confirm, CONSUMER.callMs).then(
           () => [],
           () => theirs,
         );
@@ -95,15 +96,16 @@ export class Consumer {
   #budget(): Call {
     const limit = pLimit(CONSUMER.concurrentCalls);
     let calls = 0;
-    return (call) => {
+    return (target, work) => {
       if (++calls > CONSUMER.calls) return Promise.reject(new Error("too many calls for one invocation"));
-      return limit(() => this.#platform.deadline(call(), SHARD.callMs));
+      return limit(() => this.#breaker.call(target, work));
     };
   }
 
   async #correct(parts: Part[], call: Call): Promise<Part[]> {
     const subjects = parts.flatMap(({ changes }) => unpackChanges(changes).map(({ key }) => fromUtf8(key)));
-    await this.#try("jobs", call, () => this.#platform.jobs.correct(subjects));
+    const { jobs } = this.#platform;
+    await call({ name: "jobs", probe: () => jobs.unfinished() }, () => jobs.correct(subjects));
     return [];
   }
 
@@ -111,30 +113,34 @@ export class Consumer {
   async #apply(address: Address, parts: Part[], call: Call): Promise<Part[]> {
     const { board, generation } = parseAddress(address);
     const coordinator = this.#platform.coordinator(board);
+    const target = { name: board, probe: () => coordinator.ranges() };
     const summaries: [number, Summary][] = [];
     const failed: Part[] = [];
     let [left, moved] = [parts, undefined as number | undefined];
     for (let moves = 0; left.length > 0 && moves <= CONSUMER.moves; moves++) {
       const cached = moved === undefined ? this.#maps.get(address) : undefined;
-      const shards = cached ?? (await this.#try(board, call, () => coordinator.route(generation, moved)));
+      const shards = cached ?? (await call(target, () => coordinator.route(generation, moved)));
       // Retired or abandoned: its successor gets these standings from the ledgers.
-      if (shards === "gone") return (this.#maps.delete(address), []);
+      if (shards === "gone") {
+        this.#maps.delete(address);
+        return [];
+      }
       if (!cached) this.#maps.set(address, shards);
       const split = splitByShard(left, shards);
       left = [];
       await Promise.all(
         [...split].map(async ([shard, theirs]) => {
           const answer = await this.#applyToShard(board, shard, theirs, call);
-          if (typeof answer !== "string") return void summaries.push([shard, answer]);
           if (answer === "moved") moved = shard;
-          (answer === "moved" ? left : failed).push(...theirs);
+          if (typeof answer === "string") (answer === "moved" ? left : failed).push(...theirs);
+          else summaries.push([shard, answer]);
         }),
       );
       left = rejoin(left);
     }
     const { modeId } = parseBoardId(board);
     const sizing = parts.flatMap(({ batch }) => batch.sizing[modeId] ?? []).sort((a, b) => b.version - a.version)[0];
-    if (summaries.length > 0) await this.#try(board, call, () => coordinator.report(generation, summaries, sizing));
+    if (summaries.length > 0) await call(target, () => coordinator.report(generation, summaries, sizing));
     // A dead shard says nothing, so it must not keep this isolate on a map that a rebuild has replaced.
     if (failed.length > 0) this.#maps.delete(address);
     return [...failed, ...left];
@@ -153,18 +159,8 @@ export class Consumer {
       watermark: batch.watermark,
       changes,
     }));
-    return this.#try(name, call, () => this.#platform.shard(name).apply(deliveries)).catch(() => "down");
-  }
-
-  async #try<T>(object: string, call: Call, work: () => Promise<T>): Promise<T> {
-    if (this.#platform.now() < (this.#resting.get(object) ?? 0)) throw new Error(`${object} is resting`);
-    try {
-      return await call(work);
-    } catch (error) {
-      this.#resting.set(object, this.#platform.now() + SHARD.restMs);
-      this.#platform.log("apply_failed", { object, error: reason(error) });
-      throw error;
-    }
+    const remote = this.#platform.shard(name);
+    return call({ name, probe: () => remote.summary() }, () => remote.apply(deliveries)).catch(() => "down");
   }
 }
 

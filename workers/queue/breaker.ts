@@ -1,0 +1,44 @@
+import { LRUCache } from "lru-cache";
+import { type Platform, reason } from "../../durable-objects/runtime/platform.ts";
+import { CONSUMER } from "../../shared/limits.ts";
+
+/** An object that the consumer calls, with a call that costs it nothing. */
+export interface Target {
+  name: string;
+  probe: () => Promise<unknown>;
+}
+
+/**
+ * Keeps the consumer from waiting on an object that has failed, since a ledger hears nothing of a
+ * batch until all its calls end. Such an object gets no changes until it has answered a probe.
+ */
+export class Breaker {
+  readonly #platform: Platform;
+  /** When each failed object may next be probed. */
+  readonly #failed = new LRUCache<string, number>({ max: 1000 });
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+  }
+
+  async call<T>(target: Target, work: () => Promise<T>): Promise<T> {
+    if (this.#failed.has(target.name)) await this.#readmit(target);
+    try {
+      return await this.#platform.deadline(work(), CONSUMER.callMs);
+    } catch (error) {
+      this.#failed.set(target.name, this.#platform.now() + CONSUMER.restMs);
+      this.#platform.log("apply_failed", { object: target.name, error: reason(error) });
+      throw error;
+    }
+  }
+
+  async #readmit({ name, probe }: Target): Promise<void> {
+    const now = this.#platform.now();
+    if (now < this.#failed.get(name)!) throw new Error(`${name} is resting`);
+    this.#failed.set(name, now + CONSUMER.restMs);
+    // An answer that comes too late for this batch still readmits the object for the next.
+    const answered = probe().then(() => this.#failed.delete(name));
+    this.#platform.background(this.#platform.deadline(answered, CONSUMER.callMs).catch(() => {}));
+    await this.#platform.deadline(answered, CONSUMER.probeMs);
+  }
+}
