@@ -39,9 +39,7 @@ async function reviseBoard(
       const position = positionIn(entries, key);
       const has = entries[position]?.key === key ? entries[position] : undefined;
       const should = wanted?.key === key ? wanted : undefined;
-      // Only the metadata can differ under one key. The name stays the one that the board closed with.
-      if (has && should ? old?.key !== key || old.value === should.value || has.value === should.value : has === should)
-        continue;
+      if (has?.value === should?.value) continue;
       entries.splice(position, has ? 1 : 0, ...(should ? [should] : []));
       if (!has || !should) adjustBuckets(buckets, decodeColumn(key, 0, "asc"), should ? 1 : -1);
       edited = true;

@@ -3,7 +3,7 @@ import { LEDGER } from "../../shared/limits.ts";
 import { activeRules, findRules, type Mode, type Rules } from "../../shared/mode.ts";
 import { boardsOf, expiryOf, type Score } from "../../shared/score.ts";
 import { combine, type Standing, standingOf } from "../../shared/standing.ts";
-import { type Career, isBanned } from "./career.ts";
+import { type Career, isBanned, nameIn } from "./career.ts";
 import type { PlayerStore } from "./player-store.ts";
 
 /** Folds a score into `standings`, on those of its boards that `wanted` picks. */
@@ -43,6 +43,14 @@ export class Account {
     const { mode } = this;
     const next = this.career.extras.replayed === mode.nextRules ? findRules(mode, mode.nextRules) : undefined;
     return next ? [activeRules(mode), next] : [activeRules(mode)];
+  }
+
+  /** Before a rename: windows that are closing keep the name that they have. */
+  freezeName(name: string | null): void {
+    const { mode, career } = this;
+    if (mode.closing.length === 0 || mode.restoring) return;
+    career.extras.closingNames = mode.closing.map((window) => [window, nameIn(window, career, name)]);
+    this.state = "changed";
   }
 
   score(match: string): Score | undefined {

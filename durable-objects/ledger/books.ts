@@ -89,6 +89,7 @@ export class Books {
     // With one mode, an account that is already open is the only one.
     const onlyMode = this.stores.modes.count === 1 && this.#accounts.values().some((open) => open.has(player));
     if (!onlyMode) this.accountsOf(player);
+    for (const open of this.#accounts.values()) open.get(player)?.freezeName(name.is);
     name.is = record.name;
     this.stores.players.saveName(player, record);
   }
@@ -175,6 +176,7 @@ export class Books {
     if (state !== "changed") return;
     for (const board of career.standings.keys()) if (!isLive(mode, board)) career.standings.delete(board);
     if (career.extras.replayed !== mode.nextRules) delete career.extras.replayed;
+    if (mode.closing.length === 0) delete career.extras.closingNames;
     this.stores.players.saveCareer(mode.id, player, career);
   }
 }

@@ -16,6 +16,8 @@ export interface Extras {
   erasedAt?: number;
   /** The rules of a replay under which its standings are complete. */
   replayed?: number;
+  /** The name that each closing window has, if the player has been renamed since its fence. */
+  closingNames?: [window: string, name: string | null][];
 }
 
 export interface Career {
@@ -132,4 +134,9 @@ export function decodeCareer(text: string, due: number | null): Career {
 
 export function isBanned(career: Career): boolean {
   return career.extras.ban?.active === true;
+}
+
+export function nameIn(window: string, career: Career, current: string | null): string | null {
+  const frozen = career.extras.closingNames?.find(([key]) => key === window);
+  return frozen ? frozen[1] : current;
 }

@@ -9,28 +9,28 @@ import { playerOf } from "../../shared/sort-key.ts";
 import { encodeDetails, keyOf, type Standing } from "../../shared/standing.ts";
 import type { FinalPlayer, FinalStanding } from "../archive/final-files.ts";
 import type { Account } from "./account.ts";
-import { isBanned } from "./career.ts";
+import { isBanned, nameIn } from "./career.ts";
 import type { PlayerRow, PlayerStore, ScoreCursor } from "./player-store.ts";
-
-function rulesOf(mode: Mode, board: BoardKey): Rules | undefined {
-  return findRules(mode, parseBoardKey(board).rules);
-}
 
 /** What the board should show for these players. */
 export function entriesOn(mode: Mode, board: BoardKey, rows: PlayerRow[]): Entry[] {
-  const rules = rulesOf(mode, board);
+  const { rules: id, window } = parseBoardKey(board);
+  const rules = findRules(mode, id);
   const entries: Entry[] = [];
   for (const { player, career, name } of rows) {
     const standing = career.standings.get(board);
     if (!rules || !standing || isBanned(career)) continue;
-    entries.push({ key: keyOf(rules, standing, player), value: encodeDetails(name, standing.metadata) });
+    entries.push({
+      key: keyOf(rules, standing, player),
+      value: encodeDetails(nameIn(window, career, name), standing.metadata),
+    });
   }
   return entries;
 }
 
 /** What each key's state on the board should be now. */
 export function currentState(players: PlayerStore, mode: Mode, board: BoardKey, keys: Bytes[]): Change[] {
-  const rules = rulesOf(mode, board);
+  const rules = findRules(mode, parseBoardKey(board).rules);
   if (!rules) return [];
   const rows = players.careers(mode.id, [...new Set(keys.map((key) => playerOf(rules, key)))]);
   const values = new Map(entriesOn(mode, board, rows).map(({ key, value }) => [key, value]));
@@ -66,7 +66,7 @@ export function finalPlayers(rows: PlayerRow[], rules: number, window: string): 
   return rows
     .map(({ player, name, career }) => ({
       player,
-      name,
+      name: nameIn(window, career, name),
       banned: isBanned(career),
       standings: finalStandings(career.standings, `${rules}/${window}/`),
     }))
