@@ -35,7 +35,10 @@ function windowsUnder(score: Score, rules: Rules): string[] {
   const { replayed } = rules;
   if (rules.id === score.rules || score.source === "pinned" || !replayed) return score.windows;
   return windowsAt({ ...replayed, time_zone: rules.time_zone }, score.endedAt)
-    .filter((window) => lateUntil(replayed, window) > replayed.at || score.windows.includes(window.key))
+    .filter(
+      (window) =>
+        lateUntil(replayed, window) > Math.max(replayed.at, score.receivedAt) || score.windows.includes(window.key),
+    )
     .map((window) => window.key);
 }
 
