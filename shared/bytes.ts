@@ -48,3 +48,11 @@ export function edgeBetween(before: Bytes, after: Bytes): Bytes {
   while (shared < before.length && before.charCodeAt(shared) === after.charCodeAt(shared)) shared++;
   return after.slice(0, shared + 1);
 }
+
+/**
+ * The shortest edge can still be a whole key, and so end in an id that must be erased. This gives
+ * one that does not, and divides all keys in the same way: UTF-8 has no byte 0xff.
+ */
+export function edgeWithout(edge: Bytes, id: Bytes): Bytes {
+  return edge.endsWith(id) ? edge.slice(0, -1) + String.fromCharCode(id.charCodeAt(id.length - 1) - 1, 0xff) : edge;
+}

@@ -1,7 +1,7 @@
 // The one order of a board. A key is the score, each tiebreaker, the time achieved and the player's
 // id in UTF-8, encoded so that a better entry has a smaller key in plain byte order. Ascending and
 // descending differ only in a sign here, so nothing else needs to know the direction.
-import { type Bytes, fromUtf8, utf8 } from "./bytes.ts";
+import { type Bytes, edgeWithout, fromUtf8, utf8 } from "./bytes.ts";
 import type { Whole } from "./decimal.ts";
 import type { Order, Rules } from "./mode.ts";
 
@@ -91,4 +91,9 @@ export function tieOf(rules: Columns, key: Bytes): Bytes {
 /** Sorts after every key that starts with `prefix` and a column or a time, whose first byte is never 0xff. */
 export function justAfter(prefix: Bytes): Bytes {
   return `${prefix}\xff`;
+}
+
+/** As edgeWithout, for an edge between sort keys. One too short to reach the id only looks as if it ended in it. */
+export function keyEdgeWithout(rules: Columns, edge: Bytes, player: string): Bytes {
+  return edge.slice(columnBytes(rules) + TIME_BYTES) === utf8(player) ? edgeWithout(edge, utf8(player)) : edge;
 }

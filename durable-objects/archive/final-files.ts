@@ -118,8 +118,12 @@ export class FinalFiles {
     return board ?? (revision === EMPTY_BOARD.revision ? EMPTY_BOARD : undefined);
   }
 
+  writeRevision(segment: string, board: FinalBoard): Promise<void> {
+    return writeJson(this.#bucket, `${this.boardPrefix(segment)}revisions/${board.revision}.json`, board);
+  }
+
   async writeBoard(segment: string, board: FinalBoard): Promise<void> {
-    await writeJson(this.#bucket, `${this.boardPrefix(segment)}revisions/${board.revision}.json`, board);
+    await this.writeRevision(segment, board);
     await writeJson(this.#bucket, `${this.boardPrefix(segment)}current.json`, board);
   }
 

@@ -1,11 +1,13 @@
 // Changing a closed window: a new revision for a ban or a void, and an erasure in every revision.
-import { compareBytes } from "../../shared/bytes.ts";
+import { partitionOf } from "../../shared/board-id.ts";
+import { type Bytes, compareBytes, edgeWithout, utf8 } from "../../shared/bytes.ts";
 import { adjustBuckets } from "../../shared/histogram.ts";
 import { indexOfKey } from "../../shared/range-map.ts";
 import type { Entry } from "../../shared/records.ts";
 import { decodeColumn, placeOf } from "../../shared/sort-key.ts";
 import {
   type Chunk,
+  type FinalBoard,
   finalEntry,
   type FinalFiles,
   type FinalPlayer,
@@ -68,6 +70,19 @@ export async function revisePlayer(files: FinalFiles, window: FinalWindow, wante
   }
 }
 
+/** In every revision, since all share their edges. The current one goes last, as it is what shows the need. */
+async function moveEdge(files: FinalFiles, segment: string, from: Bytes, to: Bytes): Promise<void> {
+  const moved = (board: FinalBoard): FinalBoard => ({
+    ...board,
+    chunks: board.chunks.map((chunk) => (chunk.low === from ? { ...chunk, low: to } : chunk)),
+  });
+  const current = await files.board(segment);
+  for (let revision = 1; revision < current.revision; revision++) {
+    await files.writeRevision(segment, moved((await files.revision(segment, revision))!));
+  }
+  await files.writeBoard(segment, moved(current));
+}
+
 /** Leaves an anonymous entry wherever any revision has the player. The index goes last: it is how they are found. */
 export async function anonymise(files: FinalFiles, window: FinalWindow, player: string): Promise<boolean> {
   const found = await files.findPlayer(window, player);
@@ -81,7 +96,12 @@ export async function anonymise(files: FinalFiles, window: FinalWindow, player: 
       const index = entries.findIndex((entry) => entry.key === key);
       if (index >= 0) await files.writeChunk(path, entries.with(index, { key: placeOf(window.rules, key), value: "" }));
     }
+    if (chunk?.low === key) await moveEdge(files, standing.segment, key, edgeWithout(key, utf8(player)));
   }
+  const edges = await files.readEdges(files.edgesPath(window, player));
+  const index = edges.indexOf(utf8(player));
+  if (index >= 0)
+    await files.writeEdges(partitionOf(player, window), edges.with(index, edgeWithout(utf8(player), utf8(player))));
   await files.writeIndex(
     found.path,
     found.all.filter((record) => record !== found.record),

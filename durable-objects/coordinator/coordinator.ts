@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import type { Bucket } from "../../shared/histogram.ts";
 import type { Sizing } from "../../shared/messages.ts";
 import type { Range } from "../../shared/range-map.ts";
+import { type Columns, keyEdgeWithout } from "../../shared/sort-key.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import type { Platform } from "../runtime/platform.ts";
@@ -131,6 +132,20 @@ export class Coordinator extends DurableObject<Env> {
       entries: totalOf(layout.live),
       rebuiltEntries: totalOf(layout.next),
     };
+  }
+
+  /** Takes an erased player's id out of the shards' edges. */
+  forget(player: string, rules: Columns): Promise<void> {
+    return this.#exclusive(() => {
+      const { layout } = this.#store;
+      if (!layout) return;
+      for (const range of [layout.live?.shards, layout.next?.shards, layout.reshape?.targets].flatMap(
+        (all) => all ?? [],
+      )) {
+        range.low = keyEdgeWithout(rules, range.low, player);
+      }
+      this.#store.save();
+    });
   }
 
   /** For a board that the registry no longer counts as live. Call again with each answer until it is null. */

@@ -1,7 +1,7 @@
 // Erasure runs alone, so no other job can copy the player while it removes them.
 import { partitionOf, shardName } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
-import type { Deployment } from "../../shared/mode.ts";
+import { type Deployment, findRules } from "../../shared/mode.ts";
 import { indexOfKey } from "../../shared/range-map.ts";
 import { closedWindows, FinalFiles } from "../archive/final-files.ts";
 import { readRows, type Row, writeRows } from "../archive/parquet.ts";
@@ -56,12 +56,16 @@ async function scrubBoard(job: Job<EraseMemo>, row: BoardRow, state: Scrubbed): 
   const coordinator = platform.coordinator(board);
   const { rebuilding, retiring } = await coordinator.progress();
   if (rebuilding) return "wait";
-  if (state === "former") return retiring ? "wait" : null;
+  const mode = await platform.registry.modeById(row.modeId);
+  const rules = findRules(mode!, row.rules)!;
+  if (state === "former") return retiring ? "wait" : coordinator.forget(memo.player, rules).then(() => null);
   const { shards } = await coordinator.view();
   const first = Math.max(0, indexOfKey(shards, state.from));
   const ledger = partitionOf(memo.player, memo.deployment);
   const answers = await fanOut(shards.slice(first, first + SHARDS_PER_STEP), async ({ id }) => {
-    const answer = await platform.shard(shardName(board, id)).scrub(memo.player, ledger, memo.watermark!);
+    const answer = await platform
+      .shard(shardName(board, id))
+      .scrub({ player: memo.player, rules, ledger, watermark: memo.watermark! });
     if (answer === "moved") await coordinator.view(id);
     return answer;
   });

@@ -4,6 +4,7 @@ import type { Delivery } from "../../shared/delivery.ts";
 import { type Bucket, sampleBuckets } from "../../shared/histogram.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
+import { type Columns, keyEdgeWithout } from "../../shared/sort-key.ts";
 import type { Env } from "../runtime/cloudflare.ts";
 import { Contents } from "./contents.ts";
 import type { Entries } from "./entries.ts";
@@ -37,6 +38,13 @@ export interface Slice {
   /** Up to `before` entries before that place, then up to `after` from it on, packed. */
   entries: Bytes;
   probed?: boolean;
+}
+
+export interface Scrub {
+  player: string;
+  rules: Columns;
+  ledger: number;
+  watermark: number;
 }
 
 function sliceOf(entries: Entries, { at, before, after, probe, maxBytes }: SliceQuery): Slice {
@@ -133,9 +141,15 @@ export class Shard extends DurableObject<Env> {
     return this.summary();
   }
 
-  /** A deleted key lingers in the journal. Drops those of one player, whose ledger has reached `watermark`. */
-  scrub(player: string, ledger: number, watermark: number): "clean" | Moved | "sealed" {
+  /** A deleted key lingers in the journal, and perhaps as a page's edge. The player's ledger has reached `watermark`. */
+  scrub({ player, rules, ledger, watermark }: Scrub): "clean" | Moved | "sealed" {
     if (this.#phase !== "active") return this.#phase === "sealed" ? "sealed" : "moved";
+    for (const { id, low } of this.#store.pageHeaders()) {
+      const edge = keyEdgeWithout(rules, low, player);
+      if (edge === low) continue;
+      this.#store.moveEdge(id, edge);
+      this.#contents = undefined;
+    }
     if (!this.#store.journalHolds(utf8(player))) return "clean";
     this.#write("active", () => {
       this.#wake().records.record({ ledger, watermark, version: 0, changes: "" });

@@ -70,6 +70,10 @@ export class ShardStore {
     );
   }
 
+  moveEdge(id: number, low: Bytes): void {
+    this.#db.run("UPDATE pages SET low = ? WHERE id = ?", toBlob(low), id);
+  }
+
   deletePage(id: number): void {
     this.#db.run("DELETE FROM pages WHERE id = ?", id);
   }

@@ -32,24 +32,42 @@ const Tier = z.strictObject({
 const Tiebreaker = z.strictObject({ name: FieldName, order: Order.default("desc") });
 
 export const ModeSettingsSchema = z.strictObject({
-  order: Order,
-  operator: z.enum(["best", "latest", "sum"]),
-  decimals: z.int().min(0).max(MODE.decimals),
-  tiebreakers: list(Tiebreaker, MODE.tiebreakers).refine(...distinct(({ name }: { name: string }) => name)),
-  time_zone: z.string().max(64).refine(isTimeZone, "it must be an IANA name, such as Europe/Paris"),
-  ties: z.enum(["earliest", "shared"]),
-  windows: list(z.enum(["daily", "weekly", "monthly", "all-time"]), 4).refine(...distinct(String)),
-  seasons: list(Season, MODE.seasons).refine(...distinct(({ key }: { key: string }) => key)),
-  segments: list(FieldName, MODE.segments).refine(...distinct(String)),
-  visibility: z.enum(["private", "public"]),
-  client_scores: z.boolean(),
-  min_score: z.number().nullable(),
-  max_score: z.number().nullable(),
-  max_scores_per_minute: z.int().min(1).max(MODE.scoresPerMinute),
-  late_hours: z.number().min(0).max(MODE.lateHours),
-  history_days: z.int().min(1).max(MODE.historyDays),
-  tiers: list(Tier, MODE.tiers).refine(...distinct(({ name }: { name: string }) => name)),
-  max_shard_entries: z.int().min(MODE.minShardEntries).max(MODE.maxShardEntries),
+  order: Order.describe("desc puts high scores first, and asc low ones"),
+  operator: z.enum(["best", "latest", "sum"]).describe("How a player's scores make a standing"),
+  decimals: z.int().min(0).max(MODE.decimals).describe("Places kept exactly"),
+  tiebreakers: list(Tiebreaker, MODE.tiebreakers)
+    .refine(...distinct(({ name }: { name: string }) => name))
+    .describe("Whole-number columns, compared in turn after the score"),
+  time_zone: z
+    .string()
+    .max(64)
+    .refine(isTimeZone, "it must be an IANA name, such as Europe/Paris")
+    .describe("IANA name. Days, weeks and months begin at its midnight."),
+  ties: z.enum(["earliest", "shared"]).describe("earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4"),
+  windows: list(z.enum(["daily", "weekly", "monthly", "all-time"]), 4)
+    .refine(...distinct(String))
+    .describe("The kinds of board that a score counts on"),
+  seasons: list(Season, MODE.seasons)
+    .refine(...distinct(({ key }: { key: string }) => key))
+    .describe("Merged by key. The end is exclusive."),
+  segments: list(FieldName, MODE.segments)
+    .refine(...distinct(String))
+    .describe("Each value of each has boards of its own"),
+  visibility: z.enum(["private", "public"]).describe("Anyone may read a public mode"),
+  client_scores: z.boolean().describe("Whether players and guests may submit for themselves"),
+  min_score: z.number().nullable().describe("The lowest score taken"),
+  max_score: z.number().nullable().describe("The highest score taken"),
+  max_scores_per_minute: z.int().min(1).max(MODE.scoresPerMinute).describe("For each player"),
+  late_hours: z.number().min(0).max(MODE.lateHours).describe("How long a window stays open past its end"),
+  history_days: z
+    .int()
+    .min(1)
+    .max(MODE.historyDays)
+    .describe("The oldest ended_at taken, and how long a score can be voided"),
+  tiers: list(Tier, MODE.tiers)
+    .refine(...distinct(({ name }: { name: string }) => name))
+    .describe("Best first. An entry gets the first whose bounds it meets."),
+  max_shard_entries: z.int().min(MODE.minShardEntries).max(MODE.maxShardEntries).describe("A larger shard splits"),
 });
 
 export const ModeChanges = ModeSettingsSchema.partial();

@@ -16,7 +16,8 @@ const Flag = z.preprocess(
 const Cursor = z
   .string()
   .max(1024)
-  .regex(/^[\w-]+$/, "it must be a next_cursor from an earlier page");
+  .regex(/^[\w-]+$/, "it must be a next_cursor from an earlier page")
+  .describe("The next_cursor of the page before");
 const Limit = whole(1, REQUEST.pageEntries);
 
 export const NoQuery = z.strictObject({});
@@ -26,31 +27,40 @@ export const BoardQuery = z.strictObject({
     .string()
     .regex(/^[\w-]{1,64}:[\w-]{1,64}$/, "it must be a name and a value, such as region:eu")
     .overwrite((text) => text.replace(/:.*/, (value) => value.toLowerCase()))
-    .optional(),
+    .optional()
+    .describe("A segment's board, such as region:eu"),
 });
 
 export const TopQuery = BoardQuery.extend({
   limit: Limit.prefault(100),
   cursor: Cursor.optional(),
-  offset: whole(0, Number.MAX_SAFE_INTEGER).optional(),
+  offset: whole(0, Number.MAX_SAFE_INTEGER).optional().describe("Entries to skip, in place of cursor"),
 }).refine(({ cursor, offset }) => cursor === undefined || offset === undefined, {
   path: ["offset"],
   error: "give cursor or offset, not both",
 });
 
-export const PlayerQuery = BoardQuery.extend({ around: whole(0, REQUEST.neighbours).prefault(10) });
+export const PlayerQuery = BoardQuery.extend({
+  around: whole(0, REQUEST.neighbours).prefault(10).describe("Neighbours each way"),
+});
 
 export const LiveQuery = PlayerQuery.extend({
   limit: whole(1, LIVE.topEntries).prefault(10),
-  player_id: Id.optional(),
-  token: z.string().optional(),
+  player_id: Id.optional().describe("A player to follow"),
+  token: z.string().optional().describe("A player's token, since a browser cannot set headers here"),
 });
 
-export const RankQuery = BoardQuery.extend({ score: DecimalString, approximate: Flag.prefault(false) });
+export const RankQuery = BoardQuery.extend({
+  score: DecimalString,
+  approximate: Flag.prefault(false).describe("From the histogram alone"),
+});
 
 export const FriendsQuery = BoardQuery.extend({
   player_id: Id.optional(),
-  id: z.preprocess((ids) => [ids].flat(), list(Id, REQUEST.friends)).optional(),
+  id: z
+    .preprocess((ids) => [ids].flat(), list(Id, REQUEST.friends))
+    .optional()
+    .describe("Repeated: players to compare, in place of the stored friends"),
 });
 
 export const ExportQuery = BoardQuery.extend({
@@ -58,7 +68,9 @@ export const ExportQuery = BoardQuery.extend({
   revision: whole(1, Number.MAX_SAFE_INTEGER).optional(),
 });
 
-export const WaitQuery = z.strictObject({ wait: Flag.prefault(false) });
+export const WaitQuery = z.strictObject({
+  wait: Flag.prefault(false).describe("Answer once the boards show it, with ranks"),
+});
 
 /** An offset's "+" arrives as a space unless the caller encoded it. */
 export const ModeQuery = z.strictObject({

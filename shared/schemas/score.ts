@@ -26,11 +26,11 @@ export const ScoreBody = z.strictObject({
   mode: Name,
   player_id: Id,
   match_id: Id,
-  score: ScoreValue,
-  ended_at: Milliseconds.optional(),
+  score: ScoreValue.describe("A number, or a decimal string"),
+  ended_at: Milliseconds.optional().describe("Decides the windows. Defaults to now, except under the operator latest."),
   name: PlayerName.optional(),
-  tiebreakers: z.record(z.string(), z.int()).optional(),
-  segments: z.record(z.string(), Name.toLowerCase()).optional(),
+  tiebreakers: z.record(z.string(), z.int()).optional().describe("Every one that the mode declares"),
+  segments: z.record(z.string(), Name.toLowerCase()).optional().describe("By name. Values ignore letter case."),
   metadata: Metadata.optional(),
 });
 export type ScoreBody = z.output<typeof ScoreBody>;
