@@ -9,6 +9,7 @@ import { addModeration } from "./commands/moderation.ts";
 import { addModes } from "./commands/modes.ts";
 import { addOperations } from "./commands/operations.ts";
 import { addSubmit } from "./commands/submit.ts";
+import { addWebhooks } from "./commands/webhooks.ts";
 import { EXIT, explain } from "./errors.ts";
 import { warn } from "./output.ts";
 
@@ -25,7 +26,18 @@ const program = new Command("rostrum")
   .version(manifest.version)
   .addHelpText("after", EPILOGUE)
   .exitOverride();
-const commands = [addDev, addModes, addKeys, addSubmit, addBoards, addImport, addExport, addModeration, addOperations];
+const commands = [
+  addDev,
+  addModes,
+  addKeys,
+  addWebhooks,
+  addSubmit,
+  addBoards,
+  addImport,
+  addExport,
+  addModeration,
+  addOperations,
+];
 for (const add of commands) add(program);
 
 // A reader such as `head` may leave early.

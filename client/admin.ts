@@ -51,6 +51,18 @@ export class Admin {
     return this.#transport.json("DELETE", route`/v1/keys/${keyId}`, { repeatable: false });
   }
 
+  async webhooks(): Promise<api.Webhook[]> {
+    return (await this.#transport.json<{ webhooks: api.Webhook[] }>("GET", "/v1/webhooks")).webhooks;
+  }
+
+  createWebhook(settings: api.WebhookSettings): Promise<api.Webhook & { secret: string }> {
+    return this.#transport.json("POST", "/v1/webhooks", { body: settings, repeatable: false });
+  }
+
+  deleteWebhook(webhookId: string): Promise<void> {
+    return this.#transport.json("DELETE", route`/v1/webhooks/${webhookId}`, { repeatable: false });
+  }
+
   async ban(mode: string, playerId: string, reason?: string): Promise<void> {
     await this.#transport.json("DELETE", route`/v1/boards/${mode}/players/${playerId}`, { query: { reason } });
   }

@@ -8,6 +8,8 @@ export interface LiveView {
   top: Entry[];
   /** Null without `playerId`, or while that player has no standing. */
   player: PlayerView | null;
+  /** Something is down, so `top` may be out of date. */
+  stale?: boolean;
 }
 
 export interface LiveOptions {
@@ -82,23 +84,31 @@ export class LiveSubscription implements Subscription {
       const end = (): void => {
         if (hasEnded) return;
         hasEnded = true;
-        clearTimeout(snapshotDeadline);
+        clearInterval(heartbeat);
         this.#signal.removeEventListener("abort", end);
         socket.close();
         resolve(view !== undefined);
         if (view && !this.#signal.aborted) onConnection?.(false);
       };
-      const snapshotDeadline = setTimeout(end, this.#transport.options.timeoutMs ?? 30_000);
+      // A network can drop a socket without telling either end, so one that stays silent after a ping is given up.
+      let wasHeard = false;
+      const heartbeat = setInterval(() => {
+        if (!wasHeard) return end();
+        wasHeard = false;
+        socket.send("ping");
+      }, this.#transport.options.timeoutMs ?? 30_000);
       this.#signal.addEventListener("abort", end);
       socket.addEventListener("close", end);
       socket.addEventListener("error", end);
       socket.addEventListener("message", (event) => {
+        wasHeard = true;
+        if (event.data === "pong") return;
         const message = JSON.parse(event.data as string) as Message;
         if (hasEnded || (message.type !== "snapshot" && message.type !== "update")) return;
         const isFirst = view === undefined;
         const { top = view?.top ?? [], player = view?.player ?? null } = message;
-        view = { top, player };
-        clearTimeout(snapshotDeadline);
+        view = { top, player, stale: (message.top ? message : view)?.stale };
+
         if (isFirst) onConnection?.(true);
         onView(view);
       });

@@ -87,13 +87,14 @@ export type BatchResult =
 
 export interface Entry {
   rank: number;
-  player_id: string;
+  /** Null for an erased player on a closed board. */
+  player_id: string | null;
   name: string | null;
   score: number;
   achieved_at: string;
   tiebreakers?: Record<string, number>;
   metadata?: Record<string, unknown>;
-  tier?: string | null;
+  tier?: string;
 }
 
 /** A reply that is not exact says so. */
@@ -111,7 +112,7 @@ export interface BoardSummary extends Exactness {
   /** Closed boards only. */
   revision?: number;
   /** For the operator only. */
-  shards?: { entries: number }[];
+  shards?: { entries: number; from: number | null }[];
 }
 
 export interface TopPage extends Exactness {
@@ -179,13 +180,30 @@ export interface KeySummary {
   created_at: string;
 }
 
+export type WebhookEvent = "window.closed" | "window.revised" | "leader.changed";
+
+export interface WebhookSettings {
+  url: string;
+  events?: WebhookEvent[];
+  modes?: string[];
+}
+
+export interface Webhook {
+  webhook_id: string;
+  url: string;
+  events: WebhookEvent[];
+  /** Null covers every mode. */
+  modes: string[] | null;
+  created_at: string;
+}
+
 export interface Ban {
   player_id: string;
   reason: string | null;
   banned_at: string;
 }
 
-export interface RememberedScore extends ImportedScore {
+export interface RememberedScore extends Omit<ImportedScore, "player_id" | "name"> {
   score: number;
   ended_at: string;
   received_at: string;
