@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Entry } from "../../client/index.ts";
-import { formatFields, formatNumber } from "../common/format.ts";
+import { formatFields, formatNumber, nameOf } from "../common/format.ts";
 
 const SLIDE: KeyframeAnimationOptions = { duration: 550, easing: "cubic-bezier(0.2, 0.8, 0.2, 1)" };
 const GLOW: KeyframeAnimationOptions = { duration: 1600, easing: "ease-in" };
@@ -40,21 +40,22 @@ export function Entries({ label, entries, decimals, playerId, onPick }: EntriesP
       const { player_id, score } = entries[index]!;
       slide(row, before.get(row));
       const was = previous.get(player_id);
-      if (was && was.score !== score) row.animate({ backgroundColor: "var(--glow)", offset: 0 }, GLOW);
+      if (player_id && was && was.score !== score) row.animate({ backgroundColor: "var(--glow)", offset: 0 }, GLOW);
     });
   }, [entries]);
 
   return (
     <ol class="entries" aria-label={label} ref={list}>
-      {entries.map((entry) => {
-        const name = <bdi>{entry.name ?? entry.player_id}</bdi>;
+      {entries.map((entry, index) => {
+        const id = entry.player_id;
+        const name = <bdi>{nameOf(entry)}</bdi>;
         const details = formatFields(entry.tiebreakers, entry.metadata);
         return (
-          <li key={entry.player_id} aria-current={entry.player_id === playerId}>
+          <li key={id ?? index} aria-current={id === playerId}>
             <span class={`rank ${METALS[entry.rank - 1] ?? ""}`}>{formatNumber(entry.rank)}</span>
             <span class="who">
-              {onPick ? (
-                <button type="button" class="name" onClick={() => onPick(entry.player_id)}>
+              {onPick && id ? (
+                <button type="button" class="name" onClick={() => onPick(id)}>
                   {name}
                 </button>
               ) : (

@@ -19,6 +19,8 @@ export interface Followed {
 export function useLiveView(board: Board, limit: number, playerId: string | undefined): Followed {
   const [followed, setFollowed] = useState<Followed & { board?: Board }>({ isLive: false });
 
+  const [restarts, setRestarts] = useState(0);
+
   useEffect(() => {
     const ended = new AbortController();
     let isLive = false;
@@ -27,11 +29,15 @@ export function useLiveView(board: Board, limit: number, playerId: string | unde
       const isRefusal = error instanceof RostrumError && !error.transient;
       setFollowed((last) => ({ ...(isRefusal || last.board !== board ? {} : last), board, isLive, error }));
     };
+    let wasRefused = false;
     const subscription = board.subscribe({
       limit,
       playerId,
       onView: show,
-      onError: fail,
+      onError(error) {
+        wasRefused = true;
+        fail(error);
+      },
       onConnection(isConnected) {
         isLive = isConnected;
         setFollowed((last) => ({ ...last, isLive }));
@@ -44,7 +50,12 @@ export function useLiveView(board: Board, limit: number, playerId: string | unde
         await pause(POLL_MS, ended.signal);
         if (!isWanted()) continue;
         await Promise.all([board.top({ limit }), playerId ? board.player(playerId) : null]).then(
-          ([{ entries }, player]) => isWanted() && show({ top: entries, player }),
+          ([{ entries }, player]) => {
+            if (!isWanted()) return;
+            show({ top: entries, player });
+            // A refusal ends a subscription for good, so a board that opens again needs a new one.
+            if (wasRefused) setRestarts((count) => count + 1);
+          },
           (error: Error) => isWanted() && fail(error),
         );
       }
@@ -54,7 +65,7 @@ export function useLiveView(board: Board, limit: number, playerId: string | unde
       ended.abort();
       subscription.close();
     };
-  }, [board, limit, playerId]);
+  }, [board, limit, playerId, restarts]);
 
   return followed.board === board ? followed : { isLive: false };
 }

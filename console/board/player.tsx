@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { type Board, type PlayerView, RostrumError } from "../../client/index.ts";
 import { textOf, useAction } from "../common/action.ts";
-import { formatNumber } from "../common/format.ts";
+import { formatNumber, nameOf } from "../common/format.ts";
 import { Card, Figure } from "../common/parts.tsx";
 import { Failure, Loading } from "../common/states.tsx";
 import { Entries } from "./entries.tsx";
@@ -25,8 +25,8 @@ async function findPlayer(board: Board, text: string): Promise<string> {
   const found =
     byId ??
     entries.find(({ name }) => name?.toLocaleLowerCase() === wanted) ??
-    entries.find(({ name, player_id }) => (name ?? player_id).toLocaleLowerCase().includes(wanted));
-  if (found) return found.player_id;
+    entries.find((entry) => entry.player_id && nameOf(entry).toLocaleLowerCase().includes(wanted));
+  if (found?.player_id) return found.player_id;
   const caveat = total > entries.length ? ` Below the top ${formatNumber(NAMES_SEARCHED)}, use the player's id.` : "";
   throw new Error(`No “${text}” on this board.${caveat}`);
 }
@@ -64,6 +64,7 @@ export function PlayerCard({ board, decimals, playerId, player, onPick }: Player
         <button aria-disabled={search.isBusy}>Find</button>
       </form>
       <Failure error={search.error} />
+      {!playerId && <p class="muted">Or pick a row, to follow that player among their neighbours.</p>}
       {playerId && player === undefined && <Loading rows={2 * NEIGHBOURS + 1} />}
       {playerId && player === null && (
         <p class="muted unranked">
@@ -93,7 +94,13 @@ function Place({
         {/* Rounded down: nobody is ahead of 100%. */}
         <Figure label="Ahead of">{formatNumber(Math.floor(player.percentile * 10) / 10, 1)}%</Figure>
       </dl>
-      <Entries label="Neighbours" entries={entries} decimals={decimals} playerId={player.player_id} onPick={onPick} />
+      <Entries
+        label="Neighbours"
+        entries={entries}
+        decimals={decimals}
+        playerId={player.player_id ?? undefined}
+        onPick={onPick}
+      />
     </>
   );
 }

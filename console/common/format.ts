@@ -44,3 +44,8 @@ export function messageOf(error: Error): string {
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** An erased player keeps their place on a closed board, with neither name nor id. */
+export function nameOf({ name, player_id }: { name: string | null; player_id: string | null }): string {
+  return name ?? player_id ?? "Erased player";
+}

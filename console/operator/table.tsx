@@ -12,7 +12,7 @@ interface TableProps<Row> {
   label: string;
   rows: Row[];
   columns: Column<Row>[];
-  keyOf: (row: Row) => string;
+  keyOf: (row: Row, index: number) => string | number;
 }
 
 /** On a phone each row becomes a block, whose cells are labelled from `data-title`. */
@@ -31,8 +31,8 @@ export function Table<Row>({ label, rows, columns, keyOf }: TableProps<Row>): VN
         </tr>
       </thead>
       <tbody>
-        {rows.map((row) => (
-          <tr key={keyOf(row)}>
+        {rows.map((row, index) => (
+          <tr key={keyOf(row, index)}>
             {columns.map((column) => (
               <td class={classOf(column)} data-title={column.title}>
                 <div>{column.cell(row)}</div>

@@ -1,4 +1,6 @@
 import { render } from "preact";
 import "../common/base.css";
+import { App } from "./app.tsx";
+import "./reference.css";
 
-render(<h1>Rostrum API reference</h1>, document.body);
+render(<App />, document.body);

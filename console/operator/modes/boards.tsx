@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { BoardName, Entry, ModeWithWindows, StartedJob } from "../../../client/index.ts";
 import { useAction } from "../../common/action.ts";
-import { formatNumber, formatTime, SECOND } from "../../common/format.ts";
+import { formatNumber, formatTime, nameOf, SECOND } from "../../common/format.ts";
 import { Card, Figure } from "../../common/parts.tsx";
 import { useResource } from "../../common/resource.ts";
 import { Empty, Failure, Loaded } from "../../common/states.tsx";
@@ -86,9 +86,13 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
       cell: ({ rank, player_id, name }) => (
         <span class="ranked">
           <span class="muted">{rank}</span>
-          <a href={linkTo("players", { mode: mode.name, player: player_id })}>
-            <bdi>{name ?? player_id}</bdi>
-          </a>
+          {player_id ? (
+            <a href={linkTo("players", { mode: mode.name, player: player_id })}>
+              <bdi>{nameOf({ name, player_id })}</bdi>
+            </a>
+          ) : (
+            nameOf({ name, player_id })
+          )}
         </span>
       ),
     },
@@ -140,7 +144,7 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
         <Loaded resource={top}>
           {({ entries }) =>
             entries.length > 0 ? (
-              <Table label="Top" rows={entries} columns={columns} keyOf={(entry) => entry.player_id} />
+              <Table label="Top" rows={entries} columns={columns} keyOf={(entry, index) => entry.player_id ?? index} />
             ) : (
               <Empty title="No scores on this board" />
             )
@@ -190,7 +194,7 @@ function BoardJobs({
         Rebuild
       </button>
       <button type="button" class="danger" onClick={close}>
-        Close
+        Close window
       </button>
     </div>
   );

@@ -32,13 +32,19 @@ export function ModeForm({ mode, onSave }: ModeFormProps): VNode {
   const save = action.submit(async (fields) => onSave(mode?.name ?? textOf(fields, "name"), settingsOf(fields, mode)));
   return (
     <form class="stack" onSubmit={save}>
-      <Rules mode={mode} />
-      <Windows mode={mode} />
-      <Seasons mode={mode} />
-      <Tiers mode={mode} />
-      <Limits mode={mode} />
+      {/* Keyed, so that the inputs start again from what the server saved. */}
+      <div class="stack" key={JSON.stringify(mode)}>
+        <Rules mode={mode} />
+        <Windows mode={mode} />
+        <Seasons mode={mode} />
+        <Tiers mode={mode} />
+        <Limits mode={mode} />
+      </div>
       <div class="save-bar">
         <Failure error={action.error} />
+        {!action.error && (
+          <p class="muted">{mode ? "Changes take effect within 5 seconds." : "It takes scores at once."}</p>
+        )}
         <button class="primary" aria-disabled={action.isBusy}>
           {mode ? "Save" : "Create mode"}
         </button>

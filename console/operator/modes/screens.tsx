@@ -98,8 +98,7 @@ function Settings({ mode, onSaved }: { mode: Mode; onSaved: () => void }): VNode
     });
   return (
     <>
-      {/* The form keeps its own values, so it starts again from what the server saved. */}
-      <ModeForm key={JSON.stringify(mode)} mode={mode} onSave={save} />
+      <ModeForm mode={mode} onSave={save} />
       <Card
         title="Delete mode"
         note="Removes every board and score of this mode."

@@ -39,6 +39,9 @@ export function ShardChart({ mode: { order, decimals, max_shard_entries }, shard
           style={{ height: `${(entries / largest) * 100}%` }}
         >
           <span>{formatNumber(entries)}</span>
+          <small>
+            {score(start)} – {score(end)}
+          </small>
         </div>
       </li>
     );
