@@ -1,0 +1,75 @@
+// The operator's side of the API. Requests go to the routes' own schemas and handlers, past HTTP and sign-in.
+
+export const MODE = "arena";
+
+const ISOLATES = 2;
+const MAX_TRIES = 200;
+const REQUEST = { headers: new Headers() };
+
+export class Api {
+  #world;
+  #routes;
+  #isolates = [];
+
+  constructor(world) {
+    this.#world = world;
+    this.#routes = new Map(world.product.ROUTES.map((route) => [`${route.method} ${route.path}`, route]));
+  }
+
+  /** As after a deploy: no cache is left. */
+  restart() {
+    this.#isolates = [];
+  }
+
+  /** One try. `unchecked` joins the body after its schema, for a setting that is below the product's floor. */
+  async request(name, { query = {}, body = {}, unchecked, ...params }: any = {}) {
+    const world = this.#world;
+    const route = this.#routes.get(name);
+    const { services } = (this.#isolates[world.random.between(0, ISOLATES - 1)] ??= world.newIsolate({
+      servesRequests: true,
+    }));
+    const call = {
+      services,
+      request: REQUEST,
+      caller: { kind: "operator" },
+      params: { mode: MODE, ...params },
+      query: route.query?.parse(query),
+      body: { ...route.body?.parse(body), ...unchecked },
+    };
+    let cause;
+    const response = await route
+      .handle(call)
+      .catch((error) => world.product.problemResponse((cause = error), services.platform));
+    const reply = { status: response.status, body: JSON.parse(response.text) };
+    world.trace?.(name, { ...params, query, body, unchecked }, reply);
+    if (reply.status === 500) throw cause;
+    return reply;
+  }
+
+  /** Tries until the answer is not 503, as a game server would. */
+  async insist(name, input?) {
+    for (let tries = 1; tries <= MAX_TRIES; tries++) {
+      const reply = await this.request(name, input);
+      if (reply.status !== 503) return reply;
+      await this.#world.clock.sleep(Math.min(2000, 100 * tries));
+    }
+    throw new Error(`stuck: ${name} answered 503 ${MAX_TRIES} times`);
+  }
+
+  /** The body of a request that must succeed. */
+  async must(name, input?) {
+    const { status, body } = await this.insist(name, input);
+    if (status >= 300) throw new Error(`${name} answered ${status}: ${body.detail}`);
+    return body;
+  }
+
+  async finish({ job_id }) {
+    let job;
+    for (let tries = 1; tries <= MAX_TRIES; tries++) {
+      await this.#world.clock.sleep(Math.min(10_000, 500 * tries));
+      job = await this.must("GET /v1/jobs/:job_id", { job_id });
+      if (job.state !== "running") return job;
+    }
+    throw new Error(`stuck: ${JSON.stringify(job)}`);
+  }
+}

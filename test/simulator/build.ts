@@ -1,0 +1,69 @@
+// Bundles the product for Node, with one deliberate bug if asked.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { compileFunction } from "node:vm";
+import { build } from "esbuild";
+
+const ROOT = join(import.meta.dirname, "../..");
+
+const runtime = {
+  name: "runtime",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^cloudflare:workers$/ }, ({ path }) => ({ path, namespace: "runtime" }));
+    bundler.onLoad({ filter: /./, namespace: "runtime" }, () => ({
+      contents: `
+        export class DurableObject { constructor(ctx, env) { this.ctx = ctx; this.env = env; } }
+        export function waitUntil() { throw new TypeError("waitUntil was reached around the Platform"); }`,
+    }));
+  },
+};
+
+/** Node's own Response makes a stream for each body, which costs more than most requests do. */
+class PlainResponse {
+  status;
+  text;
+
+  constructor(body, { status = 200 }) {
+    this.status = status;
+    this.text = typeof body === "string" ? body : Buffer.from(body).toString();
+  }
+}
+
+function mutate({ file, from, to }) {
+  const target = join(ROOT, file);
+  const pieces = readFileSync(target, "utf8").split(from);
+  if (pieces.length !== 2) throw new Error(`${file} must hold this text once, not ${pieces.length - 1} times: ${from}`);
+  return {
+    name: "mutation",
+    setup(bundler) {
+      let applied = false;
+      bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+        if (path !== target) return undefined;
+        applied = true;
+        return { contents: pieces.join(to), loader: "ts" };
+      });
+      bundler.onEnd(() => (applied ? undefined : { errors: [{ text: `${file} is not part of the product` }] }));
+    },
+  };
+}
+
+/** Each call gives a separate copy, so changing its limits touches nothing else. */
+export async function buildProduct(mutation?) {
+  const { outputFiles } = await build({
+    entryPoints: [join(import.meta.dirname, "product.ts")],
+    bundle: true,
+    write: false,
+    platform: "node",
+    format: "cjs",
+    loader: { ".sql": "text" },
+    logLevel: "silent",
+    plugins: mutation ? [runtime, mutate(mutation)] : [runtime],
+  });
+  const module = { exports: {} as any };
+  const load = compileFunction(`"use strict";${outputFiles[0].text}`, ["module", "require", "Response"], {
+    filename: "product.js",
+  });
+  load(module, createRequire(import.meta.url), PlainResponse);
+  return { ...module.exports, defaultLimits: structuredClone({ ...module.exports.limits }) };
+}

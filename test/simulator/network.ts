@@ -1,0 +1,115 @@
+// Calls between objects, and from Workers to objects.
+import { Fault } from "./faults.ts";
+import { Host } from "./host.ts";
+
+/** The waits of the product's own retry rule, which lives in the part that the simulator replaces. */
+const RETRY_DELAYS_MS = [20, 200];
+
+export const isDerived = (host) => host.kind === "Shard" || host.kind === "Coordinator";
+
+/** As structuredClone, which is many times slower for the plain data that nearly every call carries. */
+function copy(value) {
+  if (typeof value !== "object" || value === null) return typeof value === "function" ? structuredClone(value) : value;
+  if (Array.isArray(value)) return value.map(copy);
+  if (Object.getPrototypeOf(value) !== Object.prototype) return structuredClone(value);
+  const copied = { ...value };
+  for (const key in copied) copied[key] = copy(copied[key]);
+  return copied;
+}
+
+function isBug(error) {
+  return [TypeError, RangeError, ReferenceError, SyntaxError].some((type) => error instanceof type);
+}
+
+export class Network {
+  hosts = new Map();
+  inFlight = 0;
+  #world;
+  /** A call does not outlive an outage of the whole service. */
+  #outages = 0;
+  #stub = {
+    get: ({ caller, kind, name }, method) => {
+      const host = this.#host(kind, name);
+      return (...args) =>
+        new Promise((resolve, reject) => this.#send({ caller, host, method, args: copy(args), resolve, reject }, 0));
+    },
+  };
+
+  constructor(world) {
+    this.#world = world;
+  }
+
+  remote(caller, kind, name) {
+    return new Proxy({ caller, kind, name }, this.#stub);
+  }
+
+  /** Resets every object, and fails every call that is on its way. */
+  cut() {
+    this.#outages++;
+    for (const host of this.hosts.values()) host.reset();
+  }
+
+  #host(kind, name) {
+    const key = `${kind} ${name}`;
+    if (!this.hosts.has(key)) this.hosts.set(key, new Host(this.#world, kind, name));
+    return this.hosts.get(key);
+  }
+
+  #send(call, tries) {
+    const { clock, faults, random } = this.#world;
+    const answer = (outcome) =>
+      clock.after(faults.latency("call_delayed"), () => this.#receive(call, tries, outcome), call.caller);
+    // Not for a request: a ban that lands after its caller has gone on to lift it has no one right result.
+    if (!call.caller.servesRequests && faults.strikes("call_landed_after_failing")) {
+      this.#travel(call, random.between(1, 3000), () => {});
+      return answer({ error: new Fault("the connection was lost") });
+    }
+    this.#travel(call, faults.latency("call_delayed"), answer);
+  }
+
+  #travel(call, ms, answer) {
+    const outages = this.#outages;
+    this.inFlight++;
+    const done = (outcome) => {
+      this.inFlight--;
+      this.#world.trace?.(
+        `${call.host.kind} ${call.host.name} ${call.method}`,
+        call.args,
+        outcome.error?.message ?? outcome.value,
+      );
+      answer(outcome);
+    };
+    this.#world.clock.after(ms, () =>
+      outages === this.#outages ? this.#arrive(call, done) : done({ error: new Fault("the service is down") }),
+    );
+  }
+
+  #arrive({ host, method, args }, done) {
+    const { clock, faults, random } = this.#world;
+    if (faults.strikes("object_reset")) host.reset();
+    if (isDerived(host) && host.storage.exists && faults.strikes("storage_destroyed")) host.destroy();
+    if (faults.strikes("object_down")) {
+      host.downUntil = clock.now + random.between(200, 4000);
+      host.reset();
+    }
+    if (clock.now < host.downUntil) return done({ error: new Fault("the object is down") });
+    if (faults.strikes("call_failed_before")) return done({ error: new Fault("the call was lost") });
+    host.invoke(method, args, ({ value, error }) => {
+      if (isBug(error)) clock.fail(error);
+      // An error's class does not cross a call.
+      if (error) return done({ error: error instanceof Fault ? error : new Error(error.message) });
+      if (faults.strikes("call_failed_after")) return done({ error: new Fault("the reply was lost") });
+      done({ value: copy(value) });
+    });
+  }
+
+  #receive(call, tries, { value, error }) {
+    const { clock, faults, random } = this.#world;
+    const { caller } = call;
+    if (caller.host && faults.strikes("object_reset")) return caller.host.reset();
+    if (!error) return call.resolve(value);
+    const retryable = error instanceof Fault && tries < RETRY_DELAYS_MS.length && random.chance(0.5);
+    if (retryable) clock.after(RETRY_DELAYS_MS[tries], () => this.#send(call, tries + 1), caller);
+    else call.reject(error);
+  }
+}

@@ -1,0 +1,122 @@
+// What one seed's run is like. Each seed leaves many faults and actions out, since one can hide another.
+import { DAY, HOUR, SECOND } from "../../shared/limits.ts";
+
+const MIDNIGHT = Date.UTC(2027, 2, 10);
+
+/** The highest chance of each fault, at each point where it can strike. */
+export const FAULT_RATES = {
+  message_lost: 0.2,
+  message_repeated: 0.4,
+  message_delayed: 0.4,
+  send_failed: 0.1,
+  consumer_crashed: 0.1,
+  call_delayed: 0.05,
+  call_failed_before: 0.05,
+  call_failed_after: 0.05,
+  call_landed_after_failing: 0.03,
+  object_reset: 0.05,
+  object_down: 0.004,
+  storage_destroyed: 0.005,
+  alarm_late: 0.1,
+  alarm_repeated: 0.1,
+  r2_delayed: 0.05,
+  r2_failed_before: 0.05,
+  r2_failed_after: 0.05,
+  r2_short_list: 0.4,
+};
+
+/** Limits small enough for a few players to reach their edges. */
+function smallLimits(random) {
+  const pick = (...values) => random.pick(values);
+  return {
+    LEDGER: {
+      batchBytes: pick(500, 1500, 60_000, 60_000),
+      backlogBytes: pick(3000, 1e6, 1e6),
+      commitEventBytes: pick(300, 1e5),
+      batchesInFlight: pick(2, 8, 8),
+      segmentBytes: pick(1500, 1e6),
+      inlineScores: pick(1, 2, 8),
+      scanRows: pick(2, 5, 2000),
+      scanBytes: pick(1500, 1e6),
+      sendIntervalMs: pick(100, 250),
+      resendMs: pick(500, 2000),
+      maxBackoffMs: 4 * SECOND,
+    },
+    SHARD: {
+      pageEntries: pick(2, 4, 512),
+      cacheBytes: pick(1, 1e6),
+      journalBytes: pick(300, 1e6),
+      journalRows: pick(1, 4, 512),
+      chunkBytes: pick(1, 1e6),
+    },
+    CONSUMER: { calls: pick(12, 8000, 8000), moves: pick(1, 3) },
+    BOARD: { splitParts: pick(2, 16), inheritedShards: pick(1, 3, 3), mergeDelayMs: pick(SECOND, 12 * HOUR) },
+    ARCHIVE: {
+      fileBytes: pick(4000, 4e6),
+      fileSegments: pick(4, 500),
+      chunkBytes: pick(100, 5e5),
+      indexBytes: pick(300, 1e5),
+    },
+    JOB: { tickMs: pick(4 * SECOND, 15 * SECOND) },
+  };
+}
+
+function modeOf(random, start, large) {
+  const season = {
+    key: "season-1",
+    starts_at: new Date(start - HOUR).toISOString(),
+    ends_at: new Date(start + random.between(2, 12) * SECOND).toISOString(),
+  };
+  const windows = random.pick([["all-time"], ["all-time"], ["daily"], ["daily", "all-time"]]);
+  return {
+    operator: random.pick(["best", "latest", "sum", "sum"]),
+    order: random.pick(["desc", "asc"]),
+    ties: random.pick(["earliest", "shared"]),
+    tiebreakers: random.chance(0.25) ? [{ name: "deaths", order: "asc" }] : [],
+    windows,
+    seasons: windows.length === 1 && random.chance(0.2) ? [season] : [],
+    segments: random.chance(0.15) ? ["region"] : [],
+    late_hours: random.pick([0, 0, 1 / 1024, 24]),
+    history_days: random.pick([1, 1, 30]),
+    max_shard_entries: large ? 100 : random.pick([3, 4, 6, 8]),
+  };
+}
+
+export function makePlan(random) {
+  // A few runs keep the real limits and send enough to fill messages.
+  const large = random.chance(0.005);
+  const start = MIDNIGHT - random.between(1, 12) * SECOND;
+  const sometimes = (chance, weight) => (random.chance(chance) ? weight : 0);
+  return {
+    large,
+    start,
+    partitions: random.between(1, 3),
+    players: large ? 200 : random.between(5, 12),
+    mode: modeOf(random, start, large),
+    limits: large ? {} : smallLimits(random),
+    faultRates: Object.fromEntries(
+      Object.entries(FAULT_RATES).map(([kind, rate]) => [kind, rate * random.pick([0, 0, 0.3, 1])]),
+    ),
+    actions: large ? 10 : random.between(12, 30),
+    pauseMs: random.pick([100, 400, 1000]),
+    weights: {
+      submit: 24,
+      submitBatch: 10,
+      resubmit: 4,
+      rename: sometimes(0.7, 4),
+      toggleBan: sometimes(0.7, 6),
+      voidScore: sometimes(0.7, 6),
+      read: sometimes(0.5, 5),
+      resize: sometimes(0.5, 2),
+      rebuild: sometimes(0.4, 2),
+      verify: sometimes(0.15, 1),
+      close: sometimes(0.25, 1),
+      compact: sometimes(0.15, 2),
+      replay: sometimes(0.15, 2),
+      erase: sometimes(0.15, 2),
+    },
+    /** Days long, so that windows lapse and scores expire. */
+    outageMs: sometimes(0.2, random.pick([1, 3, 3, 10]) * DAY + HOUR),
+    restoreInto: sometimes(0.12, random.between(1, 3)),
+  };
+}

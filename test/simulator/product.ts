@@ -1,0 +1,13 @@
+// The production code that a simulation runs. build.ts bundles this file.
+import "temporal-polyfill/global";
+
+export { Coordinator } from "../../durable-objects/coordinator/coordinator.ts";
+export { Jobs } from "../../durable-objects/jobs/jobs.ts";
+export { Ledger } from "../../durable-objects/ledger/ledger.ts";
+export { Registry } from "../../durable-objects/registry/registry.ts";
+export { Shard } from "../../durable-objects/shard/shard.ts";
+export * as limits from "../../shared/limits.ts";
+export { problemResponse } from "../../workers/http/reply.ts";
+export { handleQueue } from "../../workers/queue/handler.ts";
+export { ROUTES } from "../../workers/routes/index.ts";
+export { Services } from "../../workers/services.ts";

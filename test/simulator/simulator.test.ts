@@ -1,0 +1,65 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { buildProduct } from "./build.ts";
+import { MUTATIONS } from "./mutations.ts";
+import { FAULT_RATES } from "./plan.ts";
+import { describeFailure, simulate } from "./simulate.ts";
+
+const QUICK_SEEDS = 100;
+/** A search, since any change to the product changes which seeds meet a bug. It ends at the first. */
+const SEARCHED_SEEDS = 400;
+
+let product;
+beforeAll(async () => {
+  product = await buildProduct();
+});
+
+async function traceOf(seed) {
+  const lines = [];
+  await simulate(product, seed, (line) => lines.push(line));
+  return lines;
+}
+
+test("every board equals the model, through every fault and operation", async () => {
+  const failures = [];
+  const reached = new Set();
+  for (let seed = 1; seed <= QUICK_SEEDS; seed++) {
+    const { error, counts } = await simulate(product, seed);
+    if (error) failures.push(describeFailure(seed, error));
+    for (const what in counts) reached.add(what);
+  }
+  expect(failures).toEqual([]);
+  const wanted = [
+    ...Object.keys(FAULT_RATES),
+    ..."split merge ban ban_lifted void rebuild_done shard_lost coordinator_lost window_closed".split(" "),
+    ..."board_revised replay_swapped erase outage restore".split(" "),
+  ];
+  expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
+});
+
+test("a seed replays event for event, whatever ran before it", async () => {
+  const first = await traceOf(1);
+  expect(await traceOf(2)).not.toEqual(first);
+  expect(await traceOf(1)).toEqual(first);
+});
+
+describe("a deliberate bug", () => {
+  test.for(Object.keys(MUTATIONS))("%s is caught, by a seed that passes without it", async (name) => {
+    const broken = await buildProduct(MUTATIONS[name]);
+    let [seed, error] = [0, undefined];
+    while (seed < SEARCHED_SEEDS && !error?.message.includes("differs from the model"))
+      ({ error } = await simulate(broken, ++seed));
+    expect(error?.message).toContain("differs from the model");
+    expect((await simulate(broken, seed)).error?.message).toBe(error.message);
+    expect((await simulate(product, seed)).error).toBeUndefined();
+  });
+
+  test("fails to build if its text is gone", async () => {
+    const gone = { ...MUTATIONS.seal, from: "text that the shard never had" };
+    await expect(buildProduct(gone)).rejects.toThrow("must hold this text once, not 0 times");
+  });
+
+  test("fails to build if its file is no longer bundled", async () => {
+    const elsewhere = { file: "package.json", from: '"private"', to: '"public"' };
+    await expect(buildProduct(elsewhere)).rejects.toThrow("is not part of the product");
+  });
+});

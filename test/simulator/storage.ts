@@ -1,0 +1,124 @@
+// An object's SQLite storage, with the limits that Cloudflare enforces and the local runtime does not.
+import { DatabaseSync } from "node:sqlite";
+import { PLATFORM } from "../../shared/limits.ts";
+
+/** Making tables and preparing statements would be most of a run, so emptied databases are used again. */
+const spare = new Map();
+
+function sizeOf(value) {
+  return typeof value === "string" ? Buffer.byteLength(value) : (value?.byteLength ?? 8);
+}
+
+/** The bound values stand in for the row: no statement here builds a large one from anything else. */
+function checkLimits(text, values) {
+  const over = (what, size, limit) => {
+    if (size > limit) throw new RangeError(`${size} ${what}, and the platform allows ${limit}: ${text.slice(0, 80)}`);
+  };
+  const rowBytes = values.reduce((bytes, value) => bytes + sizeOf(value), 0);
+  over("bytes in a statement", text.length, PLATFORM.statementBytes);
+  over("bound parameters", values.length, PLATFORM.boundParameters);
+  over("bytes in a row", rowBytes, PLATFORM.rowBytes);
+}
+
+/** node:sqlite binds a view of no memory as NULL. */
+const EMPTY_BLOB = new Uint8Array(1).subarray(1);
+
+function toBound(value) {
+  if (value?.byteLength === 0) return EMPTY_BLOB;
+  return value instanceof ArrayBuffer ? new Uint8Array(value) : value;
+}
+
+class Connection {
+  db = new DatabaseSync(":memory:");
+  migrations = new Set();
+  #statements = new Map();
+
+  constructor() {
+    this.db.exec("PRAGMA temp_store = MEMORY");
+  }
+
+  #prepare(text) {
+    // SQLite compiles a statement again each time that a bare parameter is bound as its limit.
+    const statement = this.db.prepare(text.replaceAll("LIMIT ?", "LIMIT 0 + ?"), { returnArrays: true });
+    this.#statements.set(text, statement);
+    return statement;
+  }
+
+  query(text, values = []) {
+    const statement = this.#statements.get(text) ?? this.#prepare(text);
+    const rows = statement.all(...values.map(toBound));
+    for (const row of rows)
+      for (let i = 0; i < row.length; i++) if (row[i] instanceof Uint8Array) row[i] = row[i].buffer;
+    return rows;
+  }
+
+  tables() {
+    return this.query("SELECT name FROM sqlite_master WHERE type = 'table'").flat();
+  }
+}
+
+export class Storage {
+  #pool;
+  /** Absent until the object makes its tables. */
+  #connection;
+
+  /** Objects of one `kind` have the same tables. */
+  constructor(kind) {
+    if (!spare.has(kind)) spare.set(kind, []);
+    this.#pool = spare.get(kind);
+  }
+
+  get exists() {
+    return this.#connection !== undefined;
+  }
+
+  get bytes() {
+    return this.exists ? this.exec("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0] : 0;
+  }
+
+  exec(text, values = []) {
+    checkLimits(text, values);
+    if (/^(--|CREATE|ALTER|DROP)/.test(text)) return this.#migrate(text);
+    if (this.#connection) return this.#connection.query(text, values);
+    if (text.includes("sqlite_master")) return [];
+    throw new RangeError(`no such table: ${text}`);
+  }
+
+  transaction(work) {
+    const before = this.#connection;
+    before?.query("SAVEPOINT work");
+    try {
+      return work();
+    } catch (error) {
+      if (before) before.query("ROLLBACK TO work");
+      else this.wipe();
+      throw error;
+    } finally {
+      before?.query("RELEASE work");
+    }
+  }
+
+  /** Every stored value, as text. */
+  dump() {
+    const rows = this.#connection?.tables().flatMap((table) => this.exec(`SELECT * FROM ${table}`)) ?? [];
+    return rows
+      .flat()
+      .map((value) => Buffer.from(value instanceof ArrayBuffer ? value : String(value)).toString())
+      .join("\n");
+  }
+
+  wipe() {
+    const connection = this.#connection;
+    if (!connection) return;
+    for (const table of connection.tables()) connection.query(`DELETE FROM ${table}`);
+    this.#pool.push(connection);
+    this.#connection = undefined;
+  }
+
+  #migrate(script) {
+    const { db, migrations } = (this.#connection ??= this.#pool.pop() ?? new Connection());
+    if (!migrations.has(script)) db.exec(script);
+    migrations.add(script);
+    return [];
+  }
+}
