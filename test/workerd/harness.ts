@@ -17,7 +17,7 @@ export const { calls, logs } = watched;
 export const START = Date.parse("2026-10-16T12:00:00Z");
 export const ORIGIN = "https://rostrum.test";
 /** Polls after which a wait counts as a hang. */
-const PATIENCE = 4000;
+const PATIENCE = 3000;
 
 let services: Services;
 let matches = 0;
@@ -27,6 +27,7 @@ async function abortWith(abort: () => Promise<void>) {
   for (let polls = 0; watched.cacheWrites > 0 && polls < 40; polls++) await pause(5);
   await abort();
   watched.running.clear();
+  for (const object of watched.objects.values()) object.aborted = true;
   watched.queue.messages = watched.cacheWrites = 0;
 }
 
@@ -36,7 +37,13 @@ const isWorking = () =>
 /** Destroys every object, and the bucket's contents too. */
 export async function resetAll() {
   watched.interceptors.clear();
+  // The runtime deletes the storage only of objects that are in memory.
+  const asleep = [...watched.objects.values()].filter(({ kind, name, aborted }) => aborted || kind === name);
+  await Promise.allSettled(asleep.map(({ kind, name }) => runInDurableObject(stubOf(kind, name), () => {})));
   await abortWith(reset);
+  watched.objects.clear();
+  for (let left; (left = (await platform.bucket.list()).objects).length > 0;)
+    await platform.bucket.delete(left.map(({ key }) => key));
   watched.offset = START - Date.now();
   watched.alarms.clear();
   calls.length = logs.length = 0;

@@ -5,7 +5,7 @@ import { Buffer } from "node:buffer";
 import { PLATFORM } from "../../../shared/limits.ts";
 
 const breaches: string[] = [];
-const invocations = new AsyncLocalStorage<{ subrequests: number }>();
+const invocations = new AsyncLocalStorage<{ owner: string; subrequests: number }>();
 
 function check(limit: keyof typeof PLATFORM, value: number) {
   if (value <= PLATFORM[limit]) return;
@@ -36,9 +36,11 @@ const messageBytes = (body: unknown, contentType = "json") =>
   contentType === "json" ? Buffer.byteLength(JSON.stringify(body)) : cloneBytes(body);
 
 /** Runs `work` with a subrequest budget of its own, unless it is already part of an invocation. */
-export function invocation<T>(work: () => T): T {
-  return invocations.getStore() ? work() : invocations.run({ subrequests: 0 }, work);
+export function invocation<T>(work: () => T, owner = "worker"): T {
+  return invocations.getStore() ? work() : invocations.run({ owner, subrequests: 0 }, work);
 }
+
+export const currentOwner = () => invocations.getStore()?.owner ?? "test";
 
 export function noteSubrequest(payload?: unknown) {
   const current = invocations.getStore();

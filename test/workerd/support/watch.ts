@@ -3,10 +3,10 @@
 import { DurableObject, env } from "cloudflare:workers";
 import { platformOf } from "../../../durable-objects/runtime/cloudflare.ts";
 import * as main from "../../../workers/index.ts";
-import { checkPayload, guardBindings, guardSql, invocation, noteSubrequest } from "./guard.ts";
+import { checkPayload, currentOwner, guardBindings, guardSql, invocation, noteSubrequest } from "./guard.ts";
 
 export interface Call {
-  /** The caller: "worker" or an object's kind. */
+  /** The caller: "worker", "consumer", "test" or an object's kind. */
   from: string;
   /** "ledger", "shard", "coordinator", "registry", "jobs", "bucket", "queue" and so on. */
   kind: string;
@@ -30,12 +30,15 @@ export const watched = {
   /** Messages inside the Queue, and when the last went in, by the real clock. */
   queue: { messages: 0, sentAt: 0 },
   cacheWrites: 0,
+  /** Every object that has been constructed, and whether it has been aborted since. */
+  objects: new Map<string, { kind: string; name: string; aborted: boolean }>(),
 };
 
 export const now = () => Date.now() + watched.offset;
 export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function dispatch(call: Call, real: () => Promise<unknown>) {
+async function dispatch(target: Omit<Call, "from">, real: () => Promise<unknown>) {
+  const call = { ...target, from: currentOwner() };
   watched.calls.push(call);
   const chain = [...watched.interceptors].reduce(
     (proceed, interceptor) => async () => interceptor(call, proceed),
@@ -44,7 +47,7 @@ async function dispatch(call: Call, real: () => Promise<unknown>) {
   return chain();
 }
 
-function watchRemote(remote: any, from: string, kind: string, name: string) {
+function watchRemote(remote: any, kind: string, name: string) {
   const invoke = async (method: string, args: unknown[]) => {
     if (kind === "bucket") return remote[method](...args);
     noteSubrequest(args);
@@ -58,23 +61,23 @@ function watchRemote(remote: any, from: string, kind: string, name: string) {
       get:
         (_target, method: string) =>
         (...args: unknown[]) =>
-          dispatch({ from, kind, name, method, args }, () => invoke(method, args)),
+          dispatch({ kind, name, method, args }, () => invoke(method, args)),
     },
   );
 }
 
 const platforms = new WeakSet<object>();
 
-function watchPlatform(bindings: any, from: string) {
+function watchPlatform(bindings: any) {
   const platform: any = platformOf(bindings);
   if (platforms.has(platform)) return platform;
   platforms.add(platform);
   const real = { ...platform };
-  for (const kind of ["registry", "jobs", "bucket"]) platform[kind] = watchRemote(real[kind], from, kind, kind);
+  for (const kind of ["registry", "jobs", "bucket"]) platform[kind] = watchRemote(real[kind], kind, kind);
   for (const kind of ["ledger", "shard", "coordinator", "hub"].filter((one) => one in real))
-    platform[kind] = (name: string) => watchRemote(real[kind](name), from, kind, name);
+    platform[kind] = (name: string) => watchRemote(real[kind](name), kind, name);
   platform.send = (batch: unknown) =>
-    dispatch({ from, kind: "queue", name: "changes", method: "send", args: [batch] }, () => {
+    dispatch({ kind: "queue", name: "changes", method: "send", args: [batch] }, () => {
       watched.queue = { messages: watched.queue.messages + 1, sentAt: Date.now() };
       return real.send(batch);
     });
@@ -92,6 +95,7 @@ function watchPlatform(bindings: any, from: string) {
 
 function watchAlarm({ id, storage }: DurableObjectState, kind: string) {
   const key = String(id);
+  watched.objects.set(key, { kind, name: id.name!, aborted: false });
   for (const run of watched.running) if (run.id === key) watched.running.delete(run);
   const [setAlarm, deleteAll] = [storage.setAlarm.bind(storage), storage.deleteAll.bind(storage)];
   storage.setAlarm = (time) => {
@@ -101,9 +105,9 @@ function watchAlarm({ id, storage }: DurableObjectState, kind: string) {
   storage.deleteAll = () => (watched.alarms.delete(key), deleteAll());
 }
 
-function tracked(id: string, method: string, work: () => unknown) {
+function tracked(kind: string, id: string, method: string, work: () => unknown) {
   const alarm = method === "alarm" ? watched.alarms.get(id) : undefined;
-  const result = invocation(work);
+  const result = invocation(work, kind);
   if (!(result instanceof Promise)) return result;
   const run = { id, method };
   watched.running.add(run);
@@ -118,7 +122,7 @@ function watchClass(kind: string, Class: any) {
   for (const [method, { value }] of Object.entries(Object.getOwnPropertyDescriptors(Class.prototype))) {
     if (method === "constructor" || typeof value !== "function") continue;
     Class.prototype[method] = function (...args: unknown[]) {
-      return tracked(String(this.ctx.id), method, () => value.apply(this, args));
+      return tracked(kind, String(this.ctx.id), method, () => value.apply(this, args));
     };
   }
   if (Parent !== DurableObject) return watchClass(kind, Parent);
@@ -128,7 +132,7 @@ function watchClass(kind: string, Class: any) {
     class extends DurableObject {
       constructor(ctx: DurableObjectState, bindings: any) {
         super(ctx, bindings);
-        watchPlatform(bindings, kind);
+        watchPlatform(bindings);
         watchAlarm(ctx, kind);
         guardSql(ctx.storage.sql);
       }
@@ -140,11 +144,11 @@ const { default: worker, ...classes } = main as any;
 for (const [name, Class] of Object.entries(classes)) watchClass(name.toLowerCase(), Class);
 for (const [name, handler] of Object.entries<any>(worker)) {
   worker[name] = (event: any, bindings: unknown, ctx: unknown) => {
-    watchPlatform(bindings, "worker");
+    watchPlatform(bindings);
     if (name === "queue") watched.queue.messages = Math.max(0, watched.queue.messages - event.messages.length);
-    return tracked("worker", name, () => handler(event, bindings, ctx));
+    return tracked(name === "queue" ? "consumer" : "worker", "worker", name, () => handler(event, bindings, ctx));
   };
 }
 guardBindings((env as any).CHANGES, (env as any).ARCHIVE);
 
-export const platform: ReturnType<typeof platformOf> = watchPlatform(env, "worker");
+export const platform: ReturnType<typeof platformOf> = watchPlatform(env);
