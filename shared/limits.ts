@@ -79,7 +79,9 @@ export const ACCESS = {
   guestsPerMinute: 20,
   /** With a player's own token, per player and isolate. A rename rewrites each of their entries. */
   renamesPerMinute: 10,
-  /** Look-ups of names that turn out not to exist, per client address and isolate. */
+  /** Open boards in a mode past which a player's own score cannot bring a new segment value. */
+  playerMadeBoards: 1000,
+  /** Look-ups of keys, modes and boards that turn out not to exist, per client address and isolate. */
   unknownLookupsPerSecond: 50,
 } as const;
 
@@ -90,8 +92,8 @@ export const CACHE = {
   settingsMs: 4 * SECOND,
   /** How long a job waits before it trusts that no Worker holds older settings or standings. */
   outlastMs: 5 * SECOND,
-  /** How long a data centre keeps a page past its freshness, to serve while a shard is down. */
-  lastGoodMs: 5 * MINUTE,
+  /** The oldest page that may stand in when a shard goes down. It then serves for as long as it is asked for. */
+  lastGoodMs: 15 * MINUTE,
   /** The master secret, which never changes. */
   deploymentMs: 10 * MINUTE,
   /** Each in-isolate cache. Objects share the isolate's 128 MB. */
@@ -119,12 +121,16 @@ export const LEDGER = {
   segmentBytes: MIB,
   /** Scores kept in the player's own row, where they cost no further billed row. */
   inlineScores: 8,
+  /** Remembered for one player in one mode. A void reads them all, within one call's CPU time. */
+  rememberedScores: 1_000_000,
   /** One player's standings in one mode. With baselines and a replay, four times this fits a row. */
   standingsBytes: 400 * KIB,
   /** Rows that one step of a scan visits, and the bytes after which it stops early. */
   scanRows: 2000,
   scanBytes: 2 * MIB,
   sweepMs: DAY,
+  /** Scores of one player that one step forgets. Each such step reads all that they have. */
+  forgetScores: 20_000,
 } as const;
 
 export const SHARD = {
@@ -142,8 +148,8 @@ export const SHARD = {
 } as const;
 
 export const CONSUMER = {
-  /** Calls to shards and coordinators for one Queue batch. The rest is parked, which leaves room to confirm. */
-  calls: 8000,
+  /** Calls to shards and coordinators for one Queue batch. The rest is parked. Each may owe a report as well. */
+  calls: 4500,
   /** More than the platform may run at once, yet few enough that a call's wait stays inside its deadline. */
   concurrentCalls: 32,
   /** Times that one change follows its range to a newer shard map. */
@@ -218,6 +224,8 @@ export const JOB = {
   tickMs: MINUTE,
   /** Jobs that take a step in one alarm; each step's calls count against its subrequests. */
   concurrent: 4,
+  /** An object that takes longer over one step's call must not hold up the other jobs. */
+  callMs: MINUTE,
   /** Unfinished jobs past which the operator's next one is refused. */
   queued: 10_000,
   keepMs: 7 * DAY,

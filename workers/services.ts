@@ -1,19 +1,13 @@
 import { LRUCache } from "lru-cache";
 import { Boards } from "../durable-objects/readers/boards.ts";
 import { Directory } from "../durable-objects/readers/directory.ts";
-import { ShortCache } from "../durable-objects/readers/short-cache.ts";
 import type { Platform } from "../durable-objects/runtime/platform.ts";
-import { ACCESS, CACHE, HOUR, MINUTE, SECOND } from "../shared/limits.ts";
+import { ACCESS, HOUR, MINUTE, SECOND } from "../shared/limits.ts";
 import { Authenticator } from "./auth/authenticator.ts";
+import { BoardLists } from "./board-lists.ts";
 import { Throttle } from "./http/throttle.ts";
 import { Consumer } from "./queue/consumer.ts";
 import { TopCache } from "./top-cache.ts";
-
-export interface ListedBoard {
-  window: string;
-  segment: string | null;
-  state: "open" | "closed";
-}
 
 /** What one isolate keeps between requests. All of it is cache: losing it loses nothing. */
 export class Services {
@@ -21,7 +15,7 @@ export class Services {
   readonly directory: Directory;
   readonly boards: Boards;
   readonly topPages: TopCache;
-  readonly boardLists: ShortCache<ListedBoard[]>;
+  readonly boardLists: BoardLists;
   readonly auth: Authenticator;
   readonly consumer: Consumer;
   /** By board: how many hubs its viewers are spread over. It is forgotten in time, as the crowd leaves. */
@@ -37,18 +31,14 @@ export class Services {
     this.directory = new Directory(platform);
     this.boards = new Boards(platform);
     this.topPages = new TopCache(platform);
-    this.boardLists = new ShortCache(platform, {
-      ms: CACHE.settingsMs,
-      shared: "boards",
-      size: (list) => list.length * 150,
-    });
+    this.boardLists = new BoardLists(platform);
     this.auth = new Authenticator(platform, this.directory);
     this.consumer = new Consumer(platform);
     this.unknownLookups = new Throttle(
       platform,
       ACCESS.unknownLookupsPerSecond,
       SECOND,
-      "look-ups of unknown keys or modes a second",
+      "look-ups a second of keys, modes or boards that do not exist",
     );
     this.guests = new Throttle(platform, ACCESS.guestsPerMinute, MINUTE, "guests a minute");
     this.renames = new Throttle(platform, ACCESS.renamesPerMinute, MINUTE, "renames a minute");

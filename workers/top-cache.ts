@@ -45,7 +45,9 @@ export class TopCache {
       return { value: render(value), asOf };
     } catch (error) {
       const last = this.#pages.last(key);
-      if (!last || (error instanceof Problem && error.refusal.status < 500)) throw error;
+      // An old page could show a player who has since been banned or erased.
+      if (!last || last.asOf < this.#platform.now() - CACHE.lastGoodMs) throw error;
+      if (error instanceof Problem && error.refusal.status < 500) throw error;
       this.#platform.log("stale_page", { error: reason(error) });
       return {
         value: render({ ...(JSON.parse(last.value.json) as TopPage), stale: true }),

@@ -60,14 +60,14 @@ async function carryOut(platform: Platform, { number, plan, through: before }: S
   await platform.bucket.delete(plan);
 }
 
-/** One round. Returns whether segments that were there when it began may remain. Rounds must not overlap. */
-export async function compactSome(platform: Platform): Promise<boolean> {
+/** One round, over the segments after a path. Returns where to go on, or null at the end. Rounds must not overlap. */
+export async function compactSome(platform: Platform, after: string): Promise<string | null> {
   const state = await loadState(platform);
   if (state.plan.length > 0) {
     await carryOut(platform, state);
-    return true;
+    return after;
   }
-  const listed = (await listPaths(platform.bucket, LOG_PREFIX, ARCHIVE.fileSegments)).map(parseSegmentPath);
+  const listed = (await listPaths(platform.bucket, LOG_PREFIX, ARCHIVE.fileSegments, after)).map(parseSegmentPath);
   const { done = [], fresh = [] } = Object.groupBy(listed, ({ ledger, last }) =>
     last <= (state.through[ledger] ?? 0) ? "done" : "fresh",
   );
@@ -75,5 +75,6 @@ export async function compactSome(platform: Platform): Promise<boolean> {
   const plan = (runsOf(fresh, ARCHIVE.fileBytes, ({ size }) => size)[0] ?? []).map(({ path }) => path);
   if (plan.length > 0)
     await carryOut(platform, await saveState(platform, { ...state, number: state.number + 1, plan }));
-  return plan.length < fresh.length || listed.length === ARCHIVE.fileSegments;
+  if (plan.length < fresh.length) return plan.at(-1)!;
+  return listed.length === ARCHIVE.fileSegments ? listed.at(-1)!.path : null;
 }

@@ -11,9 +11,10 @@ import { type Bytes, fromBlob, toBlob, utf8 } from "../../shared/bytes.ts";
 import type { Whole } from "../../shared/decimal.ts";
 import type { Bucket as ScoreBucket } from "../../shared/histogram.ts";
 import type { ModeSettings, Rules } from "../../shared/mode.ts";
+import { Page } from "../../shared/page.ts";
 import { indexOfKey, type Range } from "../../shared/range-map.ts";
 import { type Entry, packAll, unpackEntries } from "../../shared/records.ts";
-import { encodeKey } from "../../shared/sort-key.ts";
+import { encodeKey, placeOf } from "../../shared/sort-key.ts";
 import { encodeDetails } from "../../shared/standing.ts";
 import type { Bucket } from "../runtime/platform.ts";
 import { checkFormat, FILE_FORMAT, listPaths, padded, readBytes, readJson, writeBytes, writeJson } from "./bucket.ts";
@@ -80,10 +81,15 @@ export function finalEntry(rules: Rules, { player, name }: FinalPlayer, standing
   };
 }
 
-/** An erased entry's key has lost its player, and may sort before its neighbour's: so no binary search. */
-export function positionIn(entries: Entry[], key: Bytes): number {
-  const index = entries.findIndex((entry) => entry.key >= key);
-  return index < 0 ? entries.length : index;
+/** An erased entry's key has lost its player, and may sort before its neighbour's: so a tie is searched in order. */
+export function positionIn(chunk: Page, rules: Rules, key: Bytes): number {
+  let position = chunk.position(placeOf(rules, key));
+  while (position < chunk.count && chunk.key(position) < key) position++;
+  return position;
+}
+
+export function entriesIn(chunk: Page): Entry[] {
+  return unpackEntries(fromBlob(chunk.view()));
 }
 
 export class FinalFiles {
@@ -137,11 +143,11 @@ export class FinalFiles {
   }
 
   /** A chunk is one byte for the format, then packed entries. */
-  async readChunk(path: string): Promise<Entry[]> {
+  async readChunk(path: string): Promise<Page> {
     const bytes = await readBytes(this.#bucket, path);
     if (!bytes) throw new Error(`${path} is missing`);
     checkFormat(path, bytes[0], FILE_FORMAT);
-    return unpackEntries(fromBlob(bytes.subarray(1)));
+    return new Page(bytes.subarray(1));
   }
 
   writeChunk(path: string, entries: Entry[]): Promise<void> {

@@ -12,7 +12,7 @@ import {
   type FinalFiles,
   type FinalPlayer,
   type FinalWindow,
-  positionIn,
+  entriesIn,
 } from "./final-files.ts";
 
 function entryOn(window: FinalWindow, record: FinalPlayer, segment: string): Entry | undefined {
@@ -35,10 +35,11 @@ async function reviseBoard(
   const keys = [old, wanted].flatMap((entry) => (entry ? [entry.key] : [])).sort(compareBytes);
   for (const [index, inside] of Map.groupBy(new Set(keys), (key) => indexOfKey(chunks, key))) {
     const chunk = chunks[index]!;
-    const entries = chunk.count > 0 ? await files.readChunk(files.chunkPath(segment, chunk)) : [];
+    const entries = chunk.count > 0 ? entriesIn(await files.readChunk(files.chunkPath(segment, chunk))) : [];
     let edited = false;
     for (const key of inside) {
-      const position = positionIn(entries, key);
+      const found = entries.findIndex((entry) => entry.key >= key);
+      const position = found < 0 ? entries.length : found;
       const has = entries[position]?.key === key ? entries[position] : undefined;
       const should = wanted?.key === key ? wanted : undefined;
       if (has?.value === should?.value) continue;
@@ -92,7 +93,7 @@ export async function anonymise(files: FinalFiles, window: FinalWindow, player: 
     const { chunks } = await files.board(standing.segment);
     const chunk = chunks[indexOfKey(chunks, key)];
     for (const path of chunk ? await files.chunkVersions(standing.segment, chunk.id) : []) {
-      const entries = await files.readChunk(path);
+      const entries = entriesIn(await files.readChunk(path));
       const index = entries.findIndex((entry) => entry.key === key);
       if (index >= 0) await files.writeChunk(path, entries.with(index, { key: placeOf(window.rules, key), value: "" }));
     }

@@ -1,5 +1,6 @@
 import { type BoardId, shardName } from "../../shared/board-id.ts";
-import { fanOut } from "../runtime/fan-out.ts";
+import { SHARD } from "../../shared/limits.ts";
+import { fanOut, impatient } from "../runtime/fan-out.ts";
 import type { Platform, Remote } from "../runtime/platform.ts";
 import type { Shard } from "../shard/shard.ts";
 import type { Generation, Layout } from "./layout.ts";
@@ -22,7 +23,7 @@ export class Board {
   }
 
   shard(id: number): Remote<Shard> {
-    return this.platform.shard(shardName(this.id, id));
+    return impatient(this.platform, this.platform.shard(shardName(this.id, id)), 2 * SHARD.callMs);
   }
 
   async seed(generation: Generation): Promise<void> {

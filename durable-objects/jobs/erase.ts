@@ -1,18 +1,20 @@
-// Erasure runs alone, so no other job can copy the player while it removes them.
+// Erasure runs alone until only the archive is left, so that no other job can copy the player meanwhile.
 import { partitionOf, shardName } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
+import { CACHE } from "../../shared/limits.ts";
+import { CORRECTIONS } from "../../shared/messages.ts";
 import { type Deployment, findRules } from "../../shared/mode.ts";
 import { indexOfKey } from "../../shared/range-map.ts";
 import { closedWindows, FinalFiles } from "../archive/final-files.ts";
-import { readRows, type Row, writeRows } from "../archive/parquet.ts";
 import { anonymise } from "../archive/revisions.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { BoardRow } from "../registry/store.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import type { Remote } from "../runtime/platform.ts";
 import { type Correcting, correctSome } from "./correct.ts";
+import { eraseFromArchive } from "./erase-archive.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
-import { compactLog, eachArchiveFile, eachBoard, eachLedger, flushLog, idOf, outlastCaches } from "./phases.ts";
+import { compactLog, eachBoard, eachLedger, flushLog, idOf, outlastCaches } from "./phases.ts";
 
 export interface EraseMemo {
   player: string;
@@ -23,8 +25,13 @@ export interface EraseMemo {
   /** Friend lists stored after this may name the id anew. */
   unfriendedAt?: number;
   watermark?: number;
+  hiddenAt?: number;
   revisions?: number;
+  /** Set once a pass over the archive, this job's or another's, has covered them. */
+  outOfArchive?: boolean;
 }
+
+export const ERASING_ARCHIVE = "erasing-archive";
 
 const WINDOWS_PER_STEP = 50;
 const SHARDS_PER_STEP = 60;
@@ -74,24 +81,6 @@ async function scrubBoard(job: Job<EraseMemo>, row: BoardRow, state: Scrubbed): 
   return next ? { from: next.low } : "former";
 }
 
-async function rewriteFile({ platform, memo }: Job<EraseMemo>, path: string): Promise<boolean> {
-  const isTheirs = (row: Row): boolean => row.player_id === memo.player && row.logged_at!.getTime() <= memo.erasedAt!;
-  const namesThem = (row: Row): boolean =>
-    (row.friends as string[] | null)?.includes(memo.player) === true && row.logged_at!.getTime() <= memo.unfriendedAt!;
-  const rows = await readRows(
-    platform.bucket,
-    path,
-    ["logged_at", "player_id", "friends"],
-    (row) => isTheirs(row) || namesThem(row),
-  );
-  if (rows.length === 0) return true;
-  const kept = rows.filter((row) => !isTheirs(row));
-  for (const row of kept.filter(namesThem)) row.friends = (row.friends as string[]).filter((id) => id !== memo.player);
-  // Written even if empty, so that this step finds the file if it runs again.
-  await writeRows(platform.bucket, path, kept);
-  return true;
-}
-
 export const erase: JobKind<EraseMemo> = {
   phases: {
     async find(job) {
@@ -101,7 +90,9 @@ export const erase: JobKind<EraseMemo> = {
     // A ban or a void that has yet to reach a closed board could not find the entry afterwards.
     correct: (job) => eachMode<Correcting>(job, (modeId, state) => correctSome(job, modeId, job.memo.player, state)),
     async ledger(job) {
-      job.memo.erasedAt = await homeOf(job).erase(job.memo.player, job.id);
+      const erased = await homeOf(job).erase(job.memo.player, job.id);
+      if (!erased) return AGAIN;
+      Object.assign(job.memo, erased);
       return "done";
     },
     async friends(job) {
@@ -114,7 +105,8 @@ export const erase: JobKind<EraseMemo> = {
     async deliver(job) {
       const home = homeOf(job);
       const { mark, commit } = job.cursor(await home.position());
-      const delivered = await home.delivered(mark, "");
+      const theirs = job.memo.modes!.map((modeId) => `${job.memo.deployment.epoch}/${modeId}/`);
+      const delivered = await home.delivered(mark, CORRECTIONS, ...theirs);
       // A retry of parked keys is a later commit, and has records of its own to drop.
       const cursor = job.cursor<{ through?: number }>({});
       const position = await home.position();
@@ -138,12 +130,16 @@ export const erase: JobKind<EraseMemo> = {
       }),
     flush: (job) => flushLog(job, job.memo.deployment),
     compact: compactLog,
-    archive: (job) => eachArchiveFile(job, (path) => rewriteFile(job, path)),
     records(job) {
       job.runner.forget(job.memo.player);
+      job.memo.hiddenAt = job.platform.now();
       return Promise.resolve("done");
     },
-    outlast: (job) => outlastCaches(job),
+    archive: eraseFromArchive,
+    // Counted from the last change that a reader could see, so erasures in a row do not each wait in turn.
+    outlast: (job) => outlastCaches(job, job.memo.hiddenAt! + CACHE.outlastMs - job.platform.now()),
   },
+  // A replay obeys the tombstone, and compaction only adds later events.
+  relock: { archive: ERASING_ARCHIVE },
   result: ({ modes = [] }) => ({ modes: modes.length }),
 };

@@ -2,6 +2,7 @@
 // `memo` and its cursor is stored only if it returns, so after a failure or a reset the same step
 // runs again from the same place: every step must be safe to repeat.
 import type { Platform } from "../runtime/platform.ts";
+import type { Erasure } from "./erase-archive.ts";
 
 /** A step's answer: the phase is over, or the milliseconds to wait before its next step. */
 export type Next = "done" | number;
@@ -12,10 +13,16 @@ export const SOON = 100;
 
 /** What jobs need from the object that runs them. */
 export interface Runner {
-  /** One round of compaction, in turn with any other job's. Returns whether there is more. */
-  compact(): Promise<boolean>;
+  /** One round of compaction, in turn with any other job's. Returns where to go on, or null at the end. */
+  compact(after: string): Promise<string | null>;
+  /** Queues the closing of a window, unless that is queued already. */
+  close(due: { mode: string; modeId: string; window: string }): void;
   /** Takes a player out of other jobs' records. */
   forget(player: string): void;
+  /** The erasures that have only the archive left, oldest first. */
+  waitingErasures(limit: number): Erasure[];
+  /** These jobs' players are out of the archive. */
+  noteErased(jobs: string[]): void;
 }
 
 export interface Job<Memo> {
@@ -37,6 +44,8 @@ export interface JobKind<Memo> {
   phases: Record<string, Phase<Memo>>;
   /** Run in place of the remaining phases if one throws a Problem. Any other error is retried. */
   cleanUp?: Record<string, Phase<Memo>>;
+  /** From each of these phases on, the job holds this lock in place of the one that it had. */
+  relock?: Record<string, string>;
   /** Phases that this job has no need of. */
   skips?(memo: Memo, phase: string): boolean;
   result(memo: Memo): unknown;

@@ -6,6 +6,7 @@ import { isoTime } from "../../shared/windows.ts";
 import { compactSome } from "../archive/compaction.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
+import { impatient } from "../runtime/fan-out.ts";
 import type { Platform } from "../runtime/platform.ts";
 import type { Runner } from "./job.ts";
 import { type JobRequest, lockOf } from "./kinds.ts";
@@ -25,11 +26,27 @@ export class Jobs extends DurableObject<Env> {
 
   constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
-    this.#platform = platform;
+    this.#platform = {
+      ...platform,
+      ledger: (name) => impatient(platform, platform.ledger(name), JOB.callMs),
+      coordinator: (board) => impatient(platform, platform.coordinator(board), JOB.callMs),
+      shard: (name) => impatient(platform, platform.shard(name), JOB.callMs),
+    };
     this.#store = new JobStore(ctx.storage);
     this.#alarm = new Alarm(ctx.storage, platform, "jobs");
     const oneRound = pLimit(1);
-    this.#runner = { compact: () => oneRound(() => compactSome(platform)), forget: (player) => this.#forget(player) };
+    this.#runner = {
+      compact: (after) => oneRound(() => compactSome(platform, after)),
+      close: ({ mode, modeId, window }) =>
+        this.#add(
+          platform.random(8),
+          { kind: "close", mode, memo: { modeId, window, automatic: true } },
+          `close/${modeId}/${window}`,
+        ),
+      forget: (player) => this.#forget(player),
+      waitingErasures: (limit) => this.#store.waitingErasures(limit),
+      noteErased: (jobs) => this.#store.noteErased(jobs),
+    };
   }
 
   /** The caller picks the id, so that a call made twice starts one job. */
@@ -128,13 +145,7 @@ export class Jobs extends DurableObject<Env> {
     const { due, after } = await registry.dueWindows(schedule.after, MODES_PER_TICK);
     const deployment = schedule.compactAt <= this.#platform.now() ? await registry.deployment() : null;
     const now = this.#platform.now();
-    for (const { mode, modeId, window } of due) {
-      this.#add(
-        this.#platform.random(8),
-        { kind: "close", mode, memo: { modeId, window, automatic: true } },
-        `close/${modeId}/${window}`,
-      );
-    }
+    for (const window of due) this.#runner.close(window);
     if (deployment) {
       const { epoch, partitions } = deployment;
       this.#add(this.#platform.random(8), { kind: "compact", memo: { deployment: { epoch, partitions } } }, "compact");

@@ -29,8 +29,12 @@ export type JobRequest = {
 /** A job with this lock runs alone. */
 export const EVERYTHING = "*";
 
+/** A job whose lock starts with this waits for no other: a rebuild is the cure for what they may be stuck on. */
+export const UNHINDERED = "rebuild/";
+
 /** Jobs that share a lock run one at a time, in the order asked. */
 export function lockOf({ kind, memo }: JobRequest): string {
+  if (kind === "rebuild") return `${UNHINDERED}${memo.modeId}/${memo.window}/${memo.segment}`;
   if ("modeId" in memo) return memo.modeId;
   return kind === "compact" ? "archive" : EVERYTHING;
 }

@@ -69,8 +69,13 @@ export function flushLog(job: Job<unknown>, deployment: Deployment): Promise<Nex
   });
 }
 
-export async function compactLog({ runner }: Job<unknown>): Promise<Next> {
-  return (await runner.compact()) ? AGAIN : "done";
+/** One pass over the log, so it ends however fast the ledgers write. */
+export async function compactLog(job: Job<unknown>): Promise<Next> {
+  const cursor = job.cursor({ after: "" });
+  const after = await job.runner.compact(cursor.after);
+  if (after === null) return "done";
+  cursor.after = after;
+  return AGAIN;
 }
 
 export async function backUpSettings({ platform }: Job<unknown>): Promise<Next> {

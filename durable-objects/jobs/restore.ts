@@ -135,6 +135,9 @@ export const restore: JobKind<RestoreMemo> = {
       eachSaved<Mode>(job, MODES_PREFIX, async (saved) => {
         const modes = saved.filter((mode) => !mode.deleted);
         await job.platform.registry.install(modes, []);
+        // Now, so that they are ahead of any correction, which would otherwise find no final standings to revise.
+        for (const { name, id, closing } of modes)
+          for (const window of closing) job.runner.close({ mode: name, modeId: id, window });
         job.memo.modes = (job.memo.modes ?? 0) + modes.length;
       }),
     compact: compactLog,

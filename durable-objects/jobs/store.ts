@@ -1,7 +1,9 @@
 import create from "../../migrations/jobs/0001-create.sql";
 import type { Refusal } from "../../shared/problem.ts";
 import { Database } from "../runtime/database.ts";
-import { EVERYTHING, type Kind } from "./kinds.ts";
+import type { Erasure } from "./erase-archive.ts";
+import { type EraseMemo, ERASING_ARCHIVE } from "./erase.ts";
+import { EVERYTHING, type Kind, KINDS, UNHINDERED } from "./kinds.ts";
 
 /** What the operator sees of a job. */
 export interface JobReport {
@@ -49,8 +51,10 @@ export interface Schedule {
 /** The first unfinished job of each lock, with none ahead of it that runs alone; or that one, if it is first of all. */
 const RUNNABLE = `
   WITH heads AS (SELECT lock, min(position) AS position FROM jobs WHERE ended_at IS NULL GROUP BY lock)
-  SELECT position FROM heads WHERE CASE lock
-    WHEN '${EVERYTHING}' THEN position = (SELECT min(position) FROM heads)
+  SELECT position FROM heads WHERE CASE
+    WHEN lock LIKE '${UNHINDERED}%' THEN true
+    WHEN lock = '${EVERYTHING}' THEN position = (
+      SELECT min(position) FROM heads WHERE lock NOT LIKE '${UNHINDERED}%' AND lock != '${ERASING_ARCHIVE}')
     ELSE position < coalesce((SELECT position FROM heads WHERE lock = '${EVERYTHING}'), position + 1) END`;
 
 export class JobStore {
@@ -97,13 +101,24 @@ export class JobStore {
   }
 
   save({ report, work, due }: Unfinished): void {
-    this.#db.run(
-      "UPDATE jobs SET report = ?, work = ?, due = ? WHERE id = ?",
-      JSON.stringify(report),
-      JSON.stringify(work),
-      due,
-      report.job_id,
-    );
+    const lock = KINDS[report.kind].relock?.[work.phase!] ?? null;
+    const statement = "UPDATE jobs SET report = ?, work = ?, due = ?, lock = coalesce(?, lock) WHERE id = ?";
+    this.#db.run(statement, JSON.stringify(report), JSON.stringify(work), due, lock, report.job_id);
+  }
+
+  waitingErasures(limit: number): Erasure[] {
+    const query = `SELECT id, json_extract(work, '$.memo') FROM jobs
+      WHERE ended_at IS NULL AND lock = ? AND json_extract(work, '$.memo.outOfArchive') IS NULL ORDER BY position LIMIT ?`;
+    return this.#db.all<[string, string]>(query, ERASING_ARCHIVE, limit).map(([job, memo]) => {
+      const { player, erasedAt, unfriendedAt } = JSON.parse(memo) as Required<EraseMemo>;
+      return { job, player, erasedAt, unfriendedAt };
+    });
+  }
+
+  noteErased(jobs: string[]): void {
+    const statement = `UPDATE jobs SET work = json_set(work, '$.memo.outOfArchive', json('true'))
+      WHERE id IN (SELECT value FROM json_each(?))`;
+    this.#db.run(statement, JSON.stringify(jobs));
   }
 
   /** From here on, another job for the same subject is not a repeat of this one. */

@@ -70,20 +70,25 @@ export class Account {
     const { career } = this;
     if (career.scores.length === LEDGER.inlineScores) {
       for (const older of career.scores) this.#store.saveScore(this.mode.id, this.player, older);
+      career.extras.spilled = (career.extras.spilled ?? 0) + career.scores.length;
       career.scores = [];
-      career.extras.spilled = true;
     }
     career.scores.push(score);
     career.due = Math.min(career.due, expiryOf(score, this.mode));
     this.state = "changed";
   }
 
+  /** The match must be remembered. */
   drop(match: string): void {
-    const { scores } = this.career;
+    const { scores, extras } = this.career;
     const index = scores.findIndex((score) => score.match === match);
-    if (index >= 0) scores.splice(index, 1);
-    else this.#store.deleteScore(this.mode.id, this.player, match);
     this.state = "changed";
+    if (index >= 0) {
+      scores.splice(index, 1);
+      return;
+    }
+    this.#store.deleteScore(this.mode.id, this.player, match);
+    extras.spilled = extras.spilled! - 1 || undefined;
   }
 
   /** The standings that the baselines and the remembered scores give on the boards that `wanted` picks. */

@@ -55,12 +55,19 @@ export class LedgerBase extends DurableObject<Env> {
   protected async open(): Promise<Engine> {
     if (this.engine) return this.engine;
     const { epoch, index } = parseLedgerName(this.ctx.id.name!);
-    const deployment = await this.platform.registry.deployment();
-    if (deployment?.epoch !== epoch)
+    // The token is stored before it is shown, so only a ledger that has lost its storage shows another.
+    this.db.create();
+    if (!this.db.get("token")) this.db.set("token", this.platform.random(8));
+    const deployment = await this.platform.registry.enrolLedger(epoch, index, this.db.get("token")!);
+    if (deployment === "replaced")
       throw new Problem(503, MODE_GONE, "the deployment has been replaced; send this again", 1);
+    if (deployment === "lost") {
+      // Numbering its commits from 1 again would have the shards and the archive drop them as repeats.
+      this.platform.log("ledger_lost", { ledger: index });
+      throw new Problem(503, "ledger_lost", `ledger ${index} has lost its storage: restore the deployment`, 60);
+    }
     if (this.engine) return this.engine;
     const identity = { epoch, index, partitions: deployment.partitions, salt: deployment.salt };
-    this.db.create();
     this.db.set("identity", identity);
     return (this.engine = new Engine(identity, this.db, this.#alarm, this.platform));
   }

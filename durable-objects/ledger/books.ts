@@ -175,6 +175,8 @@ export class Books {
     if (state === "erased") this.stores.players.deleteCareer(mode.id, player);
     if (state !== "changed") return;
     for (const board of career.standings.keys()) if (!isLive(mode, board)) career.standings.delete(board);
+    for (const board of career.baselines.keys())
+      if (!findRules(mode, parseBoardKey(board).rules)) career.baselines.delete(board);
     if (career.extras.replayed !== mode.nextRules) delete career.extras.replayed;
     if (mode.closing.length === 0) delete career.extras.closingNames;
     this.stores.players.saveCareer(mode.id, player, career);

@@ -7,8 +7,10 @@ import type { Standing } from "../../shared/standing.ts";
 
 /** What most careers never have. */
 export interface Extras {
-  /** Whether some of its scores are in the `scores` table. */
-  spilled?: boolean;
+  /** How many of its scores are in the `scores` table. */
+  spilled?: number;
+  /** The latest `ended_at` of a score that carried a name. */
+  namedAt?: number;
   ban?: { at: number; active: boolean };
   /** The earliest and latest `ended_at` of the forgotten scores. */
   forgotten?: [from: number, to: number];

@@ -110,11 +110,9 @@ export class CommitStore {
     return [...merged];
   }
 
-  /** Events not yet in R2, and how many commits wait for the archive's cursor. */
-  unarchived(): { events: number; commits: number } {
-    const query = "SELECT total(event_count), count(*) FROM commits WHERE id > ?";
-    const [events, commits] = this.#db.first<[number, number]>(query, this.#cursors.archived)!;
-    return { events, commits };
+  /** Events not yet in R2. */
+  unarchived(): number {
+    return this.#db.first<[number]>("SELECT total(event_count) FROM commits WHERE id > ?", this.#cursors.archived)![0];
   }
 
   /** The next commits to archive, each with its events as JSON joined by commas. */

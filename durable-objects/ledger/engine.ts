@@ -149,7 +149,7 @@ export class Engine {
       parked: parked.changes,
       lagMs: Math.max(0, this.#platform.now() - oldest),
       backlogBytes,
-      unarchived: this.#commits.unarchived().events,
+      unarchived: this.#commits.unarchived(),
       storageBytes: this.#db.bytes,
     };
   }

@@ -46,12 +46,11 @@ export function forgetExpired(account: Account, now: number): number {
   account.career.due = Infinity;
   for (const score of account.scores()) {
     const expiry = expiryOf(score, account.mode);
-    if (expiry <= now && expired.length < LEDGER.scanRows) expired.push(score);
+    if (expiry <= now && expired.length < LEDGER.forgetScores) expired.push(score);
     else account.career.due = Math.min(account.career.due, expiry);
     seen++;
   }
   for (const { match } of expired) account.drop(match);
-  if (seen - expired.length === account.career.scores.length) delete account.career.extras.spilled;
   foldIntoBaselines(account, expired);
   return seen;
 }

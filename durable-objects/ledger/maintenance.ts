@@ -11,7 +11,7 @@ import { LedgerBase } from "./base.ts";
 import type { Books } from "./books.ts";
 import type { Engine } from "./engine.ts";
 import { correctIfModerated, replayForgotten, replayRemembered, restoreEvents, type RestorePass } from "./history.ts";
-import { erase, unfriend } from "./moderation.ts";
+import { erase, eraseSpilled, unfriend } from "./moderation.ts";
 import { activeSpan, currentState, entriesOn, finalPlayers, type Recount, recountWindow } from "./queries.ts";
 
 /** A place in a ledger's history, to wait for with `delivered` or `archive`. */
@@ -48,10 +48,10 @@ export class LedgerMaintenance extends LedgerBase {
     return { mark: engine.mark(), commit: engine.outbox.nextId - 1, watermark: engine.outbox.watermark };
   }
 
-  /** Whether everything accepted by `mark` has reached the boards whose addresses start with `prefix`. */
-  async delivered(mark: number, prefix: string): Promise<boolean> {
+  /** Whether everything accepted by `mark` has reached the boards whose addresses have one of the prefixes. */
+  async delivered(mark: number, ...prefixes: string[]): Promise<boolean> {
     this.engine?.kick();
-    return (await this.engine?.whenDelivered(mark, [prefix], DELIVERY_WAIT_MS)) ?? true;
+    return (await this.engine?.whenDelivered(mark, prefixes, DELIVERY_WAIT_MS)) ?? true;
   }
 
   async archive(commit: number): Promise<boolean> {
@@ -150,11 +150,13 @@ export class LedgerMaintenance extends LedgerBase {
     return this.#visit(ref, after, correctIfModerated);
   }
 
-  /** Returns the time of the erasure. A second call for the same job changes nothing. */
-  async erase(player: string, job: string): Promise<number> {
+  /** Null if it must be called again. Once it has answered, another call for the same job changes nothing. */
+  async erase(player: string, job: string): Promise<{ erasedAt: number; modes: string[] } | null> {
     const engine = await this.open();
-    this.#once(engine, "erase", { job, number: 0 }, (books) => erase(books, player));
-    return engine.stores.tombstones.erasedAt(player)!;
+    const repeated = this.db.get<Step>("step:erase")?.job === job;
+    if (!repeated && engine.write((books) => eraseSpilled(books, player))) return null;
+    this.#once(engine, "erase", { job, number: 0 }, (books) => this.db.set("erased from", erase(books, player)));
+    return { erasedAt: engine.stores.tombstones.erasedAt(player)!, modes: this.db.get("erased from")! };
   }
 
   unfriend(player: string, after: string): string | null {

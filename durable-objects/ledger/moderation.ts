@@ -1,6 +1,7 @@
 // Bans, voids and erasure. Each can be repeated.
 import type { BoardKey } from "../../shared/board-id.ts";
 import type { PlayerEvent } from "../../shared/events.ts";
+import { LEDGER } from "../../shared/limits.ts";
 import { Problem, quote } from "../../shared/problem.ts";
 import { boardsOf, type Score } from "../../shared/score.ts";
 import { takesChanges } from "../../shared/window-state.ts";
@@ -59,8 +60,30 @@ export function voidScore(books: Books, account: Account, match: string): Score 
   return score;
 }
 
-/** Returns the time of the erasure, which is no earlier than any event of the player's. */
-export function erase(books: Books, player: string): number {
+function bury(books: Books, erased: Erased[], at: number): void {
+  for (const what of erased) {
+    const tombstone = books.stores.tombstones.make(what, at);
+    books.stores.tombstones.save(tombstone);
+    books.log(tombstone);
+  }
+}
+
+/** A long history goes a step at a time, ahead of the erasure itself. Returns whether it took a step. */
+export function eraseSpilled(books: Books, player: string): boolean {
+  const account = books.accountsOf(player).find(({ career }) => (career.extras.spilled ?? 0) > LEDGER.scanRows);
+  if (!account) return false;
+  const matches = [...account.scores().take(LEDGER.scanRows)].map(({ match }) => match);
+  for (const match of matches) account.drop(match);
+  bury(
+    books,
+    matches.map((match) => [player, account.mode.id, match]),
+    books.now,
+  );
+  return true;
+}
+
+/** Its time is no earlier than any event of the player's. Returns the ids of the modes that they were in. */
+export function erase(books: Books, player: string): string[] {
   const { players, tombstones } = books.stores;
   const previous = tombstones.erasedAt(player);
   const erased: Erased[] = [[player]];
@@ -82,12 +105,8 @@ export function erase(books: Books, player: string): number {
     if (untouched && tombstones.erasedAt(player, mode) === previous) erased.push([player, mode]);
   }
   players.deleteProfile(player);
-  for (const what of erased) {
-    const tombstone = tombstones.make(what, at);
-    tombstones.save(tombstone);
-    books.log(tombstone);
-  }
-  return at;
+  bury(books, erased, at);
+  return accounts.filter(({ mode }) => !mode.deleted).map(({ mode }) => mode.id);
 }
 
 /** Takes a player off some friend lists. It is not logged: the erasure edits the archive itself. */

@@ -4,7 +4,7 @@ import { admit, checkRepeat, type Origin, skippedWindows, type Submission } from
 import type { BoardKey } from "../../shared/board-id.ts";
 import { sum } from "../../shared/collections.ts";
 import { fromUnits, maxUnits, parseScore } from "../../shared/decimal.ts";
-import { LEDGER, MINUTE, SECOND } from "../../shared/limits.ts";
+import { DAY, LEDGER, MINUTE, SECOND } from "../../shared/limits.ts";
 import { activeRules, type Rules } from "../../shared/mode.ts";
 import { Problem, quote } from "../../shared/problem.ts";
 import { boardsOf, type Score } from "../../shared/score.ts";
@@ -60,6 +60,10 @@ function countedRate({ mode, career }: Account, now: number): [since: number, co
 }
 
 function checkRoom({ career }: Account, updates: Map<BoardKey, Standing>): void {
+  if ((career.extras.spilled ?? 0) >= LEDGER.rememberedScores) {
+    const detail = `player_id has ${LEDGER.rememberedScores} remembered scores in this mode, the most that history_days may keep`;
+    throw new Problem(429, "rate_limited", detail, DAY / SECOND);
+  }
   if (career.standings.size < FEW_STANDINGS) return;
   const size = ({ match, metadata }: Standing): number =>
     STANDING_BYTES + Buffer.byteLength(JSON.stringify([match, metadata]));
@@ -84,6 +88,13 @@ function updatedStandings(account: Account, score: Score): Map<BoardKey, Standin
   return updates;
 }
 
+/** The career notes when the name was last seen, since noting that beside the name would cost a row. */
+function takeName(books: Books, { player, career }: Account, name: string, since: number): void {
+  if (since < (career.extras.namedAt ?? -Infinity)) return;
+  career.extras.namedAt = since;
+  if (name !== books.name(player)) rename(books, player, name, since);
+}
+
 export function takeScore(books: Books, account: Account, submission: Submission, origin: Origin): Taken {
   const { mode, player, career } = account;
   const rules = activeRules(mode);
@@ -105,10 +116,9 @@ export function takeScore(books: Books, account: Account, submission: Submission
   for (const [board, standing] of updates) career.standings.set(board, standing);
   account.remember(score);
   books.log({ type: "score", at: now, player, mode: mode.id, score });
-  if (submission.name !== undefined && submission.name !== books.name(player)) {
-    // A pinned import without a time is history, and must not replace a name in use today.
-    const undated = origin.source === "pinned" && submission.endedAt === undefined;
-    rename(books, player, submission.name, undated ? 0 : Math.min(score.endedAt, now));
-  }
+  // A pinned import without a time is history, and must not replace a name in use today.
+  const undated = origin.source === "pinned" && submission.endedAt === undefined;
+  if (submission.name !== undefined)
+    takeName(books, account, submission.name, undated ? 0 : Math.min(score.endedAt, now));
   return { duplicate: false, closed: skippedWindows(mode, score), boards: boardsOf(score, rules) };
 }

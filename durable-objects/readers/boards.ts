@@ -51,7 +51,17 @@ export class Boards {
     checkSegment(mode.settings.segments, segment);
     if (revision !== undefined)
       throw new Problem(404, "unknown_revision", `revision is ${revision}: the board is still open`);
-    return new LiveBoard(this.#platform, address, this.#live);
+    const board = new LiveBoard(this.#platform, address, this.#live);
+    // Each empty board that is named for the first time wakes a coordinator, which asks the registry.
+    if (address.guard && !this.#live.views.last(board.id)) {
+      await address.guard<unknown>(() =>
+        board.view().then(
+          ({ value }) => value.shards[0] ?? null,
+          () => "down",
+        ),
+      );
+    }
+    return board;
   }
 
   /** A closed board outlives its mode's interest in that kind of window, or in that segment. */

@@ -1,9 +1,10 @@
-import type { Bytes } from "../../shared/bytes.ts";
-import { sum } from "../../shared/collections.ts";
+import { type Bytes, fromBlob } from "../../shared/bytes.ts";
 import { Histogram } from "../../shared/histogram.ts";
 import { CACHE } from "../../shared/limits.ts";
+import type { Rules } from "../../shared/mode.ts";
+import type { Page } from "../../shared/page.ts";
 import { RangeMap } from "../../shared/range-map.ts";
-import { type Entry, packAll } from "../../shared/records.ts";
+import type { Entry } from "../../shared/records.ts";
 import {
   type FinalBoard,
   finalEntry,
@@ -22,7 +23,7 @@ import type { OwnEntry, Readable, Source } from "./source.ts";
 export class ClosedCaches {
   readonly windows: ShortCache<FinalWindow | null>;
   readonly boards: ShortCache<FinalBoard>;
-  readonly chunks: ShortCache<Entry[]>;
+  readonly chunks: ShortCache<Page>;
   readonly edges: ShortCache<Bytes[]>;
   readonly indexes: ShortCache<FinalPlayer[]>;
 
@@ -36,7 +37,7 @@ export class ClosedCaches {
     });
     this.chunks = new ShortCache(platform, {
       ms: later,
-      size: (all) => sum(all, ({ key, value }) => 100 + key.length + value.length),
+      size: (chunk) => chunk.memory,
     });
     this.edges = new ShortCache(platform, { ms: later, size: (edges) => edges.length * 40 });
     this.indexes = new ShortCache(platform, { ms: soon, size: (players) => players.length * 400 });
@@ -52,13 +53,10 @@ export interface ClosedParts {
 
 const maps = new WeakMap<FinalBoard, RangeMap>();
 
-function sliceOf(entries: Entry[], { at, before, after }: SliceQuery): Slice {
-  const position = typeof at === "number" ? Math.min(at, entries.length) : positionIn(entries, at);
-  return {
-    count: entries.length,
-    position,
-    entries: packAll(entries.slice(Math.max(0, position - before), position + after)),
-  };
+function sliceOf(chunk: Page, rules: Rules, { at, before, after }: SliceQuery): Slice {
+  const position = typeof at === "number" ? Math.min(at, chunk.count) : positionIn(chunk, rules, at);
+  const entries = fromBlob(chunk.view(Math.max(0, position - before), Math.min(chunk.count, position + after)));
+  return { count: chunk.count, position, entries };
 }
 
 /** One revision of a board that R2 serves. */
@@ -77,14 +75,16 @@ export class ClosedBoard implements Readable {
 
   read<T>(read: (source: Source) => Promise<T>): Promise<T> {
     const { value: board, asOf } = this.#parts.board;
+    const { rules } = this.ranking;
     if (!maps.has(board)) maps.set(board, new RangeMap(board.chunks));
     return read({
       map: maps.get(board)!,
       asOf,
       stale: false,
-      slice: async (index, query) => sliceOf(await this.#chunk(index), query),
-      slices: (index, queries) => this.#chunk(index).then((entries) => queries.map((query) => sliceOf(entries, query))),
-      positions: (index, keys) => this.#chunk(index).then((entries) => keys.map((key) => positionIn(entries, key))),
+      slice: async (index, query) => sliceOf(await this.#chunk(index), rules, query),
+      slices: (index, queries) =>
+        this.#chunk(index).then((chunk) => queries.map((query) => sliceOf(chunk, rules, query))),
+      positions: (index, keys) => this.#chunk(index).then((chunk) => keys.map((key) => positionIn(chunk, rules, key))),
     });
   }
 
@@ -114,7 +114,7 @@ export class ClosedBoard implements Readable {
     return Promise.resolve({ histogram: new Histogram(this.#parts.board.value.buckets), stale: false });
   }
 
-  async #chunk(index: number): Promise<Entry[]> {
+  async #chunk(index: number): Promise<Page> {
     const { files, segment, board } = this.#parts;
     const path = files.chunkPath(segment, board.value.chunks[index]!);
     return (await this.#caches.chunks.get(path, () => files.readChunk(path)))!.value;

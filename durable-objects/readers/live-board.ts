@@ -10,6 +10,7 @@ import type { BoardView } from "../coordinator/coordinator.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import { type Platform, reason, type Remote } from "../runtime/platform.ts";
 import type { Moved, Shard } from "../shard/shard.ts";
+import type { LookupGuard } from "./directory.ts";
 import { ShortCache, type Stamped } from "./short-cache.ts";
 import { askRanges, type OwnEntry, type Ranking, type Readable, type Source } from "./source.ts";
 
@@ -57,6 +58,8 @@ export interface BoardAddress {
   segment: string;
   /** The active rules, unless a job names others. */
   rules?: number;
+  /** For a caller who may not be trusted with naming boards that do not exist. */
+  guard?: LookupGuard;
 }
 
 /** A board that shards serve. Without caches every read starts from the coordinator's newest map. */

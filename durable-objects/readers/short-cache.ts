@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { CACHE } from "../../shared/limits.ts";
+import { CACHE, SHARD } from "../../shared/limits.ts";
+import { Problem } from "../../shared/problem.ts";
 import type { Platform } from "../runtime/platform.ts";
 
 /** `asOf` is no later than the moment at which the value was true. */
@@ -60,8 +61,7 @@ export class ShortCache<T> {
     const fresh = this.fresh(key);
     if (fresh) return fresh;
     const running = this.#loading.get(key);
-    // A load that began before the thing was made has found nothing, and says nothing of now.
-    if (running && this.#isFresh(running)) return (await running.value) ?? this.#load(key, load);
+    if (running && this.#isFresh(running)) return (await this.#join(running.value)) ?? this.#load(key, load);
     const loading = { value: this.#load(key, load), asOf: this.#platform.now() };
     this.#loading.set(key, loading);
     const done = (): void => {
@@ -76,6 +76,26 @@ export class ShortCache<T> {
     if (!this.#keep(key, stamped) || !this.#options.shared) return;
     const put = this.#platform.edge.put(`${this.#options.shared}/${key}`, JSON.stringify(stamped), CACHE.lastGoodMs);
     this.#platform.background(put);
+  }
+
+  /**
+   * Undefined if the caller must load for itself. The other load may have begun before the thing was
+   * made, been refused for its own caller's sake, or died with its object.
+   */
+  #join(load: Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
+    const refusedToOther = (error: unknown): undefined => {
+      if (error instanceof Problem && error.refusal.status === 429) return undefined;
+      throw error;
+    };
+    const own = load.catch(refusedToOther);
+    const settled = own.then(
+      () => true,
+      () => true,
+    );
+    return this.#platform.deadline(settled, 2 * SHARD.callMs).then(
+      () => own,
+      () => undefined,
+    );
   }
 
   async #load(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {

@@ -60,6 +60,17 @@ export class Registry extends DurableObject<Env> {
     return attemptAsync(() => this.#ensure());
   }
 
+  /** A ledger's first write. One that enrols twice with different tokens has lost what it held. */
+  enrolLedger(
+    epoch: string,
+    index: number,
+    token: string,
+  ): Pick<DeploymentRecord, "partitions" | "salt"> | "replaced" | "lost" {
+    const deployment = this.#store.deployment();
+    if (deployment?.epoch !== epoch) return "replaced";
+    return this.#store.enrol(index, token) ? { partitions: deployment.partitions, salt: deployment.salt } : "lost";
+  }
+
   mode(name: string): Mode | null {
     return this.#store.modeByName(name) ?? null;
   }

@@ -69,6 +69,13 @@ export class RegistryStore {
     this.#db.set("sealed", sealedMaster);
   }
 
+  /** Returns whether this is the token that the ledger first showed. */
+  enrol(ledger: number, token: string): boolean {
+    const first = this.#db.get<string>(`ledger ${ledger}`);
+    if (first === undefined) this.#db.set(`ledger ${ledger}`, token);
+    return (first ?? token) === token;
+  }
+
   modeByName(name: string): Mode | undefined {
     return this.#records<Mode>("SELECT record FROM modes WHERE name = ?", name)[0];
   }

@@ -95,7 +95,8 @@ export function finishClosing(mode: Mode, window: string, withBoards: string[], 
     ...open.map((key) => endOf(key) - 1),
   );
   const horizon = Math.max(mode.horizon ?? reach, reach);
-  const closed = [...mode.closed, window].filter((key) => endOf(key) > horizon);
+  // A replay into another time zone can move a window's end by a day or so, and must not reopen it.
+  const closed = [...mode.closed, window].filter((key) => endOf(key) + 2 * DAY > horizon);
   return { closing: mode.closing.filter((key) => key !== window), closed, horizon };
 }
 

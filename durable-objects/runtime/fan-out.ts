@@ -27,3 +27,14 @@ export function everyLedger<R>(
 ): Promise<R[]> {
   return fanOut(range(deployment.partitions), (index) => call(ledgerAt(platform, deployment, index), index));
 }
+
+/** The same object, but a call that hangs fails instead. It may still take effect later, as any call can. */
+export function impatient<T>(platform: Platform, remote: Remote<T>, ms: number): Remote<T> {
+  const methods = remote as Record<string, (...args: unknown[]) => Promise<unknown>>;
+  return new Proxy(remote, {
+    get:
+      (_target, method: string) =>
+      (...args: unknown[]): Promise<unknown> =>
+        platform.deadline(methods[method]!(...args), ms),
+  });
+}

@@ -12,7 +12,6 @@ const TITLES: Record<ProblemStatus, string> = {
   401: "Unauthorized",
   403: "Forbidden",
   404: "Not Found",
-  405: "Method Not Allowed",
   409: "Conflict",
   413: "Content Too Large",
   426: "Upgrade Required",

@@ -26,8 +26,8 @@ interface Part {
   changes: string;
 }
 
-/** Makes one call within the invocation's budget and the deadline. */
-type Call = <T>(target: Target, work: () => Promise<T>) => Promise<T>;
+/** Makes one call within the invocation's budget. One that is `owed` completes work already done, and is never refused. */
+type Call = <T>(target: Target, work: () => Promise<T>, owed?: boolean) => Promise<T>;
 
 function splitByShard(parts: Part[], shards: Range[]): Map<number, Part[]> {
   if (shards.length === 1) return new Map([[shards[0]!.id, parts]]);
@@ -96,8 +96,8 @@ export class Consumer {
   #budget(): Call {
     const limit = pLimit(CONSUMER.concurrentCalls);
     let calls = 0;
-    return (target, work) => {
-      if (++calls > CONSUMER.calls) return Promise.reject(new Error("too many calls for one invocation"));
+    return (target, work, owed) => {
+      if (!owed && ++calls > CONSUMER.calls) return Promise.reject(new Error("too many calls for one invocation"));
       return limit(() => this.#breaker.call(target, work));
     };
   }
@@ -140,7 +140,7 @@ export class Consumer {
     }
     const { modeId } = parseBoardId(board);
     const sizing = parts.flatMap(({ batch }) => batch.sizing[modeId] ?? []).sort((a, b) => b.version - a.version)[0];
-    if (summaries.length > 0) await call(target, () => coordinator.report(generation, summaries, sizing));
+    if (summaries.length > 0) await call(target, () => coordinator.report(generation, summaries, sizing), true);
     // A dead shard says nothing, so it must not keep this isolate on a map that a rebuild has replaced.
     if (failed.length > 0) this.#maps.delete(address);
     return [...failed, ...left];

@@ -30,7 +30,8 @@ export interface BoardCall extends Visit {
 export async function addressOf({ services, caller, guard, params, query }: BoardCall): Promise<BoardAddress> {
   const mode = await services.directory.mode(params.mode, guard);
   checkRead(caller, mode);
-  return { mode, window: params.window, segment: query.segment ?? "" };
+  const trusted = caller.kind === "operator" || caller.kind === "server";
+  return { mode, window: params.window, segment: query.segment ?? "", guard: trusted ? undefined : guard };
 }
 
 async function boardOf(call: BoardCall): Promise<{ mode: Mode; board: LiveBoard | ClosedBoard }> {

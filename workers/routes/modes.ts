@@ -1,11 +1,8 @@
-import { closedWindows } from "../../durable-objects/archive/final-files.ts";
-import { REQUEST } from "../../shared/limits.ts";
 import { activeRules, type Mode } from "../../shared/mode.ts";
 import { unwrap } from "../../shared/problem.ts";
 import { ModeChanges } from "../../shared/schemas/mode.ts";
 import { ModeListQuery, ModeQuery } from "../../shared/schemas/queries.ts";
-import { windowState } from "../../shared/window-state.ts";
-import { describeWindow, isoTime, offeredWindow, windowsAt } from "../../shared/windows.ts";
+import { describeWindow, isoTime, windowsAt } from "../../shared/windows.ts";
 import * as replies from "../../shared/schemas/replies.ts";
 import { checkRead, OPERATOR, READERS } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
@@ -74,25 +71,10 @@ export const modeRoutes = [
     summary: "A mode's open boards and closed windows",
     who: READERS,
     reply: [200, replies.Boards],
-    async handle({ services: { directory, platform, boardLists }, caller, guard, params }) {
+    async handle({ services: { directory, boardLists }, caller, guard, params }) {
       const mode = await directory.mode(params.mode, guard);
       checkRead(caller, mode);
-      const list = await boardLists.get(`${mode.epoch}/${mode.id}/${mode.version}`, async () => {
-        const [rows, closed] = await Promise.all([
-          platform.registry.boards({ modeId: mode.id, rules: mode.activeRules }, undefined, REQUEST.listedBoards),
-          closedWindows(platform.bucket, mode.id, REQUEST.listedBoards),
-        ]);
-        const open = rows.filter(
-          ({ window }) => windowState(mode, window) !== "closed" && offeredWindow(mode.settings, window),
-        );
-        return [
-          ...open.map(({ window, segment }) => ({ window, segment: segment || null, state: "open" as const })),
-          ...closed
-            .filter((window) => windowState(mode, window) === "closed")
-            .map((window) => ({ window, segment: null, state: "closed" as const })),
-        ];
-      });
-      return json({ boards: list!.value });
+      return json({ boards: (await Promise.all([boardLists.open(mode), boardLists.closed(mode)])).flat() });
     },
   }),
 ];

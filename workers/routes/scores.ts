@@ -9,23 +9,38 @@ import { WaitQuery } from "../../shared/schemas/queries.ts";
 import { BatchBody, ImportBody, ImportedScore, ScoreBody, toSubmission } from "../../shared/schemas/score.ts";
 import * as replies from "../../shared/schemas/replies.ts";
 import { checkCovers, checkSubmit, OPERATOR, senderOf } from "../auth/caller.ts";
+import { checkPlayerSegments, type ListedBoard } from "../board-lists.ts";
 import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
 import { type Posted, submitScores } from "../submit.ts";
 
 const SUBMITTERS = { scope: "submit", players: true } as const;
 
-async function modeFor({ services, caller, guard }: Visit, name: string): Promise<Mode> {
+/** A mode that the caller may post to. `boards` is given where the caller is a player and the mode has segments. */
+interface Target {
+  mode: Mode;
+  boards: ListedBoard[];
+}
+
+async function modeFor({ services, caller, guard }: Visit, name: string): Promise<Target> {
   checkCovers(caller, name);
-  return services.directory.mode(name, guard);
+  const mode = await services.directory.mode(name, guard);
+  const limited = caller.kind === "player" && mode.settings.segments.length > 0;
+  return { mode, boards: limited ? await services.boardLists.open(mode) : [] };
+}
+
+function post({ caller }: Visit, { mode, boards }: Target, score: ScoreBody): Posted {
+  checkSubmit(caller, mode, score.player_id);
+  checkPlayerSegments(boards, score.segments);
+  return { mode, submission: toSubmission(score) };
 }
 
 /** Looks each mode up once. Trouble that is not one score's fault fails the whole batch. */
-async function modesFor(visit: Visit, scores: Outcome<ScoreBody>[]): Promise<Map<string, Outcome<Mode>>> {
+async function modesFor(visit: Visit, scores: Outcome<ScoreBody>[]): Promise<Map<string, Outcome<Target>>> {
   const names = new Set(scores.flatMap((score) => (score.refusal ? [] : score.value.mode)));
   if (names.size > REQUEST.batchModes)
     throw invalid("scores", `${names.size} modes`, `a batch may name ${REQUEST.batchModes}`);
-  const modes = new Map<string, Outcome<Mode>>();
+  const modes = new Map<string, Outcome<Target>>();
   for (const name of names) {
     const mode = await attemptAsync(() => modeFor(visit, name));
     if (mode.refusal?.retryAfter !== undefined) unwrap(mode);
@@ -66,15 +81,9 @@ export const scoreRoutes = [
     reply: [202, replies.Accepted],
     async handle(call) {
       const { services, caller, query, body } = call;
-      const mode = await modeFor(call, body.mode);
-      checkSubmit(caller, mode, body.player_id);
+      const posted = post(call, await modeFor(call, body.mode), body);
       const origin: Origin = { source: "live", sender: senderOf(caller) };
-      const [reply] = await submitScores(
-        services,
-        [{ mode, submission: toSubmission(body) }],
-        origin,
-        query.wait ? "wait" : "standings",
-      );
+      const [reply] = await submitScores(services, [posted], origin, query.wait ? "wait" : "standings");
       return json(unwrap(reply!), 202);
     },
   }),
@@ -93,9 +102,7 @@ export const scoreRoutes = [
       const posted = scores.map((score) =>
         attempt(() => {
           const valid = unwrap(score);
-          const mode = unwrap(modes.get(valid.mode)!);
-          checkSubmit(caller, mode, valid.player_id);
-          return { mode, submission: toSubmission(valid) };
+          return post(call, unwrap(modes.get(valid.mode)!), valid);
         }),
       );
       return batchReply(call, posted, { source: "live", sender: senderOf(caller) }, query.wait ? "wait" : "none");
