@@ -1,0 +1,150 @@
+// What a game asks of each kind of object, a second. What one score or one read costs is measured. What is shared
+// between them (messages, a consumer's calls, cache refills) is computed from the design's limits, because it
+// does not grow in step with the rate. Players are taken to be spread evenly over ledgers and shards.
+import { BOARD, CACHE, DAY, LEDGER, LIVE, MODE, PLATFORM, SECOND } from "../../shared/limits.ts";
+import { type Counts, total } from "./counts.ts";
+import type { Game } from "./games.ts";
+
+/** What a ledger is sized for: half of an object's limits. */
+export const LEDGER_BUDGET = { requests: 500, bytes: 5e9 };
+const DEFAULT_LEDGERS = 16;
+/** A shard splits when full, into parts that are half to three quarters full. */
+const SHARD_FILL = 0.7;
+/** The default history_days, and on average half a week until a score's last window ends. */
+const REMEMBERED_DAYS = 33.5;
+
+export interface Fleet {
+  ledgers: number;
+  shardsPerBoard: number;
+  hubs: number;
+}
+
+/** Over all objects of a kind. */
+export interface Traffic {
+  scores: number;
+  reads: number;
+  requests: number;
+  messages: number;
+  segments: number;
+  ledger: { submit: number; entry: number; confirm: number; alarm: number };
+  shard: { apply: number; rank: number; top: number; sample: number };
+  coordinator: { report: number; view: number; alarm: number };
+  registry: { settings: number };
+  hub: { alarm: number };
+}
+
+/** How many of `bins` are expected to get at least one of `balls`. */
+export function binsHit(balls: number, bins: number): number {
+  return balls <= 1 ? balls : bins * (1 - (1 - 1 / bins) ** balls);
+}
+
+/** How often work runs if each event asks for it and it runs at most once in each `ms`. */
+export function coalesced(events: number, ms: number): number {
+  return (1 - Math.exp((-events * ms) / SECOND)) / (ms / SECOND);
+}
+
+/**
+ * Loads a second behind a value that each data centre caches for `ms`. A cycle is the fresh time plus the wait
+ * for the next read. That read loads, and so does each other isolate that misses before the cache is refilled.
+ */
+export function refills(reads: number, ms: number, game: Game, places = game.dataCentres): number {
+  if (reads === 0) return 0;
+  const local = reads / places;
+  const loaders = binsHit(1 + (local * game.refillMs) / SECOND, game.isolatesPerDataCentre);
+  return Math.min(reads, (places * loaders) / (ms / SECOND + 1 / local));
+}
+
+export function ledgerBytes(game: Game): number {
+  return (
+    ((game.peakScores * game.averageShare * REMEMBERED_DAYS * DAY) / SECOND + game.players * game.boards) *
+    game.bytesPerScore
+  );
+}
+
+/** The least time between one ledger's messages: ledgers share half of the Queue's rate, on common ticks. */
+export function sendIntervalMs(ledgers: number): number {
+  const paced = (ledgers * SECOND) / (PLATFORM.queueMessagesPerSecond / 2);
+  return Math.ceil(paced / LEDGER.sendIntervalMs) * LEDGER.sendIntervalMs;
+}
+
+/** At `share` of the peak. */
+export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: number): Traffic {
+  const { ledgers, shardsPerBoard } = fleet;
+  const { boards } = game;
+  const [scores, reads] = [game.peakScores * share, game.peakReads * share];
+  const [tops, ranks] = [reads * game.topShare, reads * (1 - game.topShare)];
+  const posts = scores / game.scoresPerRequest;
+  const submit = posts * binsHit(game.scoresPerRequest, ledgers);
+  const eachLedger = (ms: number): number => ledgers * coalesced(submit / ledgers, ms);
+
+  const interval = sendIntervalMs(ledgers);
+  const bytes = (scores * total(counts.batched, "queue.bytes") * boards) / counts.boards;
+  const messages = Math.max(eachLedger(interval), bytes / LEDGER.batchBytes);
+  // A consumer can regroup only the messages of one tick.
+  const invocations = Math.max(messages / game.consumerBatch, coalesced(messages, interval));
+  // A score deletes one key and puts another, at worst in different shards.
+  const shardsHit = invocations === 0 ? 0 : binsHit((2 * scores) / invocations, shardsPerBoard);
+  const samplings = coalesced(invocations, BOARD.sampleDelayMs);
+  // A quiet board samples every shard that changed, and a busy one only those that have drifted.
+  const drifted = (2 * scores) / (game.players * BOARD.histogramDrift);
+  const samples = Math.min(
+    samplings * shardsHit,
+    drifted + invocations * shardsHit * Math.exp((-invocations * BOARD.sampleDelayMs) / SECOND),
+  );
+
+  const hubs = Math.ceil(fleet.hubs * share);
+  const polls = (hubs * SECOND) / LIVE.busyPollMs;
+  const liveRefills = refills(polls, LIVE.cacheMs, game, Math.min(hubs, game.dataCentres));
+  const topRefills = refills(tops, CACHE.boardMs, game);
+  const isolates = game.dataCentres * game.isolatesPerDataCentre;
+  return {
+    scores,
+    reads,
+    requests: posts + reads,
+    messages,
+    segments: eachLedger(LEDGER.segmentMs),
+    ledger: {
+      submit,
+      entry: ranks * total(counts.rank, "calls.ledger"),
+      confirm: messages,
+      alarm: eachLedger(LEDGER.resendMs) + eachLedger(LEDGER.segmentMs),
+    },
+    shard: {
+      apply: boards * invocations * shardsHit,
+      rank: ranks * total(counts.rank, "calls.shard"),
+      top: topRefills + liveRefills,
+      sample: boards * samples,
+    },
+    coordinator: {
+      report: boards * invocations,
+      view: refills(ranks + topRefills, CACHE.boardMs, game) + liveRefills,
+      alarm: boards * samplings,
+    },
+    // One mode and one key, and the deployment's record, which only isolates cache.
+    registry: {
+      settings:
+        refills(posts + reads, CACHE.settingsMs, game) +
+        refills(posts, CACHE.settingsMs, game) +
+        isolates * coalesced((posts + reads) / isolates, CACHE.deploymentMs),
+    },
+    hub: { alarm: polls },
+  };
+}
+
+export function callsOf(calls: Record<string, number>): number {
+  return Object.values(calls).reduce((sum, rate) => sum + rate, 0);
+}
+
+export function fleetFor(game: Game, counts: Counts): Fleet {
+  const shards = Math.ceil(game.players / (MODE.defaultShardEntries * SHARD_FILL));
+  const fleet = {
+    ledgers: game.ledgers ?? DEFAULT_LEDGERS,
+    shardsPerBoard: Math.min(BOARD.shards, shards),
+    hubs: Math.ceil(game.viewers / LIVE.hubViewers),
+  };
+  const tooFew = (): boolean =>
+    callsOf(trafficOf(game, fleet, counts, 1).ledger) > fleet.ledgers * LEDGER_BUDGET.requests ||
+    ledgerBytes(game) > fleet.ledgers * LEDGER_BUDGET.bytes;
+  while (game.ledgers === undefined && fleet.ledgers < LEDGER.partitions && tooFew()) fleet.ledgers++;
+  return fleet;
+}

@@ -1,0 +1,128 @@
+// The order of a run. One system works at a time, and each row leaves all of them idle.
+import type { Counts } from "./capacity/counts.ts";
+import { storeScores } from "./load/http.ts";
+import { Progress } from "./progress.ts";
+import { formatNumber, type Results } from "./report.ts";
+import { catchUp, type Context } from "./rows/context.ts";
+import { measureCounts } from "./rows/counts.ts";
+import { measureFullShard } from "./rows/full-shard.ts";
+import { measureLatency } from "./rows/latency.ts";
+import { measureObjects } from "./rows/memory.ts";
+import { checkRanks } from "./rows/ranks.ts";
+import { measureRebuild } from "./rows/rebuild.ts";
+import { measureReads, measureWrites } from "./rows/throughput.ts";
+import { measureViewers } from "./rows/viewers.ts";
+import { note, requireProgram, scratch } from "./support.ts";
+import { startRedis } from "./systems/redis.ts";
+import { RostrumSystem } from "./systems/rostrum.ts";
+import { startFloor } from "./systems/runtime.ts";
+import { BATCH_SCORES, type Plan, Workload } from "./workload.ts";
+
+const WRK_ROWS = ["top", "rank", "submit", "ingest"] as const;
+const LATENCY_ROWS = ["top_p99_ms", "rank_p99_ms", "fresh_p99_ms"] as const;
+const SHARD_ROWS = ["bytes_per_entry", "wake_ms"] as const;
+export const DEFAULT_ROWS = [
+  ...WRK_ROWS,
+  ...LATENCY_ROWS,
+  ...SHARD_ROWS,
+  "rows_per_score",
+  "largest_object_mb",
+] as const;
+export const ROWS = [...DEFAULT_ROWS, "viewers", "rebuild"] as const;
+export type Row = (typeof ROWS)[number];
+
+/** Play before the first row, so that a kept server is as warm as one that has just been loaded. */
+const WARM_UP_SCORES = 10 * BATCH_SCORES;
+
+export interface Settings {
+  only: readonly Row[];
+  seconds: number;
+  viewers: number;
+  skipPeers?: boolean;
+  keep?: string;
+  profile?: string;
+}
+
+/** Holds whatever has been measured so far, so that a row that fails does not lose the others. */
+export class Measurement {
+  readonly results: Results = {};
+  counts: Counts | undefined;
+  readonly #settings: Settings;
+  readonly #folder: string;
+  readonly #base: Omit<Context, "rostrum">;
+
+  constructor(plan: Plan, settings: Settings) {
+    this.#settings = settings;
+    this.#folder = settings.keep ?? scratch();
+    const progress = new Progress(this.#folder, plan);
+    const workload = new Workload(progress.saved.plan);
+    this.#base = { workload, progress, seconds: settings.seconds, profileFolder: settings.profile };
+  }
+
+  async run(): Promise<void> {
+    const { plan } = this.#base.workload;
+    if (this.#wants(...WRK_ROWS, "rebuild")) requireProgram("wrk");
+    if (this.#usesRedis) requireProgram("redis-server");
+    if (this.#usesRedis || this.#wants(...WRK_ROWS, ...LATENCY_ROWS, "rebuild")) await this.#timedRows();
+    if (this.#wants("largest_object_mb"))
+      await this.#restarted("inspected", async (context) => this.#record(await measureObjects(context)));
+    if (this.#wants("rows_per_score")) {
+      await this.#restarted("metered", async (context) => {
+        const { counts, results } = await measureCounts(context);
+        this.counts = counts;
+        this.#record(results);
+      });
+    }
+    if (this.#wants(...SHARD_ROWS)) this.#record(await measureFullShard(plan, this.#settings.profile));
+    if (this.#wants("viewers")) this.#record(await measureViewers(plan, this.#settings));
+  }
+
+  get #usesRedis(): boolean {
+    return !this.#settings.skipPeers && this.#wants(...WRK_ROWS, "top_p99_ms", "rank_p99_ms", "bytes_per_entry");
+  }
+
+  #wants(...rows: Row[]): boolean {
+    return rows.some((row) => this.#settings.only.includes(row));
+  }
+
+  async #timedRows(): Promise<void> {
+    const { workload, progress } = this.#base;
+    const { skipPeers, profile } = this.#settings;
+    await using rostrum = await RostrumSystem.start(this.#folder, workload, profile ? "inspected" : "served");
+    await using redis = this.#usesRedis ? await startRedis(this.#folder, workload, rostrum.key) : undefined;
+    await using floor = !skipPeers && this.#wants("rank", "submit") ? await startFloor() : undefined;
+    const context = { ...this.#base, rostrum, redis, floor };
+    const wasKept = progress.saved.rostrum > 0;
+    this.#record(await catchUp(context));
+    if (wasKept) {
+      await storeScores(rostrum, workload, ...progress.take(WARM_UP_SCORES));
+      await catchUp(context);
+    }
+    // First, because in a burst it is what meets the empty board, and what fills it for the other rows.
+    if (this.#wants("ingest", "rebuild") || progress.saved.sent === workload.firstCounted)
+      this.#record(await measureWrites(context, "ingest"));
+    if (this.#wants("submit")) this.#record(await measureWrites(context, "submit"));
+    for (const row of ["top", "rank"] as const) if (this.#wants(row)) this.#record(await measureReads(context, row));
+    if (this.#wants(...LATENCY_ROWS)) this.#record(await measureLatency(context));
+    if (this.#wants("rebuild")) this.#record(await measureRebuild(context));
+    if (redis && this.#wants("bytes_per_entry"))
+      this.#record({ bytes_per_entry: { redis: await redis.bytesPerEntry() } });
+    this.#record(await checkRanks(context));
+  }
+
+  /** The same data under a server with instruments, which the timed rows must not pay for. */
+  async #restarted(variant: "inspected" | "metered", measure: (context: Context) => Promise<void>): Promise<void> {
+    await using rostrum = await RostrumSystem.start(this.#folder, this.#base.workload, variant);
+    const context = { ...this.#base, rostrum, profileFolder: undefined };
+    await catchUp(context);
+    await measure(context);
+  }
+
+  #record(results: Results): void {
+    for (const [name, figures] of Object.entries(results)) {
+      this.results[name] = { ...this.results[name], ...figures };
+      const measured = Object.entries(figures).filter(([, value]) => value !== undefined);
+      note(`${name}: ${measured.map(([system, value]) => `${system} ${formatNumber(value as number)}`).join(", ")}`);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+import { table } from "../cli/output.ts";
+
+export interface Figures {
+  rostrum?: number | undefined;
+  redis?: number | undefined;
+  floor?: number | undefined;
+}
+
+export type Results = Record<string, Figures>;
+
+interface Bound {
+  relation: "≥" | "≤";
+  factor: number;
+  /** What the factor multiplies: a peer, Rostrum's ingest, or the same row of the run given with --against. */
+  of?: "redis" | "floor" | "ingest" | "baseline";
+}
+
+const atLeast = (factor: number, of: Bound["of"]): Bound => ({ relation: "≥", factor, of });
+const atMost = (factor: number, of?: Bound["of"]): Bound => ({ relation: "≤", factor, of });
+
+const TARGETS: Record<string, Bound[]> = {
+  top: [atLeast(1, "redis")],
+  rank: [atLeast(0.7, "floor"), atLeast(0.33, "redis"), atLeast(0.7, "baseline")],
+  top_p99_ms: [atMost(50)],
+  rank_p99_ms: [atMost(100)],
+  submit: [atLeast(0.6, "floor")],
+  ingest: [atLeast(0.33, "redis"), atLeast(0.7, "baseline")],
+  bytes_per_entry: [atMost(0.5, "redis")],
+  rows_per_score: [atMost(4)],
+  fresh_p99_ms: [atMost(250)],
+  wake_ms: [atMost(25)],
+  largest_object_mb: [atMost(32)],
+  viewers_p99_ms: [atMost(1000)],
+  rebuild: [atLeast(1, "ingest")],
+  wrong_ranks: [atMost(0)],
+};
+
+export interface Verdict extends Figures {
+  name: string;
+  target: string;
+  /** Absent where there is no target. "unjudged" if a figure that the target needs was not measured. */
+  outcome?: "pass" | "FAIL" | "unjudged" | undefined;
+}
+
+export function formatNumber(value: number | undefined): string | undefined {
+  return value?.toLocaleString("en", value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
+}
+
+function judgeRow(name: string, results: Results, baseline: Results | undefined): Verdict {
+  const figures = results[name]!;
+  const bases = { ...figures, ingest: results.ingest?.rostrum, baseline: baseline?.[name]?.rostrum };
+  const bounds = (TARGETS[name] ?? []).filter(({ of }) => of !== "baseline" || baseline);
+  const checks = bounds.map(({ relation, factor, of }) => {
+    const ratio = (figures.rostrum ?? NaN) / (of ? (bases[of] ?? NaN) : 1);
+    const reached = of && !Number.isNaN(ratio) ? ` (${ratio.toFixed(2)})` : "";
+    return {
+      text: `${relation} ${factor}${of ? ` × ${of}` : ""}${reached}`,
+      holds: Number.isNaN(ratio) ? undefined : relation === "≥" ? ratio >= factor : ratio <= factor,
+    };
+  });
+  const holds = checks.map((check) => check.holds);
+  const outcome = holds.includes(false) ? "FAIL" : holds.includes(undefined) ? "unjudged" : "pass";
+  const target = checks.map(({ text }) => text).join(", ");
+  return { name, ...figures, target, outcome: checks.length > 0 ? outcome : undefined };
+}
+
+/** Rows with a target first. */
+export function judge(results: Results, baseline?: Results): Verdict[] {
+  const names = new Set([...Object.keys(TARGETS).filter((name) => name in results), ...Object.keys(results)]);
+  return [...names].map((name) => judgeRow(name, results, baseline));
+}
+
+export function verdictTable(verdicts: Verdict[]): string[] {
+  const figures = (["rostrum", "redis", "floor"] as const).map((system) => ({
+    title: system,
+    value: (row: Verdict) => formatNumber(row[system]),
+    align: "right" as const,
+  }));
+  return table(
+    verdicts,
+    [
+      { title: "name", value: (row) => row.name },
+      ...figures,
+      { title: "target", value: (row) => row.target },
+      { title: "result", value: (row) => row.outcome },
+    ],
+    "Nothing was measured.",
+  );
+}

@@ -1,0 +1,95 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { cpus, totalmem } from "node:os";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { list, wholeNumber } from "../cli/arguments.ts";
+import { CliError, EXIT, explain } from "../cli/errors.ts";
+import { print, warn } from "../cli/output.ts";
+import { addCapacity } from "./capacity/command.ts";
+import { saveCounts } from "./capacity/counts.ts";
+import { CONNECTIONS } from "./load/wrk.ts";
+import { DEFAULT_ROWS, Measurement, type Row, ROWS, type Settings } from "./measure.ts";
+import { judge, type Results, verdictTable } from "./report.ts";
+import { MAX_PLAYERS, type Plan, type Scenario, SCENARIOS } from "./workload.ts";
+
+const DEFAULT_PLAYERS = 1_000_000;
+
+interface Options extends Settings {
+  players: number;
+  boards?: "1" | "3";
+  scenario: Scenario;
+  json?: string;
+  against?: string;
+  saveCounts?: boolean;
+}
+
+function rows(text: string): Row[] {
+  const names = list(text) as Row[];
+  if (names.length > 0 && names.every((name) => ROWS.includes(name))) return names;
+  throw new InvalidArgumentError(`The rows are ${ROWS.join(", ")}.`);
+}
+
+function readResults(file: string): Results {
+  try {
+    return { ...(JSON.parse(readFileSync(file, "utf8")) as { results: Results }).results };
+  } catch (error) {
+    throw new CliError(`--against needs a file written by --json: ${(error as Error).message}`);
+  }
+}
+
+async function bench(options: Options): Promise<void> {
+  const { players, scenario, seconds, json, against } = options;
+  if (options.saveCounts && !options.only.includes("rows_per_score"))
+    throw new CliError("--save-counts needs the rows_per_score row.");
+  const boards = (options.boards ?? (players > DEFAULT_PLAYERS ? "1" : "3")) === "1" ? 1 : 3;
+  const plan: Plan = { players, boards, scenario, startedAt: Date.now(), named: true };
+  const baseline = against === undefined ? undefined : readResults(against);
+  const measurement = new Measurement(plan, options);
+  try {
+    await measurement.run();
+  } finally {
+    const { results, counts } = measurement;
+    const verdicts = judge(results, baseline);
+    const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
+    const run = { players, boards, scenario, seconds, connections: CONNECTIONS, profiled: Boolean(options.profile) };
+    print("", `Local runtime on loopback: ${machine}`, JSON.stringify(run), "", ...verdictTable(verdicts));
+    const outcomes = Object.fromEntries(verdicts.map(({ name, outcome }) => [name, outcome]));
+    const date = new Date(plan.startedAt).toISOString();
+    if (json) writeFileSync(json, `${JSON.stringify({ date, machine, ...run, results, outcomes, counts }, null, 2)}\n`);
+    if (options.saveCounts && counts) saveCounts(counts);
+    // A missed target is a figure to report. A wrong rank makes every figure void.
+    if (outcomes.wrong_ranks === "FAIL") process.exitCode = EXIT.failed;
+  }
+}
+
+const program = new Command("npm run bench --")
+  .description("Measure Rostrum beside the usual Redis design and a bare Worker, on this machine")
+  .enablePositionalOptions()
+  .option("--players <n>", "players to load", wholeNumber(1000, MAX_PLAYERS), DEFAULT_PLAYERS)
+  .addOption(new Option("--boards <n>", "windows; 3 by default, and 1 past a million players").choices(["1", "3"]))
+  .addOption(new Option("--scenario <name>", "how the scores are spread").choices(SCENARIOS).default("skewed"))
+  .option("--seconds <n>", "length of each timed run", wholeNumber(1, 60), 8)
+  .addOption(
+    new Option("--only <rows>", `any of ${ROWS.join(", ")}`)
+      .argParser(rows)
+      .default(DEFAULT_ROWS, "all but viewers and rebuild"),
+  )
+  .option("--viewers <n>", "WebSockets in the viewers row", wholeNumber(1, 10_000), 2000)
+  .option("--skip-peers", "measure Rostrum alone")
+  .option("--keep <folder>", "keep the loaded data there, and use it again if it is from the same UTC day")
+  .option("--profile <folder>", "write a CPU profile of each timed Rostrum row, which slows it")
+  .option("--json <file>", "write the results")
+  .option("--against <file>", "an earlier --json, of whose ingest and rank this run must keep 0.7")
+  .option("--save-counts", "store the measured cost of a score and a read, for the capacity command")
+  .action(bench);
+addCapacity(program);
+
+// Exiting runs the handlers that end the servers and remove their data.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(EXIT.failed));
+try {
+  await program.parseAsync();
+} catch (error) {
+  const known = explain(error);
+  if (!known) throw error;
+  warn(...known.message.split("\n"));
+  process.exit(known.exitCode);
+}

@@ -1,0 +1,98 @@
+import { join } from "node:path";
+import type { Miniflare } from "miniflare";
+import { type Server, startServer } from "../../cli/dev/server.ts";
+import { Rostrum } from "../../client/index.ts";
+import type { ServerKey } from "../../client/types.ts";
+import { MINUTE } from "../../shared/limits.ts";
+import type { Target } from "../load/http.ts";
+import { note, until } from "../support.ts";
+import { MODE, type Workload } from "../workload.ts";
+import { Inspector } from "./inspector.ts";
+import { startMetered } from "./runtime.ts";
+
+/** "served" is exactly `npm start`. "inspected" opens its inspector too, and "metered" runs it behind counters. */
+export type Variant = "served" | "inspected" | "metered";
+
+const WORKER = "rostrum";
+/** Other events, such as splits, are routine. */
+const TROUBLE = /failed|lost|down|dead_letter|resend|error/i;
+const LOGGED_LINES = 10;
+
+export class RostrumSystem implements Target, AsyncDisposable {
+  readonly url: string;
+  readonly key: ServerKey;
+  readonly client: Rostrum;
+  readonly #server: Server;
+  #inspector: Inspector | undefined;
+
+  private constructor(server: Server, client: Rostrum, key: ServerKey) {
+    this.url = server.url;
+    this.key = key;
+    this.client = client;
+    this.#server = server;
+  }
+
+  static async start(folder: string, workload: Workload, variant: Variant): Promise<RostrumSystem> {
+    const data = join(folder, "rostrum");
+    let logged = 0;
+    const onLog = (line: string): void => {
+      if (TROUBLE.test(line) && logged++ < LOGGED_LINES) note(`Rostrum logged ${line}`);
+    };
+    const inspectorPort = variant === "inspected" ? 0 : undefined;
+    const server = await (variant === "metered"
+      ? startMetered(data, onLog)
+      : startServer({ data, onLog, inspectorPort }));
+    try {
+      const client = new Rostrum({ url: server.url, adminKey: server.adminKey, timeoutMs: 2 * MINUTE });
+      await client.admin.putMode(MODE, { visibility: "public", windows: workload.windows });
+      return new RostrumSystem(server, client, await client.admin.createKey({ name: "benchmark" }));
+    } catch (error) {
+      await server.stop();
+      throw error;
+    }
+  }
+
+  async inspector(): Promise<Inspector> {
+    return (this.#inspector ??= await Inspector.connect(new URL(`/core:user:${WORKER}`, this.#server.inspectorUrl)));
+  }
+
+  /** Until every accepted score is on the boards. */
+  delivered(): Promise<void> {
+    return until("Rostrum's pending changes", async () => (await this.client.admin.status()).pending === 0);
+  }
+
+  /** Until it has no work left that would take CPU from another measurement. */
+  idle(): Promise<void> {
+    return until("Rostrum to be idle", async () => {
+      const { pending, unarchived, jobs_running } = await this.client.admin.status();
+      return pending + unarchived + jobs_running === 0;
+    });
+  }
+
+  objectIds(className: string): ReturnType<Miniflare["listDurableObjectIds"]> {
+    return this.#server.miniflare.listDurableObjectIds(className, WORKER);
+  }
+
+  /** Drops an object's memory, as ten idle seconds would. Returns whether it had any. */
+  async evict(className: string, id: string): Promise<boolean> {
+    try {
+      await this.#server.miniflare.unsafeEvictDurableObject(WORKER, className, { id });
+      return true;
+    } catch (error) {
+      if (/not currently running/.test(String(error))) return false;
+      throw error;
+    }
+  }
+
+  /** Returns how many were awake. */
+  async evictAll(className: string): Promise<number> {
+    let awake = 0;
+    for (const id of await this.objectIds(className)) awake += Number(await this.evict(className, id));
+    return awake;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#inspector?.close();
+    await this.#server.stop();
+  }
+}

@@ -1,0 +1,53 @@
+// The least that any design on Durable Objects can do: no routing, no checks and no ranking.
+import { DurableObject } from "cloudflare:workers";
+
+interface Env {
+  OBJECTS: DurableObjectNamespace<Bare>;
+}
+
+/** As many as Rostrum's default ledgers. */
+const OBJECTS = 16;
+const ENTRIES = Array.from({ length: 21 }, (_, i) => ({
+  rank: 500_000 + i,
+  player_id: String(i).padStart(16, "0"),
+  name: `Player ${500_000 + i}`,
+  score: 20_000 - i,
+  achieved_at: "2026-10-16T19:04:11.000Z",
+}));
+
+export class Bare extends DurableObject<Env> {
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    ctx.storage.sql.exec("CREATE TABLE IF NOT EXISTS scores (body TEXT NOT NULL)");
+  }
+
+  commit(body: string): void {
+    this.ctx.storage.sql.exec("INSERT INTO scores VALUES (?)", body);
+  }
+
+  locate(path: string): number {
+    return path.length;
+  }
+
+  entries(): typeof ENTRIES {
+    return ENTRIES;
+  }
+}
+
+const ids: DurableObjectId[] = [];
+
+function anyObject({ OBJECTS: objects }: Env): DurableObjectStub<Bare> {
+  const index = Math.floor(Math.random() * OBJECTS);
+  return objects.get((ids[index] ??= objects.idFromName(String(index))));
+}
+
+export default {
+  async fetch(request, env) {
+    if (request.method === "POST") {
+      await anyObject(env).commit(await request.text());
+      return Response.json({ accepted: true, duplicate: false }, { status: 202 });
+    }
+    await anyObject(env).locate(request.url);
+    return Response.json(await anyObject(env).entries());
+  },
+} satisfies ExportedHandler<Env>;

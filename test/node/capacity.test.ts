@@ -1,0 +1,90 @@
+import { describe, expect, test } from "vitest";
+import { type Counts, loadCounts, total } from "../../bench/capacity/counts.ts";
+import { estimate, MONTH_SECONDS } from "../../bench/capacity/estimate.ts";
+import { ASSUMED, fromDailyPlayers, type Game, GAMES } from "../../bench/capacity/games.ts";
+import { binsHit, coalesced, fleetFor, refills, trafficOf } from "../../bench/capacity/traffic.ts";
+import { LEDGER, PLATFORM } from "../../shared/limits.ts";
+
+/** Round figures, so that the expected values can be worked out by hand. */
+const counts: Counts = {
+  players: 1000,
+  boards: 3,
+  batched: { "rows_written.ledger": 1, "queue.bytes": 200 },
+  single: {
+    "rows_written.ledger": 3,
+    "rows_written.shard": 1,
+    "calls.shard.apply": 0.5,
+    "rows_written.coordinator": 0.1,
+    "calls.coordinator.report": 0.1,
+  },
+  first: {},
+  expiry: {},
+  veteran: { "rows_written.ledger": 2 },
+  veteranExpiry: { "rows_written.ledger": 2 },
+  top: {},
+  rank: { "calls.ledger.entry": 1, "calls.shard.slice": 1 },
+};
+const game: Game = { ...ASSUMED, players: 1000, peakScores: 0, peakReads: 0, averageShare: 1 };
+
+const charge = (of: Game, item: string) => estimate(of, counts).bill.find((line) => line.item === item)!;
+const load = (of: Game, kind: string) => estimate(of, counts).loads.find((line) => line.kind === kind)!;
+
+describe("the capacity model", () => {
+  test("sums a counter with those beneath it, and no others", () => {
+    expect(total({ "calls.shard.apply": 1, "calls.shard.slice": 2, "calls.shards": 4 }, "calls.shard")).toBe(3);
+  });
+
+  test("counts one call for each object that a batch reaches", () => {
+    expect(binsHit(1, 16)).toBe(1);
+    expect(binsHit(2, 2)).toBe(1.5);
+    expect(binsHit(500, 16)).toBeCloseTo(16);
+  });
+
+  test("coalesces only what comes faster than its interval", () => {
+    expect(coalesced(0.01, 100)).toBeCloseTo(0.01, 4);
+    expect(coalesced(10_000, 100)).toBeCloseTo(10);
+  });
+
+  test("refills a busy cache once a period in each data centre, or in each isolate if refills overlap", () => {
+    const world = { ...game, dataCentres: 10, isolatesPerDataCentre: 5 };
+    expect(refills(1e7, 1000, { ...world, refillMs: 0 })).toBeCloseTo(10);
+    expect(refills(1e7, 4000, { ...world, refillMs: 100 })).toBeCloseTo(12.5);
+    expect(refills(0.01, 1000, world)).toBeCloseTo(0.01, 4);
+  });
+
+  test("turns daily players into peak rates", () => {
+    expect(fromDailyPlayers(86_400, 0.5)).toEqual({ players: 86_400, peakScores: 20, peakReads: 40 });
+  });
+
+  test("adds ledgers until each is within its budget, and flags a fixed number that is too few", () => {
+    const ranks = { ...game, peakReads: 20_000, topShare: 0 };
+    expect(load(ranks, "ledger")).toMatchObject({ objects: 40, requests: 500, overloaded: false });
+    expect(load({ ...ranks, ledgers: 16 }, "ledger")).toMatchObject({ requests: 1250, overloaded: true });
+  });
+
+  test("keeps the most ledgers within half of the Queue's rate", () => {
+    const busy = { ...GAMES.huge, ledgers: LEDGER.partitions };
+    expect(estimate(busy, counts).peakMessages).toBeLessThanOrEqual(PLATFORM.queueMessagesPerSecond / 2);
+  });
+
+  test("bills a month of requests and rows at the average rate", () => {
+    const playing = { ...game, peakScores: 200, peakReads: 100, averageShare: 0.5 };
+    expect(charge(playing, "Worker requests").dollars).toBeCloseTo(116.64);
+    const { shard, coordinator } = trafficOf(playing, fleetFor(playing, counts), counts, 0.5);
+    // Each score: 2 rows, 2 at expiry and 2 for its commit. Each apply: 2. Each report: 1.
+    const rows = 100 * 6 + 2 * shard.apply + coordinator.report;
+    expect(charge(playing, "rows written").dollars).toBeCloseTo((rows * MONTH_SECONDS) / 1e6);
+  });
+
+  test("bills an idle game for storage alone", () => {
+    const billed = estimate(game, counts).bill.filter(({ dollars }) => dollars !== 0);
+    expect(billed.map(({ item }) => item)).toEqual(["object storage, GB"]);
+  });
+
+  test("finds every counter that it needs in the stored measurements", () => {
+    const stored = loadCounts();
+    for (const { dollars } of estimate(GAMES.large, stored).bill) expect(dollars).toBeGreaterThan(0);
+    expect(total(stored.rank, "calls.ledger")).toBeGreaterThan(0);
+    expect(total(stored.batched, "queue.bytes")).toBeGreaterThan(0);
+  });
+});
