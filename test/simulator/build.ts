@@ -30,10 +30,15 @@ class PlainResponse {
   }
 }
 
-function mutate({ file, from, to }) {
+function mutate({ file, edits }) {
   const target = join(ROOT, file);
-  const pieces = readFileSync(target, "utf8").split(from);
-  if (pieces.length !== 2) throw new Error(`${file} must hold this text once, not ${pieces.length - 1} times: ${from}`);
+  let contents = readFileSync(target, "utf8");
+  for (const [from, to] of edits) {
+    const pieces = contents.split(from);
+    if (pieces.length !== 2)
+      throw new Error(`${file} must hold this text once, not ${pieces.length - 1} times: ${from}`);
+    contents = pieces.join(to);
+  }
   return {
     name: "mutation",
     setup(bundler) {
@@ -41,7 +46,7 @@ function mutate({ file, from, to }) {
       bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
         if (path !== target) return undefined;
         applied = true;
-        return { contents: pieces.join(to), loader: "ts" };
+        return { contents, loader: "ts" };
       });
       bundler.onEnd(() => (applied ? undefined : { errors: [{ text: `${file} is not part of the product` }] }));
     },

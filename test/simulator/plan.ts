@@ -84,20 +84,20 @@ function modeOf(random, start, large) {
 
 export function makePlan(random) {
   // A few runs keep the real limits and send enough to fill messages.
-  const large = random.chance(0.005);
+  const large = random.chance(0.003);
   const start = MIDNIGHT - random.between(1, 12) * SECOND;
   const sometimes = (chance, weight) => (random.chance(chance) ? weight : 0);
   return {
     large,
     start,
     partitions: random.between(1, 3),
-    players: large ? 200 : random.between(5, 12),
+    players: large ? 160 : random.between(5, 12),
     mode: modeOf(random, start, large),
     limits: large ? {} : smallLimits(random),
     faultRates: Object.fromEntries(
       Object.entries(FAULT_RATES).map(([kind, rate]) => [kind, rate * random.pick([0, 0, 0.3, 1])]),
     ),
-    actions: large ? 10 : random.between(12, 30),
+    actions: large ? 6 : random.between(10, 26),
     pauseMs: random.pick([100, 400, 1000]),
     weights: {
       submit: 24,

@@ -54,12 +54,12 @@ describe("a deliberate bug", () => {
   });
 
   test("fails to build if its text is gone", async () => {
-    const gone = { ...MUTATIONS.seal, from: "text that the shard never had" };
+    const gone = { ...MUTATIONS.seal, edits: [["text that the shard never had", ""]] };
     await expect(buildProduct(gone)).rejects.toThrow("must hold this text once, not 0 times");
   });
 
   test("fails to build if its file is no longer bundled", async () => {
-    const elsewhere = { file: "package.json", from: '"private"', to: '"public"' };
+    const elsewhere = { file: "package.json", edits: [['"private"', '"public"']] };
     await expect(buildProduct(elsewhere)).rejects.toThrow("is not part of the product");
   });
 });
