@@ -48,7 +48,13 @@ async function foldFile(job: Job<ReplayMemo>, mode: Mode, path: string, number: 
     .map(toEvent) as PlayerEvent[];
   await fanOut(
     Map.groupBy(events, ({ player }) => partitionOf(player, mode)),
-    ([index, theirs]) => ledgerAt(job.platform, mode, index).replayEvents(refOf(mode), { job: job.id, number }, theirs),
+    ([index, theirs]) =>
+      ledgerAt(job.platform, mode, index).replayEvents(
+        refOf(mode),
+        job.memo.newRules!,
+        { job: job.id, number },
+        theirs,
+      ),
   );
   return true;
 }

@@ -78,12 +78,7 @@ async function feedFile(job: Job<RestoreMemo>, pass: RestorePass, path: string, 
   );
   const taken = await fanOut(byLedger, ([index, theirs]) => {
     const refs = [...new Set(theirs.flatMap((event) => modeOf(event) ?? []))].map(refOf);
-    return ledgerAt(platform, deployment, index).restoreEvents(
-      refs,
-      { job: `${job.id}/${pass}`, number },
-      pass,
-      theirs,
-    );
+    return ledgerAt(platform, deployment, index).restoreEvents(refs, { job: job.id, number }, pass, theirs);
   });
   if (taken.includes(false)) return false;
   memo.events = (memo.events ?? 0) + events.length;

@@ -152,15 +152,17 @@ export class Books {
     const renamed = known !== undefined && known.was !== known.is;
     if (state === "unchanged" && !renamed) return;
     const showing = state === "erased" || isBanned(career) ? undefined : career.standings;
-    const compareOn = (key: BoardKey): void => {
-      const [was, is] = [shown.get(key), showing?.get(key)];
-      if (was === is && !renamed) return;
-      if (!(state === "erased" ? isLive(mode, key) : takesChanges(mode, key))) return;
-      const { id, rules, records } = ensure(boards, key, () => ({
+    const draftOf = (key: BoardKey): BoardDraft =>
+      ensure(boards, key, () => ({
         id: boardId(mode, key),
         rules: findRules(mode, parseBoardKey(key).rules)!,
         records: [],
       }));
+    const compareOn = (key: BoardKey): void => {
+      const [was, is] = [shown.get(key), showing?.get(key)];
+      if (was === is && !renamed) return;
+      if (!(state === "erased" ? isLive(mode, key) : takesChanges(mode, key))) return;
+      const { id, rules, records } = draftOf(key);
       const [oldKey, newKey] = [was && keyOf(rules, was, player), is && keyOf(rules, is, player)];
       if (oldKey === newKey && was?.metadata === is?.metadata && !renamed) return;
       if (oldKey && oldKey !== newKey) records.push(pack(oldKey, null));
@@ -169,6 +171,10 @@ export class Books {
     };
     for (const key of shown.keys()) compareOn(key);
     for (const key of showing?.keys() ?? []) if (!shown.has(key)) compareOn(key);
+    // A window is closed, and its standings kept, only if it has a board. A change of nothing opens one.
+    for (const key of state === "changed" && !showing ? career.standings.keys() : []) {
+      if (parseBoardKey(key).segment === "" && takesChanges(mode, key)) draftOf(key).records.push(pack("", null));
+    }
   }
 
   #store({ mode, player, career, state }: Account): void {

@@ -117,12 +117,14 @@ export class LedgerMaintenance extends LedgerBase {
   }
 
   /** Folds a replay's share of one archive file. */
-  replayEvents(ref: ModeRef, step: Step, events: LogEvent[]): Promise<void> {
+  replayEvents(ref: ModeRef, rulesId: number, step: Step, events: LogEvent[]): Promise<void> {
     return this.withMode(ref, (engine, mode) => {
-      const rules = findRules(mode, mode.nextRules);
+      // A late call from a replay that has ended.
+      if (mode.nextRules !== rulesId) return;
+      const rules = findRules(mode, rulesId)!;
       this.#once(engine, mode.id, step, (books) => {
         for (const event of events) {
-          if (rules && event.type === "score") replayForgotten(books, books.account(mode, event.player), rules, event);
+          if (event.type === "score") replayForgotten(books, books.account(mode, event.player), rules, event);
         }
       });
     });
@@ -141,7 +143,7 @@ export class LedgerMaintenance extends LedgerBase {
   restoreEvents(refs: ModeRef[], step: Step, pass: RestorePass, events: LogEvent[]): Promise<boolean> {
     return this.withModes(refs, (engine) => {
       if (isBusy(engine)) return false;
-      this.#once(engine, "restore", step, (books) => restoreEvents(books, pass, events));
+      this.#once(engine, `restore/${pass}`, step, (books) => restoreEvents(books, pass, events));
       return true;
     });
   }
