@@ -1,13 +1,17 @@
 // Small boards with a known order, and ways to disturb their delivery.
-import { expect, onTestFinished } from "vitest";
+import { beforeEach, expect, onTestFinished } from "vitest";
 import { partitionOf } from "../../../shared/board-id.ts";
 import type { Batch } from "../../../shared/messages.ts";
 import { Consumer } from "../../../workers/queue/consumer.ts";
 import { calls, get, intercept, listing, logs, makeMode, platform, settle, submitAll } from "../harness.ts";
+import { setPartitions } from "./watch.ts";
 
 export type Row = [player: string, score: number, more?: object];
 
 export const BOARD = "/v1/boards/arena/all-time";
+
+/** For a whole file. Opening ledgers is most of what a small test costs. */
+export const useFewLedgers = () => beforeEach(() => setPartitions(3));
 
 /** p001 has the best score, p002 the next, and so on. */
 export const ladder = (size: number) =>

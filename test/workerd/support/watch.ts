@@ -66,12 +66,19 @@ function watchRemote(remote: any, kind: string, name: string) {
   );
 }
 
-const platforms = new WeakSet<object>();
+const platforms = new Set<object>();
+const settings: { partitions?: number } = {};
+
+/** As if LEDGER_PARTITIONS had this value. */
+export function setPartitions(partitions: number) {
+  settings.partitions = partitions;
+  for (const one of platforms) Object.assign(one, settings);
+}
 
 function watchPlatform(bindings: any) {
   const platform: any = platformOf(bindings);
   if (platforms.has(platform)) return platform;
-  platforms.add(platform);
+  platforms.add(Object.assign(platform, settings));
   const real = { ...platform };
   for (const kind of ["registry", "jobs", "bucket"]) platform[kind] = watchRemote(real[kind], kind, kind);
   for (const kind of ["ledger", "shard", "coordinator", "hub"].filter((one) => one in real))

@@ -1,0 +1,121 @@
+import { runInDurableObject } from "cloudflare:test";
+import { expect, test, vi } from "vitest";
+import { SHARD } from "../../shared/limits.ts";
+import { packAll, unpackEntries } from "../../shared/records.ts";
+import { stubOf } from "../../test/workerd/harness.ts";
+import { withLimits } from "../../test/workerd/support/boards.ts";
+import { history } from "../../test/workerd/support/histories.ts";
+import { change, fc, seeded, shortKey, sortedAfter } from "../../test/workerd/support/properties.ts";
+import { Contents } from "./contents.ts";
+import { ShardStore } from "./store.ts";
+
+/** Small enough that a few dozen changes halve, join, evict and checkpoint pages. */
+const TINY = { pageEntries: 8, pageBytes: 2000, cacheBytes: 1500, journalRows: 5 };
+
+/** `open` gives an empty shard's store and contents, on an object's real SQLite. */
+const inShard = (work) =>
+  runInDurableObject(stubOf("shard", "scratch"), (_shard, { storage }) =>
+    work(async () => {
+      await storage.deleteAll();
+      const store = new ShardStore(storage);
+      let contents = store.transaction(() => new Contents(store));
+      let version = 0;
+      const deliver = (delivery) => store.transaction(() => contents.apply([delivery]));
+      return {
+        store,
+        deliver,
+        entries: () => contents.entries,
+        apply: (changes) => deliver({ ledger: 0, watermark: version++, version, changes: packAll(changes) }),
+        wake: () => (contents = new Contents(store)),
+        checkpoint: () => store.transaction(() => contents.checkpoint()),
+      };
+    }),
+  );
+
+const all = (entries) => unpackEntries(entries.read(0, Infinity));
+
+test("agrees with a sorted array through copies, changes, checkpoints and wakes", async () => {
+  withLimits(SHARD, TINY);
+  const changes = fc.array(change, { maxLength: 25, size: "max" });
+  const steps = fc.array(fc.oneof(changes, changes, fc.constantFrom("wake", "wake", "checkpoint", "empty")), {
+    maxLength: 25,
+    size: "max",
+  });
+  await inShard((open) =>
+    fc.assert(
+      fc.property(changes, steps, shortKey, fc.nat(40), async (copied, list, probe, from) => {
+        const shard = await open();
+        let model = sortedAfter(copied);
+        for (const chunk of [model.slice(0, 9), model.slice(9)]) shard.entries().append(packAll(chunk));
+        for (const step of list) {
+          const { version } = shard.entries();
+          if (step === "wake" || step === "checkpoint") {
+            shard[step]();
+            expect(shard.entries().version).toBe(version);
+          } else {
+            const made = step === "empty" ? model.slice(2).map(({ key }) => ({ key, value: null })) : step;
+            shard.apply(made);
+            model = sortedAfter([...model, ...made]);
+          }
+          expect(shard.entries().count).toBe(model.length);
+        }
+        const { entries } = shard.wake();
+        expect(entries.position(probe)).toBe(model.filter(({ key }) => key < probe).length);
+        expect(unpackEntries(entries.read(from, from + 10))).toEqual(model.slice(from, from + 10));
+        expect(model.map((_, i) => entries.key(i))).toEqual(model.map(({ key }) => key));
+        expect(all(entries)).toEqual(model);
+        // Those reads evicted pages, and so wrote some.
+        expect(all(shard.wake().entries)).toEqual(model);
+      }),
+    ),
+  );
+});
+
+test("the delivery rule holds when the shard wakes before every batch", async () => {
+  withLimits(SHARD, TINY);
+  await inShard((open) =>
+    fc.assert(
+      fc.property(history, async ({ arrivals, expected }) => {
+        const shard = await open();
+        for (const delivery of arrivals) {
+          shard.wake();
+          shard.deliver(delivery);
+        }
+        expect(all(shard.wake().entries)).toEqual(expected);
+      }),
+    ),
+  );
+});
+
+test("at its real limits, it wakes without loading a page and loads only the one it reads", () =>
+  inShard(async (open) => {
+    const shard = await open();
+    const random = seeded(3);
+    const made = Array.from({ length: 30_000 }, (_, i) => ({
+      key: String(1e5 + random(20_000)),
+      value: random(5) > 0 ? `${i}`.padEnd(90) : null,
+    }));
+    for (let at = 0; at < made.length; at += 500) shard.apply(made.slice(at, at + 500));
+    const model = sortedAfter(made);
+    const pageReads = vi.spyOn(shard.store, "readPage");
+    const { entries } = shard.wake();
+    expect(entries.count).toBe(model.length);
+    expect(pageReads).toHaveBeenCalledTimes(0);
+    expect(entries.position(model[7000].key)).toBe(7000);
+    expect(pageReads).toHaveBeenCalledTimes(1);
+    expect(entries.read(0, Infinity)).toBe(packAll(model));
+  }));
+
+test("emptied pages and a long journal do not stay in storage", () => {
+  withLimits(SHARD, TINY);
+  return inShard(async (open) => {
+    const shard = await open();
+    const keys = Array.from({ length: 100 }, (_, i) => `key-${i}`);
+    shard.apply(keys.map((key) => ({ key, value: "" })));
+    expect(shard.store.pageHeaders().length).toBeGreaterThan(12);
+    for (const key of keys) shard.apply([{ key, value: null }]);
+    expect(shard.store.readJournal().length).toBeLessThanOrEqual(TINY.journalRows + 1);
+    shard.checkpoint();
+    expect(shard.store.pageHeaders()).toHaveLength(1);
+  });
+});
