@@ -17,7 +17,8 @@ export async function serveSite(request: Request, { platform }: Services): Promi
     // The board page is made to be embedded. Framing the console would invite clickjacking.
     ...(pathname.startsWith("/board/") ? [] : ["frame-ancestors 'none'"]),
   ];
-  const asset = await platform.assets.fetch(request);
+  // A redirect goes back to the browser, so that no page is served under another path's policy.
+  const asset = await platform.assets.fetch(request, { redirect: "manual" });
   const response = new Response(asset.body, asset);
   response.headers.set("content-security-policy", policy.join("; "));
   response.headers.set("x-content-type-options", "nosniff");

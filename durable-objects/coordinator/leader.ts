@@ -38,7 +38,11 @@ export class LeaderWatch {
       // The boards of a replay or a restore fill in no order of merit.
       const announced = rulesId === mode.activeRules && !mode.restoring;
       if (announced && (await directoryOf(platform).webhooksFor("leader.changed", mode.name)).length > 0) {
-        await platform.notify(notice({ type: "leader.changed", at: platform.now(), modeId, window, segment }, state));
+        // A replay's board numbers its shards and their versions afresh.
+        const occurrence = `${rulesId}:${state}`;
+        await platform.notify(
+          notice({ type: "leader.changed", at: platform.now(), modeId, window, segment }, occurrence),
+        );
       }
       layout.leader = leader;
       store.save();

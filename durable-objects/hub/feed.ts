@@ -3,20 +3,23 @@
 // hubs there make one read between them, however many viewers they have.
 import { runsOf } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
+import { Problem } from "../../shared/problem.ts";
 import { playerOf } from "../../shared/sort-key.ts";
 import { batched } from "../readers/batched.ts";
 import { Boards } from "../readers/boards.ts";
+import { ClosedBoard } from "../readers/closed-board.ts";
 import type { RankedEntry } from "../readers/entries.ts";
-import type { BoardAddress } from "../readers/live-board.ts";
-import { pageAround, type PlayerPage } from "../readers/own-rank.ts";
-import { ShortCache } from "../readers/short-cache.ts";
+import type { BoardAddress, LiveBoard } from "../readers/live-board.ts";
+import { pageAround, type PlayerPage, playerPage } from "../readers/own-rank.ts";
+import { ShortCache, type Stamped } from "../readers/short-cache.ts";
 import type { Source } from "../readers/source.ts";
 import { topPage } from "../readers/top.ts";
-import type { Platform } from "../runtime/platform.ts";
+import { type Platform, reason } from "../runtime/platform.ts";
 
 export interface Top {
   signature: string;
   entries: RankedEntry[];
+  closed: boolean;
   stale?: true;
 }
 
@@ -26,21 +29,30 @@ export interface Followed {
 }
 
 export interface OwnView {
-  signature: string;
+  /** Without one, the page is read again at the next poll. */
+  signature?: string;
   page: PlayerPage | null;
 }
 
-function signatureOf({ mode }: BoardAddress, { map, stale }: Source): string {
-  // A range is a shard, whose version counts its changes, or a chunk of a closed board's revision.
-  const ranges = map.ranges as readonly { id: number; version?: number; revision?: number }[];
-  return `${mode.version} ${stale} ${ranges.map(({ id, version, revision }) => `${id}:${version ?? revision}`).join()}`;
+function signatureOf({ mode }: BoardAddress, board: LiveBoard | ClosedBoard, { map, stale, asOf }: Source): string {
+  // An erasure changes a closed board without a new revision, so every so often it counts as changed.
+  if (board instanceof ClosedBoard) return `${mode.version} ${board.revision} ${Math.floor(asOf / LIVE.recheckMs)}`;
+  const shards = map.ranges as readonly { id: number; version?: number }[];
+  return `${mode.version} ${stale} ${shards.map(({ id, version }) => `${id}:${version}`).join()}`;
+}
+
+/** As against an outage: the mode no longer has this window or segment. */
+export function isGone(error: unknown): boolean {
+  return error instanceof Problem && error.refusal.status < 500;
 }
 
 export class Feed {
+  readonly #platform: Platform;
   readonly #boards: Boards;
   readonly #tops: ShortCache<Top>;
 
   constructor(platform: Platform) {
+    this.#platform = platform;
     this.#boards = new Boards(platform, LIVE.cacheMs);
     this.#tops = new ShortCache(platform, {
       ms: LIVE.cacheMs,
@@ -53,20 +65,34 @@ export class Feed {
     const { mode, window, segment } = address;
     const key = `${mode.epoch}/${mode.id}/${mode.version}/${window}/${segment}`;
     const top = await this.#tops.getStamped(key, async () => {
-      const board = await this.#boards.open(address);
-      const { signature, asOf } = await board.read(async (source) => ({
-        signature: signatureOf(address, source),
-        asOf: source.asOf,
-      }));
-      const last = this.#tops.last(key);
-      // An erasure changes a closed board and leaves its signature, so every so often it is read anyway.
-      const recheck = Math.floor(asOf / LIVE.recheckMs);
-      if (last?.value.signature === signature && Math.floor(last.asOf / LIVE.recheckMs) === recheck)
-        return { value: last.value, asOf };
-      const { entries, stale } = (await topPage(board, 0, LIVE.topEntries)).value;
-      return { value: { signature, entries, stale }, asOf };
+      const last = this.#tops.last(key)?.value;
+      try {
+        return await this.#readTop(address, last);
+      } catch (error) {
+        if (!last || isGone(error)) throw error;
+        if (!last.stale) this.#platform.log("live_failed", { mode: mode.id, window, segment, error: reason(error) });
+        return { value: { ...last, signature: "down", stale: true }, asOf: this.#platform.now() };
+      }
     });
     return top!.value;
+  }
+
+  async #readTop(address: BoardAddress, last: Top | undefined): Promise<Stamped<Top>> {
+    const board = await this.#boards.open(address);
+    const { signature, asOf } = await board.read(async (source) => ({
+      signature: signatureOf(address, board, source),
+      asOf: source.asOf,
+    }));
+    if (last?.signature === signature) return { value: last, asOf };
+    const { entries, stale } = (await topPage(board, 0, LIVE.topEntries)).value;
+    return { value: { signature, entries, closed: board instanceof ClosedBoard, stale }, asOf };
+  }
+
+  /** For a snapshot. It reads as the player's route does, so a shard that is down gives an approximate rank. */
+  async firstOwn(address: BoardAddress, player: string | undefined, around: number): Promise<OwnView> {
+    if (player === undefined) return { page: null };
+    const page = await playerPage(await this.#boards.open(address), player, around, this.#platform.now());
+    return { page: page ?? null };
   }
 
   /** One call to each ledger and shard concerned for a whole run of players. */
@@ -78,7 +104,7 @@ export class Feed {
       const found = await board.read(async (source) => {
         const entries = await board.entriesOf([...new Set(run.map(({ player }) => player))]);
         const byPlayer = new Map(entries.map((entry) => [playerOf(board.ranking.rules, entry.key), entry]));
-        const [signature, together] = [signatureOf(address, source), batched(source)];
+        const [signature, together] = [signatureOf(address, board, source), batched(source)];
         return Promise.all(
           run.map(async ({ player, around }) => {
             const entry = byPlayer.get(player);

@@ -2,14 +2,15 @@ import { hash } from "node:crypto";
 import { DurableObject } from "cloudflare:workers";
 import { ensure } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
-import { Problem } from "../../shared/problem.ts";
+import type { Mode } from "../../shared/mode.ts";
 import { directoryOf } from "../readers/directory.ts";
-import type { BoardAddress } from "../readers/live-board.ts";
+import { type BoardAddress, ModeOutdated } from "../readers/live-board.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
+import { fanOut } from "../runtime/fan-out.ts";
 import { type Platform, reason } from "../runtime/platform.ts";
-import { feedOf, type OwnView, type Top } from "./feed.ts";
-import { BOARD_GONE, endingOf, type Viewer } from "./viewer.ts";
+import { feedOf, isGone, type OwnView, type Top } from "./feed.ts";
+import { BOARD_GONE, type Ending, endingOf, type Viewer } from "./viewer.ts";
 
 /** The answer of a hub that has all the viewers it can take. */
 export const HUB_FULL = 429;
@@ -27,6 +28,16 @@ function digest(text: string): string {
   return hash("sha1", text, "base64");
 }
 
+const UNRANKED = digest("null");
+
+function isOpen(socket: WebSocket): boolean {
+  return socket.readyState === WebSocket.OPEN;
+}
+
+function end(socket: WebSocket, ending: Ending | undefined): void {
+  if (ending && isOpen(socket)) socket.close(...ending);
+}
+
 /** Some of one board's live viewers. Its alarm polls the board while it has any, and then stops. */
 export class Hub extends DurableObject<Env> {
   readonly #platform: Platform;
@@ -34,6 +45,8 @@ export class Hub extends DurableObject<Env> {
   readonly #sent = new WeakMap<WebSocket, Sent>();
   /** The top part of a message, and its digest, for each limit. */
   readonly #rendered = new WeakMap<Top, Map<number, [text: string, digest: string]>>();
+  /** The mode as last read past the caches, which may still hold an older one. */
+  #newest: Mode | undefined;
   #joining = 0;
   #lastSignature = "";
   #changedAt = 0;
@@ -53,19 +66,16 @@ export class Hub extends DurableObject<Env> {
     const sent: Sent = { viewer };
     this.#joining++;
     try {
-      const address = await this.#addressOf(viewer);
-      if (!address) return new Response(null, { status: 404 });
-      const feed = feedOf(this.#platform);
-      const { player, around } = viewer;
-      const [top, [own]] = await Promise.all([
-        feed.top(address),
-        player === undefined ? [] : feed.own(address, [{ player, around }]),
-      ]);
+      const parts = await this.#snapshot(sent, viewer.modeVersion).catch((error: unknown) => {
+        if (error instanceof ModeOutdated) return this.#snapshot(sent, Infinity);
+        throw error;
+      });
+      if (parts === undefined) return new Response(null, { status: 404 });
       const { 0: client, 1: socket } = new WebSocketPair();
       this.ctx.acceptWebSocket(socket);
       socket.serializeAttachment(viewer);
       this.#sent.set(socket, sent);
-      socket.send(`{"type":"snapshot"${this.#changedParts(sent, top, own ?? { signature: "", page: null })}}`);
+      socket.send(`{"type":"snapshot"${parts}}`);
       this.#alarm.by(this.#platform.now() + LIVE.busyPollMs);
       return new Response(null, { status: 101, webSocket: client });
     } finally {
@@ -78,8 +88,10 @@ export class Hub extends DurableObject<Env> {
     socket.close(1003, 'only "ping" may be sent');
   }
 
-  /** The runtime answers the close, and the next poll finds the socket gone. */
-  override webSocketClose(): void {}
+  /** The viewer waits for this answer. Their own code is not echoed, since it may be one that cannot be sent. */
+  override webSocketClose(socket: WebSocket): void {
+    socket.close(1000);
+  }
 
   override alarm(): Promise<void> {
     const started = this.#platform.now();
@@ -91,7 +103,7 @@ export class Hub extends DurableObject<Env> {
   }
 
   #sockets(): WebSocket[] {
-    return this.ctx.getWebSockets().filter((socket) => socket.readyState === WebSocket.OPEN);
+    return this.ctx.getWebSockets().filter(isOpen);
   }
 
   #sentTo(socket: WebSocket): Sent {
@@ -99,58 +111,81 @@ export class Hub extends DurableObject<Env> {
     return this.#sent.get(socket)!;
   }
 
-  async #addressOf({ modeId, window, segment }: Viewer): Promise<BoardAddress | undefined> {
-    const mode = await directoryOf(this.#platform).modeById(modeId);
+  /** With the mode at `version` or later. Infinity asks the registry. Undefined if the mode is gone. */
+  async #addressOf({ modeId, window, segment }: Viewer, version: number): Promise<BoardAddress | undefined> {
+    let mode = await directoryOf(this.#platform).modeById(modeId);
+    if (mode && this.#newest && this.#newest.version > mode.version) mode = this.#newest;
+    if (mode && mode.version < version)
+      mode = this.#newest = (await this.#platform.registry.modeById(modeId)) ?? undefined;
     return mode && !mode.deleted ? { mode, window, segment } : undefined;
   }
 
+  async #snapshot(sent: Sent, version: number): Promise<string | undefined> {
+    const { viewer } = sent;
+    const address = await this.#addressOf(viewer, version);
+    if (!address) return undefined;
+    const feed = feedOf(this.#platform);
+    const [top, own] = await Promise.all([feed.top(address), feed.firstOwn(address, viewer.player, viewer.around)]);
+    return this.#changedParts(sent, top, own);
+  }
+
+  async #liveKeys(viewers: Viewer[]): Promise<Set<string>> {
+    const ids = new Set(viewers.flatMap(({ grant }) => grant.keyId ?? []));
+    const keys = await fanOut(ids, (id) => directoryOf(this.#platform).key(id));
+    return new Set(keys.flatMap((key) => key?.id ?? []));
+  }
+
+  /** A viewer who joins during a poll waits for the next, since their snapshot may be the newer. */
   async #poll(): Promise<void> {
-    const [first] = this.#sockets();
-    if (!first) return;
-    const address = await this.#addressOf(this.#sentTo(first).viewer);
-    for (const socket of this.#sockets()) {
-      const { viewer } = this.#sentTo(socket);
-      const ending = address
-        ? await endingOf(viewer, address.mode, directoryOf(this.#platform), this.#platform.now())
-        : BOARD_GONE;
-      if (ending) socket.close(...ending);
-    }
+    const sockets = this.#sockets();
+    const viewers = sockets.map((socket) => this.#sentTo(socket).viewer);
+    if (!viewers[0]) return;
+    const address = await this.#addressOf(viewers[0], Math.max(...viewers.map(({ modeVersion }) => modeVersion)));
+    const keys = await this.#liveKeys(viewers);
+    sockets.forEach((socket, i) =>
+      end(socket, address ? endingOf(viewers[i]!, address.mode, keys, this.#platform.now()) : BOARD_GONE),
+    );
     try {
-      if (address) await this.#update(address);
+      if (address && sockets.some(isOpen)) await this.#update(address, sockets.filter(isOpen));
     } catch (error) {
       // Not a failure of the alarm, whose backoff would leave expired tokens unchecked.
-      if (error instanceof Problem && error.refusal.status < 500)
-        for (const socket of this.#sockets()) socket.close(...BOARD_GONE);
+      if (isGone(error)) for (const socket of sockets) end(socket, BOARD_GONE);
       else this.#platform.log("live_failed", { hub: this.ctx.id.name, error: reason(error) });
     }
   }
 
-  async #update(address: BoardAddress): Promise<void> {
-    const feed = feedOf(this.#platform);
-    const sockets = this.#sockets();
-    const top = await feed.top(address);
-    if (top.signature !== this.#lastSignature)
+  async #update(address: BoardAddress, sockets: WebSocket[]): Promise<void> {
+    const top = await feedOf(this.#platform).top(address);
+    if (top.signature !== this.#lastSignature && !top.closed)
       [this.#lastSignature, this.#changedAt] = [top.signature, this.#platform.now()];
     const { following = [], watching = [] } = Object.groupBy(sockets, (socket) => {
       const { viewer, playerAt } = this.#sentTo(socket);
       return viewer.player !== undefined && playerAt !== top.signature ? "following" : "watching";
     });
     for (const socket of watching) this.#send(socket, top);
-    const followed = following
-      .map((socket) => this.#sentTo(socket).viewer)
-      .map(({ player, around }) => ({ player: player!, around }));
+    const followers = following.map((socket) => this.#sentTo(socket));
     let own: OwnView[] = [];
     try {
-      if (followed.length > 0) own = await feed.own(address, followed);
+      if (followers.length > 0) own = await this.#ownViews(address, followers);
     } finally {
       // A shard that is down far below must not freeze their top.
       following.forEach((socket, i) => this.#send(socket, top, own[i]));
     }
   }
 
+  /** Empty if the mode turns out to have changed. The next poll then reads by the new one. */
+  async #ownViews(address: BoardAddress, followers: Sent[]): Promise<OwnView[]> {
+    const followed = followers.map(({ viewer }) => ({ player: viewer.player!, around: viewer.around }));
+    const own = await feedOf(this.#platform).own(address, followed);
+    if (own.every(({ page }, i) => page || followers[i]!.player === UNRANKED)) return own;
+    // Ledgers drop a replayed board before the cached mode says so, which looks just like a ban.
+    const current = await this.#addressOf(followers[0]!.viewer, Infinity);
+    return current?.mode.version === address.mode.version ? own : [];
+  }
+
   #send(socket: WebSocket, top: Top, own?: OwnView): void {
     const parts = this.#changedParts(this.#sentTo(socket), top, own);
-    if (parts !== "" && socket.readyState === WebSocket.OPEN) socket.send(`{"type":"update"${parts}}`);
+    if (parts !== "" && isOpen(socket)) socket.send(`{"type":"update"${parts}}`);
   }
 
   /** The fields that differ from what the socket has, as JSON to splice in. Notes them as sent. */

@@ -1,5 +1,4 @@
 import type { Mode } from "../../shared/mode.ts";
-import type { Directory } from "../readers/directory.ts";
 
 /** What let a viewer in. The Worker has checked it once; the hub checks that it still holds. */
 export interface Grant {
@@ -14,6 +13,8 @@ export interface Grant {
 export interface Viewer {
   format: 1;
   modeId: string;
+  /** The version of the mode that let the viewer in. The hub must not judge them by an older one. */
+  modeVersion: number;
   window: string;
   segment: string;
   limit: number;
@@ -31,14 +32,13 @@ export function hubName(mode: Mode, { window, segment }: Pick<Viewer, "window" |
   return `${mode.epoch}/${mode.id}/${window}/${segment}#${index}`;
 }
 
-export async function endingOf(
-  { grant }: Viewer,
-  mode: Mode,
-  directory: Directory,
-  now: number,
-): Promise<Ending | undefined> {
-  if (now >= (grant.expiresAt ?? Infinity)) return [4401, "the token has expired"];
-  if (grant.keyId !== undefined && !(await directory.key(grant.keyId))) return [4401, "the key has been deleted"];
+/** Why a viewer must now leave, if they must. */
+export function endingOf({ grant }: Viewer, mode: Mode, liveKeys: Set<string>, now: number): Ending | undefined {
+  const { keyId, expiresAt } = grant;
+  if (now >= (expiresAt ?? Infinity)) return [4401, "the token has expired"];
+  if (keyId !== undefined && !liveKeys.has(keyId)) return [4401, "the key has been deleted"];
   const member = grant.member && (!grant.guest || mode.settings.client_scores);
-  return member || mode.settings.visibility === "public" ? undefined : [4401, "the board is private"];
+  if (member || mode.settings.visibility === "public") return undefined;
+  const anonymous = keyId === undefined && expiresAt === undefined;
+  return [anonymous ? 4401 : 4403, "the board is private"];
 }

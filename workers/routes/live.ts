@@ -17,12 +17,16 @@ function grantOf(caller: Caller, mode: Mode): Grant {
   return { member, keyId: caller.kind === "server" ? caller.key.id : undefined };
 }
 
-/** A board starts with one hub. Each full one doubles the number that this isolate spreads its viewers over. */
+/**
+ * A board starts with one hub, and each full one doubles their number. Viewers go only to the newest
+ * half, which fills evenly: meeting the older, full hubs again would double it for every few viewers.
+ */
 async function join({ platform, hubCounts }: Services, mode: Mode, viewer: Viewer): Promise<Response> {
   const board = hubName(mode, viewer, 0);
   const url = `https://hub.invalid/?viewer=${encodeURIComponent(JSON.stringify(viewer))}`;
   for (let hubs = hubCounts.get(board) ?? 1, tries = 0; tries < LIVE.joinTries; tries++) {
-    const index = Number.parseInt(platform.random(4), 16) % hubs;
+    const older = Math.floor(hubs / 2);
+    const index = older + (Number.parseInt(platform.random(4), 16) % (hubs - older));
     const answer = await platform.hub(hubName(mode, viewer, index)).fetch(url, { headers: { upgrade: "websocket" } });
     if (answer.webSocket) return answer;
     if (answer.status !== HUB_FULL) break;
@@ -54,6 +58,7 @@ export const liveRoutes = [
       return join(services, mode, {
         format: 1,
         modeId: mode.id,
+        modeVersion: mode.version,
         window,
         segment,
         limit,
