@@ -1,0 +1,186 @@
+// The served document against the served API.
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { app } from "../../../workers/app.ts";
+import { SITE_PATHS } from "../../../workers/site.ts";
+import { api, destroy, get, jobEnd, type Options, scoreOf, settle, until } from "../harness.ts";
+import { watch } from "./viewers.ts";
+
+const document = () => get("/openapi.json", { token: null });
+
+const operationsOf = ({ paths }: any) =>
+  Object.entries<any>(paths).flatMap(([path, methods]) =>
+    Object.entries<any>(methods).map(([method, operation]) => ({
+      path,
+      name: `${method.toUpperCase()} ${path}`,
+      ...operation,
+    })),
+  );
+
+/** The schema with its references written out, and closed to fields that it does not name. */
+function validatorOf(schema: object, { components }: any) {
+  const expand = (node: any): any => {
+    if (Array.isArray(node)) return node.map(expand);
+    if (typeof node !== "object" || node === null) return node;
+    if (node.$ref)
+      return expand(components.schemas[node.$ref.replace("#/components/schemas/", "")] ?? expect.fail(node.$ref));
+    const copy = Object.fromEntries(Object.entries(node).map(([key, value]) => [key, expand(value)]));
+    return node.type === "object" && node.properties ? { ...copy, additionalProperties: false } : copy;
+  };
+  return z.fromJSONSchema(expand(schema));
+}
+
+test("the document has the shape that OpenAPI 3.1 requires", async () => {
+  const openapi = await document();
+  expect(openapi).toMatchObject({ openapi: "3.1.0", info: { title: "Rostrum", version: expect.any(String) } });
+  const operations = operationsOf(openapi);
+  expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
+  for (const { name, path, parameters, security, tags, responses, requestBody } of operations) {
+    const inPath = parameters
+      .filter((one: any) => one.in === "path" && one.required)
+      .map((one: any) => `{${one.name}}`);
+    expect(inPath, name).toEqual(path.match(/\{\w+\}/g) ?? []);
+    expect(Object.keys(openapi.components.securitySchemes)).toEqual(
+      expect.arrayContaining(security.flatMap(Object.keys)),
+    );
+    expect(openapi.tags).toContainEqual({ name: tags[0] });
+    for (const { description } of Object.values<any>(responses)) expect(description, name).toBeTruthy();
+    const bodies = [requestBody, ...Object.values<any>(responses)].flatMap((one) =>
+      Object.values<any>(one?.content ?? {}),
+    );
+    // A schema that accepts anything describes nothing.
+    for (const { schema, name: field = "a body" } of [...parameters, ...bodies])
+      expect(validatorOf(schema, openapi).safeParse([[true]]).success, `${name}: ${field}`).toBe(false);
+  }
+});
+
+test("the document covers every route of the API, and says which need no credential", async () => {
+  const others = ["/", "/healthz", "/openapi.json", ...SITE_PATHS];
+  const served = app.routes
+    .filter(({ method, path }) => method !== "OPTIONS" && !others.includes(path))
+    .map(({ method, path }) => `${method} ${path.replace(/:(\w+)/g, "{$1}")}`);
+  const operations = operationsOf(await document());
+  expect(new Set(operations.map(({ name }) => name))).toEqual(new Set(served));
+  for (const { name, security } of operations) {
+    const [method, path] = name.replace(/\{\w+\}/g, "x").split(" ");
+    const { status } = await api(method, path, undefined, { token: null });
+    expect(status !== 401, name).toBe(security.some((one: object) => Object.keys(one).length === 0));
+  }
+});
+
+test("real requests and replies of every route fit the document, with no field left out of it", async () => {
+  const openapi = await document();
+  const operations = operationsOf(openapi);
+  const untried = new Set(operations.map(({ name }) => name));
+
+  const fits = (name: string, schema: object, value: unknown) =>
+    expect
+      .soft(validatorOf(schema, openapi).safeParse(value).error?.issues, `${name}: ${JSON.stringify(value)}`)
+      .toBeUndefined();
+
+  function operationAt(method: string, url: string) {
+    const target = `${method} ${url.split("?")[0]}`;
+    const operation = operations.find(({ name }) => new RegExp(`^${name.replace(/\{\w+\}/g, "[^/]+")}$`).test(target));
+    untried.delete(operation.name);
+    return operation;
+  }
+
+  async function call(method: string, url: string, body?: object, options?: Options) {
+    const { name, responses, requestBody } = operationAt(method, url);
+    if (body) fits(name, requestBody.content["application/json"].schema, body);
+    const reply = await api(method, url, body, options);
+    expect(Object.keys(responses), `${name}: ${reply.text}`).toContain(String(reply.status));
+    const { content } = responses[reply.status];
+    if (!content) expect(reply.text, name).toBe("");
+    else fits(name, content[reply.headers.get("content-type")!.split(";")[0]!].schema, reply.body ?? reply.text);
+    return reply.body;
+  }
+
+  async function job(method: string, url: string, body?: object) {
+    const { job_id } = await call(method, url, body);
+    await call("GET", `/v1/jobs/${job_id}`);
+    await jobEnd(job_id);
+    expect(await call("GET", `/v1/jobs/${job_id}`)).toMatchObject({ state: "done" });
+  }
+
+  async function readBoard(board: string) {
+    for (const rest of ["", "/top?limit=2", "/top", "/players/ana", "/rank?score=5", "/rank?score=5&approximate=true"])
+      await call("GET", board + rest);
+    for (const rest of ["/histogram", "/friends?player_id=ana", "/export", "/export?format=ndjson"])
+      await call("GET", board + rest);
+    await call("GET", board, undefined, { token: null });
+    const { name, responses } = operationAt("GET", `${board}/live`);
+    const { messages } = await watch("player_id=ana", board.replace("/v1/boards/", ""));
+    fits(name, responses[101].content["application/json"].schema, messages[0]);
+  }
+
+  await call("GET", "/v1/status");
+  await call("PUT", "/v1/modes/arena", {
+    visibility: "public",
+    client_scores: true,
+    windows: ["daily", "all-time"],
+    seasons: [{ key: "cup", starts_at: "2026-10-01T02:00:00+02:00", ends_at: "2026-11-01T00:00:00Z" }],
+    segments: ["region"],
+    tiebreakers: [{ name: "deaths", order: "asc" }],
+    tiers: [
+      { name: "legend", score: 1000 },
+      { name: "gold", top: 2, top_percent: 90 },
+    ],
+    decimals: 1,
+    max_score: 500,
+  });
+  const details = { name: "Ana", tiebreakers: { deaths: 1 }, segments: { region: "eu" }, metadata: { hero: ["a"] } };
+  const score = (player: string, value: number | string, more = {}) =>
+    scoreOf("arena", player, value, { tiebreakers: { deaths: 0 }, ...more });
+  const first = score("ana", "9.5", details);
+  await call("POST", "/v1/scores?wait=true", first);
+  for (const query of ["", "?wait=true"])
+    await call("POST", `/v1/scores/batch${query}`, {
+      scores: [score("bo", 20), score("cy", 3), score("di", 501), score("ed", 4, { ended_at: "2026-10-10T00:00:00Z" })],
+    });
+  await call("POST", "/v1/modes/arena/import", { scores: [score("fay", 7, { ended_at: "2026-10-16T01:00:00Z" })] });
+  await call("PUT", "/v1/players/bo", { name: "Bo" });
+  await call("PUT", "/v1/players/ana/friends", { ids: ["bo", "cy"] });
+  await call("POST", "/v1/players/ana/token");
+  await call("POST", "/v1/modes/arena/guests");
+  await settle();
+  await readBoard("/v1/boards/arena/all-time");
+  await call("GET", "/v1/players/ana/standings");
+
+  const key = await call("POST", "/v1/keys", { name: "server", modes: ["arena"], client_cert_sha256: "ab".repeat(32) });
+  await call("POST", "/v1/keys", { name: "plain" });
+  await call("GET", "/v1/keys");
+  await call("DELETE", `/v1/keys/${key.key_id}`);
+  const webhook = await call("POST", "/v1/webhooks", { url: "https://game.invalid/", modes: ["no-such-mode"] });
+  await call("GET", "/v1/webhooks");
+  await call("DELETE", `/v1/webhooks/${webhook.webhook_id}`);
+
+  await call("DELETE", "/v1/boards/arena/players/cy?reason=cheating");
+  await call("DELETE", "/v1/boards/arena/players/ed");
+  await call("GET", "/v1/modes/arena/bans?limit=1");
+  await call("POST", "/v1/boards/arena/players/cy/restore");
+  await call("POST", "/v1/scores", score("ana", 8, details));
+  await call("DELETE", `/v1/modes/arena/players/ana/scores/${first.match_id}`);
+  await call("GET", "/v1/modes/arena/players/ana/scores");
+
+  for (const kind of ["rebuild", "verify", "close"]) await job("POST", `/v1/boards/arena/daily-2026-10-16/${kind}`);
+  await job("DELETE", "/v1/players/bo");
+  await readBoard("/v1/boards/arena/daily-2026-10-16");
+  const rescore = [{ from: "2026-10-01T00:00:00Z", to: "2026-10-17T00:00:00Z", multiply: 2 }];
+  await job("POST", "/v1/modes/arena/replay", { rescore });
+  await job("POST", "/v1/archive/compact");
+  for (const url of ["modes", "modes/arena", "modes/arena/boards", "jobs", "status", "metrics"])
+    await call("GET", `/v1/${url}`);
+
+  await job("DELETE", "/v1/modes/arena");
+  await until(async () => (await get("/v1/status")).unarchived === 0);
+  await destroy("registry", "registry");
+  await job("POST", "/v1/restore");
+
+  const refusal = await api("GET", "/v1/jobs/none");
+  fits("a refusal", operations[0].responses.default.content[refusal.headers.get("content-type")!].schema, refusal.body);
+  expect(
+    validatorOf(openapi.components.schemas.Problem, openapi).safeParse({ ...refusal.body, extra: 1 }).success,
+  ).toBe(false);
+  expect([...untried]).toEqual([]);
+});

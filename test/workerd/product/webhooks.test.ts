@@ -1,0 +1,290 @@
+// Deliveries pass through the real Queue. Only the endpoints are stand-ins: the global fetch is replaced.
+import { Webhook as Verifier } from "standardwebhooks";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { CACHE, HOUR, WEBHOOK } from "../../../shared/limits.ts";
+import { notice } from "../../../shared/notices.ts";
+import { handleQueue } from "../../../workers/queue/handler.ts";
+import {
+  api,
+  get,
+  logs,
+  makeMode,
+  newIsolate,
+  now,
+  ok,
+  outlastSettings,
+  pause,
+  platform,
+  runJob,
+  setClock,
+  settle,
+  START,
+  submit,
+  submitAll,
+  until,
+} from "../harness.ts";
+
+const DAY = "daily-2026-10-16";
+const BOARD = `/v1/boards/arena/${DAY}`;
+
+interface Delivery {
+  headers: Record<string, string>;
+  text: string;
+  at: number;
+  redirect: string;
+}
+
+const endpoints = new Map<string, (delivery: Delivery) => Response>();
+let clock = START;
+
+beforeEach(async () => {
+  // The consumer's caches outlive a test, and hold the last deployment's secret until they expire.
+  await setClock(clock + CACHE.deploymentMs);
+  vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
+    const request = new Request(url, init);
+    expect(request.method).toBe("POST");
+    const { headers, redirect } = request;
+    return endpoints.get(request.url)!({
+      headers: Object.fromEntries(headers),
+      text: await request.text(),
+      at: now(),
+      redirect,
+    });
+  });
+});
+
+afterEach(() => {
+  clock = now();
+  vi.restoreAllMocks();
+});
+
+/** The library checks the timestamp against Date.now, which the test's clock has left. */
+function verify(secret: string, { text, headers, at }: Delivery): any {
+  const time = vi.spyOn(Date, "now").mockReturnValue(at);
+  try {
+    return new Verifier(secret).verify(text, headers);
+  } finally {
+    time.mockRestore();
+  }
+}
+
+async function endpoint(filters = {}, answer = (_count: number) => new Response(null, { status: 204 })) {
+  const url = `https://game.invalid/hook/${endpoints.size}?password=hunter2`;
+  const deliveries: Delivery[] = [];
+  endpoints.set(url, (delivery) => answer(deliveries.push(delivery)));
+  const { secret, webhook_id: id } = await ok("POST", "/v1/webhooks", { url, ...filters });
+  const events = () => deliveries.map((delivery) => verify(secret, delivery));
+  return {
+    id,
+    url,
+    secret,
+    deliveries,
+    events,
+    next: async (count: number) => (await until(() => deliveries.length >= count), events()[count - 1]),
+  };
+}
+
+/** Twelve players, of whom p0 leads. */
+async function arena(settings = {}, more = {}) {
+  await makeMode("arena", { windows: ["daily"], ...settings });
+  await submitAll(
+    "arena",
+    Array.from({ length: 12 }, (_, i) => [`p${i}`, 100 - i, { name: `Zoë ${i}`, ...more }]),
+  );
+  await settle();
+}
+
+/** Hands the consumer one message, as the Queue would on that attempt, and returns what it decided. */
+async function consume(webhook: string, attempts: number, changes = {}) {
+  const { id: modeId } = (await platform.registry.mode("arena"))!;
+  const body = {
+    ...notice({ type: "leader.changed", at: now(), modeId, window: DAY, segment: "" }, "1"),
+    webhook,
+    ...changes,
+  };
+  let decision: unknown;
+  const message = {
+    body,
+    attempts,
+    ack: () => (decision = "ack"),
+    retry: (options: any) => (decision = options.delaySeconds),
+  };
+  await handleQueue({ queue: "rostrum-webhooks", messages: [message] } as any, newIsolate());
+  return decision;
+}
+
+describe("events", () => {
+  test("a closed window comes with its top and the place of its final standings", async () => {
+    await arena();
+    const hook = await endpoint({ events: ["window.closed"] });
+    const started = now();
+    await runJob("POST", `${BOARD}/close`);
+    const { type, timestamp, data } = await hook.next(1);
+    expect(type).toBe("window.closed");
+    expect(Date.parse(timestamp)).toBeGreaterThanOrEqual(started);
+    const { final_standings, ...rest } = data;
+    const { entries } = await get(`${BOARD}/top?limit=10`);
+    expect(rest).toEqual({ mode: "arena", window: DAY, segment: null, total: 12, revision: 1, top: entries });
+    expect(entries[0]).toMatchObject({ rank: 1, player_id: "p0", name: "Zoë 0" });
+    expect((await api("GET", final_standings.export)).text.trim().split("\n")).toHaveLength(13);
+    expect((await platform.bucket.list({ prefix: final_standings.r2_prefix })).objects).not.toEqual([]);
+    expect(hook.deliveries).toHaveLength(1);
+  });
+
+  test("a ban on a closed window announces the revision of each board that it changes", async () => {
+    await arena({ segments: ["region"] }, { segments: { region: "eu" } });
+    await runJob("POST", `${BOARD}/close`);
+    const hook = await endpoint({ events: ["window.revised"] });
+    await ok("DELETE", "/v1/boards/arena/players/p0");
+    await hook.next(2);
+    expect(new Set(hook.events().map(({ data }) => data.segment))).toEqual(new Set([null, "region:eu"]));
+    expect(new Set(hook.deliveries.map(({ headers }) => headers["webhook-id"])).size).toBe(2);
+    for (const { type, data } of hook.events()) {
+      expect([type, data.revision, data.total, data.top[0].player_id]).toEqual(["window.revised", 2, 11, "p1"]);
+      expect((await api("GET", data.final_standings.export)).text.split("\n")[1]).toMatch(/^1,p1,/);
+    }
+  });
+
+  test("a new leader is announced, and a leader who improves or a change below is not", async () => {
+    await arena();
+    const hook = await endpoint();
+    await outlastSettings();
+    for (const [player, score] of [
+      ["p0", 150],
+      ["p5", 120],
+      ["ana", 200],
+    ] as const) {
+      await submit("arena", player, score);
+      await settle();
+    }
+    expect(await hook.next(1)).toMatchObject({
+      type: "leader.changed",
+      data: { mode: "arena", window: DAY, segment: null, total: 13, leader: { rank: 1, player_id: "ana", score: 200 } },
+    });
+    await ok("DELETE", "/v1/boards/arena/players/ana");
+    expect((await hook.next(2)).data.leader).toMatchObject({ player_id: "p0", score: 150 });
+    expect(new Set(hook.deliveries.map(({ headers }) => headers["webhook-id"])).size).toBe(2);
+    expect(hook.deliveries).toHaveLength(2);
+  });
+
+  test("a webhook gets only its events and its modes, and nothing once deleted", async () => {
+    await makeMode("arena", { windows: ["daily"] });
+    await makeMode("race", { windows: ["daily"] });
+    const [closings, races, deleted, all] = [
+      await endpoint({ events: ["window.closed"] }),
+      await endpoint({ modes: ["race"] }),
+      await endpoint(),
+      await endpoint(),
+    ];
+    await ok("DELETE", `/v1/webhooks/${deleted.id}`);
+    await submit("arena", "ana", 1);
+    await all.next(1);
+    await submit("race", "bo", 1);
+    await all.next(2);
+    await runJob("POST", `${BOARD}/close`);
+    await Promise.all([all.next(3), closings.next(1), races.next(1)]);
+    const seen = (hook: typeof all) => hook.events().map(({ type, data }) => `${type} ${data.mode}`);
+    expect(seen(all)).toEqual(["leader.changed arena", "leader.changed race", "window.closed arena"]);
+    expect([seen(closings), seen(races), seen(deleted)]).toEqual([
+      ["window.closed arena"],
+      ["leader.changed race"],
+      [],
+    ]);
+  });
+
+  test("a window that closes by the clock is announced", async () => {
+    const ends_at = new Date(now() + HOUR).toISOString();
+    await makeMode("arena", { late_hours: 0, seasons: [{ key: "cup", starts_at: "2026-10-01T00:00:00Z", ends_at }] });
+    const hook = await endpoint({ events: ["window.closed"] });
+    await submit("arena", "ana", 1);
+    await settle();
+    await setClock(now() + HOUR);
+    expect((await hook.next(1)).data).toMatchObject({ window: "cup", top: [{ player_id: "ana" }] });
+  });
+});
+
+describe("delivery", () => {
+  test("a signature fails for another body, or another webhook's secret", async () => {
+    await arena();
+    const [hook, other] = [await endpoint(), await endpoint()];
+    expect(await consume(hook.id, 1)).toBe("ack");
+    const [delivery] = hook.deliveries;
+    expect(verify(hook.secret, delivery!).data.leader.player_id).toBe("p0");
+    expect(() => verify(hook.secret, { ...delivery!, text: delivery!.text.replace("p0", "p1") })).toThrow(/signature/i);
+    expect(() => verify(other.secret, delivery!)).toThrow(/signature/i);
+  });
+
+  test("the Queue tries a failing endpoint again under the same id, and repeats nothing at another", async () => {
+    await makeMode("arena");
+    const flaky = await endpoint({}, (count) => new Response("", { status: count === 1 ? 500 : 200 }));
+    const sound = await endpoint();
+    await submit("arena", "ana", 1);
+    await Promise.all([flaky.next(1), sound.next(1)]);
+    // The Queue waits by the real clock.
+    while (flaky.deliveries.length < 2) await pause(50);
+    const [first, second] = flaky.deliveries.map(({ headers }) => headers);
+    expect(second!["webhook-id"]).toBe(first!["webhook-id"]);
+    expect(second!["webhook-timestamp"]).not.toBe(first!["webhook-timestamp"]);
+    expect(flaky.events()[1]).toEqual(flaky.events()[0]);
+    expect(sound.deliveries).toHaveLength(1);
+  });
+
+  test("each wait is three times the last, up to six hours, and a redirect is a failure", async () => {
+    await arena();
+    const hook = await endpoint({}, () => Response.redirect("https://elsewhere.invalid/", 307));
+    const waits = [];
+    for (const attempts of [1, 2, 3, 8, 9, 13]) waits.push(await consume(hook.id, attempts));
+    expect(waits).toEqual([5, 15, 45, 10_935, 21_600, 21_600]);
+    expect(new Set(hook.deliveries.map(({ redirect }) => redirect))).toEqual(new Set(["manual"]));
+  });
+
+  test("an unreachable endpoint is logged without its URL, and given up once its webhook is deleted", async () => {
+    await arena();
+    const hook = await endpoint({}, () => {
+      throw new Error(`cannot reach ${hook.url}`);
+    });
+    expect(await consume(hook.id, 1)).toBe(5);
+    expect(logs.filter(({ event }) => event === "webhook_failed")).toMatchObject([{ webhook: hook.id, attempts: 1 }]);
+    expect(JSON.stringify(logs)).not.toContain("hunter2");
+    await ok("DELETE", `/v1/webhooks/${hook.id}`);
+    expect(await consume(hook.id, 2)).toBe("ack");
+    expect(hook.deliveries).toHaveLength(1);
+  });
+
+  test("a late delivery keeps to its revision, and leaves out a player erased since", async () => {
+    await arena();
+    await runJob("POST", `${BOARD}/close`);
+    await ok("DELETE", "/v1/boards/arena/players/p0");
+    await runJob("DELETE", "/v1/players/p1");
+    await until(async () => (await get(BOARD)).revision > 1);
+    const hook = await endpoint();
+    await consume(hook.id, 9, { type: "window.closed", revision: 1 });
+    expect(
+      hook
+        .events()[0]
+        .data.top.slice(0, 3)
+        .map(({ player_id }: any) => player_id),
+    ).toEqual(["p0", null, "p2"]);
+  });
+});
+
+describe("settings", () => {
+  test("the secret is shown once, and bad settings are refused", async () => {
+    const hook = await endpoint({ modes: ["arena"] });
+    const listed = await api("GET", "/v1/webhooks");
+    expect(listed.body.webhooks).toMatchObject([{ webhook_id: hook.id, url: hook.url, modes: ["arena"] }]);
+    expect(listed.text).not.toContain(hook.secret);
+    for (const bad of [
+      { url: "http://game.invalid/" },
+      { url: "https://a:b@game.invalid/" },
+      { url: "game" },
+      { events: [] },
+      { events: ["score"] },
+      { modes: [] },
+    ])
+      expect((await api("POST", "/v1/webhooks", { url: hook.url, ...bad })).status, JSON.stringify(bad)).toBe(400);
+    expect((await api("DELETE", "/v1/webhooks/none")).body.code).toBe("unknown_webhook");
+    for (let count = 1; count < WEBHOOK.count; count++) await endpoint();
+    expect((await api("POST", "/v1/webhooks", { url: hook.url })).body.code).toBe("too_many_webhooks");
+  });
+});
