@@ -25,7 +25,7 @@ export interface Viewer {
 
 export type Ending = [code: number, reason: string];
 
-/** Close codes are 4000 plus the status that the same request would now get. */
+/** Close codes are 4000 plus an HTTP status. */
 export const BOARD_GONE: Ending = [4404, "the board no longer exists"];
 
 export function hubName(mode: Mode, { window, segment }: Pick<Viewer, "window" | "segment">, index: number): string {
