@@ -1,5 +1,5 @@
 // The page's whole state is its URL, so that any view can be linked to or embedded. See docs/pages.md.
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 const DEFAULT_ROWS = 10;
 const MAX_ROWS = 100;
@@ -41,7 +41,8 @@ function readOptions(): Options {
 
 export function useOptions(): [Options, Choose] {
   const [options, setOptions] = useState(readOptions);
-  useEffect(() => {
+  // Not useEffect, which runs after the first paint and would miss a token handed over as the page loads.
+  useLayoutEffect(() => {
     const reread = (): void => setOptions(readOptions());
     addEventListener("hashchange", reread);
     return () => removeEventListener("hashchange", reread);

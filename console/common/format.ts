@@ -1,3 +1,5 @@
+import type { Entry } from "../../client/index.ts";
+
 export const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
@@ -46,6 +48,6 @@ export function capitalise(text: string): string {
 }
 
 /** An erased player keeps their place on a closed board, with neither name nor id. */
-export function nameOf({ name, player_id }: { name: string | null; player_id: string | null }): string {
+export function nameOf({ name, player_id }: Pick<Entry, "name" | "player_id">): string {
   return name ?? player_id ?? "Erased player";
 }

@@ -1,22 +1,8 @@
-// The client, plus the routes that it has no call for.
+// The client, plus single pages of the two lists that it only iterates.
 import { type Ban, type RememberedScore, Rostrum } from "../../client/index.ts";
 import { route, Transport } from "../../client/transport.ts";
 
 const PAGE_ROWS = 25;
-
-export const WEBHOOK_EVENTS = ["window.closed", "window.revised", "leader.changed"];
-
-export interface WebhookSettings {
-  url: string;
-  events: string[];
-  modes?: string[];
-}
-
-export interface Webhook extends Omit<WebhookSettings, "modes"> {
-  webhook_id: string;
-  /** Null covers every mode. */
-  modes: string[] | null;
-}
 
 export interface ScorePage {
   banned: boolean;
@@ -53,17 +39,5 @@ export class Api extends Rostrum {
 
   banPage(mode: string, cursor: string | undefined): Promise<BanPage> {
     return this.#transport.json("GET", route`/v1/modes/${mode}/bans`, { query: { cursor, limit: PAGE_ROWS } });
-  }
-
-  async webhooks(): Promise<Webhook[]> {
-    return (await this.#transport.json<{ webhooks: Webhook[] }>("GET", "/v1/webhooks")).webhooks;
-  }
-
-  createWebhook(settings: WebhookSettings): Promise<Webhook & { secret: string }> {
-    return this.#transport.json("POST", "/v1/webhooks", { body: settings, repeatable: false });
-  }
-
-  deleteWebhook(id: string): Promise<void> {
-    return this.#transport.json("DELETE", route`/v1/webhooks/${id}`, { repeatable: false });
   }
 }

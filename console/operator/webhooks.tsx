@@ -1,25 +1,31 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { Webhook, WebhookEvent } from "../../client/index.ts";
 import { textOf, textsOf } from "../common/action.ts";
 import { Badge } from "../common/parts.tsx";
 import { useResource } from "../common/resource.ts";
 import { Empty, Loaded } from "../common/states.tsx";
-import { type Webhook, WEBHOOK_EVENTS } from "./api.ts";
 import { useOperator } from "./context.ts";
 import { FormDialog, SecretDialog } from "./dialog.tsx";
 import { Checks, Field, ModesField, modesOf } from "./fields.tsx";
 import { Heading } from "./heading.tsx";
 import { type Column, Table } from "./table.tsx";
 
+const EVENTS: WebhookEvent[] = ["window.closed", "window.revised", "leader.changed"];
+
 export function Webhooks(): VNode {
   const { api, ask, notify } = useOperator();
-  const webhooks = useResource(() => api.webhooks(), [api]);
+  const webhooks = useResource(() => api.admin.webhooks(), [api]);
   const [isCreating, setCreating] = useState(false);
   const [secret, setSecret] = useState<string>();
 
   const create = async (fields: FormData): Promise<void> => {
-    const settings = { url: textOf(fields, "url"), events: textsOf(fields, "events"), modes: modesOf(fields) };
-    setSecret((await api.createWebhook(settings)).secret);
+    const settings = {
+      url: textOf(fields, "url"),
+      events: textsOf(fields, "events") as WebhookEvent[],
+      modes: modesOf(fields),
+    };
+    setSecret((await api.admin.createWebhook(settings)).secret);
     webhooks.reload();
   };
   const remove = ({ webhook_id, url }: Webhook): void =>
@@ -32,7 +38,7 @@ export function Webhooks(): VNode {
       ),
       verb: "Delete webhook",
       async act() {
-        await api.deleteWebhook(webhook_id);
+        await api.admin.deleteWebhook(webhook_id);
         webhooks.reload();
         notify("Webhook deleted.");
       },
@@ -89,7 +95,7 @@ export function Webhooks(): VNode {
           <Field label="URL">
             <input type="url" name="url" required placeholder="https://" />
           </Field>
-          <Checks legend="Events" name="events" values={WEBHOOK_EVENTS} checked={WEBHOOK_EVENTS} />
+          <Checks legend="Events" name="events" values={EVENTS} checked={EVENTS} />
           <ModesField />
         </FormDialog>
       )}

@@ -12,7 +12,7 @@ import { Field } from "../fields.tsx";
 import { JobList } from "../jobs.tsx";
 import { linkTo } from "../location.ts";
 import { type Column, Table } from "../table.tsx";
-import { type Shard, ShardChart } from "./shards.tsx";
+import { ShardChart } from "./shards.tsx";
 
 const REFRESH_MS = 3 * SECOND;
 const LIST_REFRESH_MS = 15 * SECOND;
@@ -130,9 +130,7 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
                 )}
                 {ends_at && <Figure label="End">{formatTime(ends_at)}</Figure>}
               </dl>
-              {shards.length > 0 && buckets.length > 0 && (
-                <ShardChart mode={mode} shards={shards as Shard[]} buckets={buckets} />
-              )}
+              {shards.length > 0 && buckets.length > 0 && <ShardChart mode={mode} shards={shards} buckets={buckets} />}
             </>
           )}
         </Loaded>

@@ -43,7 +43,7 @@ export function ModeForm({ mode, onSave }: ModeFormProps): VNode {
       <div class="save-bar">
         <Failure error={action.error} />
         {!action.error && (
-          <p class="muted">{mode ? "Changes take effect within 5 seconds." : "It takes scores at once."}</p>
+          <p class="muted">{mode ? "Changes take effect within 5 seconds." : "A new mode takes scores at once."}</p>
         )}
         <button class="primary" aria-disabled={action.isBusy}>
           {mode ? "Save" : "Create mode"}
@@ -156,7 +156,7 @@ function Windows({ mode }: Edited): VNode {
           label="Who can read"
           name="visibility"
           value={mode?.visibility}
-          options={{ private: "Keys and player tokens", public: "Anyone" }}
+          options={{ private: "Keys and tokens", public: "Anyone" }}
         />
         <Choice
           label="Who can submit"

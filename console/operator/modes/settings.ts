@@ -91,7 +91,7 @@ export function risksOf(mode: Mode, changes: Partial<ModeSettings>): string[] {
     ...mode.segments
       .filter((name) => !segments.includes(name))
       .map((name) => `Scores that carry the segment ${name} are refused.`),
-    history_days < mode.history_days && `Scores are forgotten after ${history_days} days, and cannot be voided then.`,
+    history_days < mode.history_days && "Scores are forgotten sooner, and a forgotten score cannot be voided.",
     changes.visibility === "public" && "Anyone can read the boards, names and metadata included.",
     changes.visibility === "private" && "Viewers with no token lose the boards.",
     changes.client_scores === true && "Players and guests can submit any score for themselves.",

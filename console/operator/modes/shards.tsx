@@ -1,18 +1,12 @@
 // Each shard is a block over the scores that it holds, as tall as it is full.
 import type { VNode } from "preact";
-import type { Histogram, Mode } from "../../../client/index.ts";
+import type { BoardSummary, Histogram, Mode } from "../../../client/index.ts";
 import { counted, formatNumber } from "../../common/format.ts";
-
-export interface Shard {
-  entries: number;
-  /** The best score that it can hold, or null for the first. */
-  from: number | null;
-}
 
 interface ShardChartProps {
   mode: Mode;
   /** Best first. */
-  shards: Shard[];
+  shards: NonNullable<BoardSummary["shards"]>;
   /** At least one. */
   buckets: Histogram["buckets"];
 }
@@ -39,9 +33,7 @@ export function ShardChart({ mode: { order, decimals, max_shard_entries }, shard
           style={{ height: `${(entries / largest) * 100}%` }}
         >
           <span>{formatNumber(entries)}</span>
-          <small>
-            {score(start)} – {score(end)}
-          </small>
+          <small>from {score(start)}</small>
         </div>
       </li>
     );
