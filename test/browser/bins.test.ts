@@ -6,10 +6,10 @@ function histogramOf(buckets: { from: number; to: number; count: number }[]) {
   return { buckets, total: buckets.reduce((sum, { count }) => sum + count, 0) };
 }
 
-test("every player is in a bin, and every score has one", () => {
+test("every player is in a bin, and every score has one", async () => {
   const span = fc.oneof(fc.nat(5), fc.nat(1e9));
   const shapes = fc.array(fc.tuple(span, span, fc.integer({ min: 1, max: 1e5 })), { minLength: 1, maxLength: 50 });
-  fc.assert(
+  await fc.assert(
     fc.property(shapes, fc.integer(), fc.nat(6), (drawn, start, decimals) => {
       let units = start;
       const histogram = histogramOf(

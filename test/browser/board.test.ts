@@ -226,9 +226,10 @@ test("a closed board is final, and keeps the place of an erased player", async (
 });
 
 test("with no mode it asks for one, and says when there is none such or no server", async () => {
-  const page = await site.open("/board/");
+  const page = await site.open("/board/", PHONE);
   await page.route("**/v1/**", (route) => route.abort());
   await page.getByLabel("Mode").fill("missing");
+  expect(await sidewaysScroll(page)).toBe(0);
   await page.keyboard.press("Enter");
   await expectText(page.getByRole("alert")).toContain("The connection to");
 
