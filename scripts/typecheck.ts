@@ -1,8 +1,7 @@
 // Checks each side against its own globals: the Worker's, Node's and the browser's.
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 
-const projects = ["tsconfig.json", "tsconfig.node.json", "console/tsconfig.json"].filter((path) => existsSync(path));
+const projects = ["tsconfig.json", "tsconfig.node.json", "console/tsconfig.json", "bench/workers/tsconfig.json"];
 for (const project of projects) {
   const args = ["node_modules/typescript/bin/tsc", "--project", project];
   if (spawnSync(process.execPath, args, { stdio: "inherit" }).status !== 0) process.exitCode = 1;

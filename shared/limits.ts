@@ -94,6 +94,9 @@ export const CACHE = {
   outlastMs: 5 * SECOND,
   /** The oldest page that may stand in when a shard goes down. It then serves for as long as it is asked for. */
   lastGoodMs: 15 * MINUTE,
+  /** How an isolate waits on another's refresh: in all, about a round trip from the far side of the world. */
+  refreshPolls: 8,
+  refreshPollMs: 40,
   /** The master secret, which never changes. */
   deploymentMs: 10 * MINUTE,
   /** Each in-isolate cache. Objects share the isolate's 128 MB. */
@@ -102,7 +105,7 @@ export const CACHE = {
 
 export const LEDGER = {
   /** Status and jobs call every ledger within one invocation's subrequests. */
-  partitions: 512,
+  partitions: 1024,
   /** Unconfirmed changes past which a ledger answers 503. */
   backlogBytes: 8 * MIB,
   /** Changes in one message: one billed 64 KB unit, and within a record's 16-bit length. */

@@ -112,7 +112,7 @@ export function addCapacity(program: Command): void {
     .option("--top-share <share>", assumed("reads that ask for the top, not a rank", "topShare"), between(0, 1))
     .option("--data-centres <n>", assumed("that players reach", "dataCentres"), wholeNumber(1))
     .option("--isolates-per-data-centre <n>", assumed("running the Worker", "isolatesPerDataCentre"), wholeNumber(1))
-    .option("--refill-ms <n>", assumed("time to refill a cache", "refillMs"), between(0))
+    .option("--race-ms <n>", assumed("until other isolates see that one is refreshing a value", "raceMs"), between(0))
     .option("--consumer-batch <n>", assumed("messages that a consumer gets at once", "consumerBatch"), between(1, 100))
     .option("--worker-cpu-ms <n>", assumed("for a request", "workerCpuMs"), between(0))
     .option("--bytes-per-score <n>", assumed("stored", "bytesPerScore"), wholeNumber(1))

@@ -15,8 +15,8 @@ export interface Game {
   topShare: number;
   dataCentres: number;
   isolatesPerDataCentre: number;
-  /** From a cache miss until the data centre's cache holds the new value. Misses meanwhile are not collapsed. */
-  refillMs: number;
+  /** From a cache miss until other isolates can see the note that it is being refreshed. Those that miss sooner load too. */
+  raceMs: number;
   /** Messages that a consumer gets at once. Cloudflare does not publish this for a batch timeout of 0. */
   consumerBatch: number;
   workerCpuMs: number;
@@ -35,7 +35,7 @@ export const ASSUMED = {
   topShare: 0.5,
   dataCentres: 100,
   isolatesPerDataCentre: 20,
-  refillMs: 100,
+  raceMs: 10,
   consumerBatch: 10,
   workerCpuMs: 1,
   bytesPerScore: 150,

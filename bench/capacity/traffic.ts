@@ -45,12 +45,12 @@ export function coalesced(events: number, ms: number): number {
 
 /**
  * Loads a second behind a value that each data centre caches for `ms`. A cycle is the fresh time plus the wait
- * for the next read. That read loads, and so does each other isolate that misses before the cache is refilled.
+ * for the next read. That read loads, and so does each other isolate that misses before it can see the note.
  */
 export function refills(reads: number, ms: number, game: Game, places = game.dataCentres): number {
   if (reads === 0) return 0;
   const local = reads / places;
-  const loaders = binsHit(1 + (local * game.refillMs) / SECOND, game.isolatesPerDataCentre);
+  const loaders = binsHit(1 + (local * game.raceMs) / SECOND, game.isolatesPerDataCentre);
   return Math.min(reads, (places * loaders) / (ms / SECOND + 1 / local));
 }
 

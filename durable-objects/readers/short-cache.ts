@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { CACHE, SHARD } from "../../shared/limits.ts";
+import { CACHE, SECOND, SHARD } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 import type { Platform } from "../runtime/platform.ts";
 
@@ -99,14 +99,38 @@ export class ShortCache<T> {
   }
 
   async #load(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
-    const { shared } = this.#options;
-    const text = shared === undefined ? undefined : await this.#platform.edge.get(`${shared}/${key}`);
-    if (text !== undefined) this.#keep(key, JSON.parse(text) as Stamped<T>);
+    const shared = await this.#readShared(key);
+    if (shared && !this.fresh(key)) await this.#takeTurn(key, shared.asOf);
     const fresh = this.fresh(key);
     if (fresh) return fresh;
     const loaded = await load();
     if (loaded) this.set(key, loaded);
     return loaded;
+  }
+
+  async #readShared(key: string): Promise<Stamped<T> | undefined> {
+    const { shared } = this.#options;
+    const text = shared === undefined ? undefined : await this.#platform.edge.get(`${shared}/${key}`);
+    const stamped = text === undefined ? undefined : (JSON.parse(text) as Stamped<T>);
+    if (stamped) this.#keep(key, stamped);
+    return stamped;
+  }
+
+  /**
+   * The data centre's cache does not collapse misses, so every isolate there would load each expired
+   * value at once. The first leaves a note instead, and the others wait a little for what it finds.
+   */
+  async #takeTurn(key: string, expiredAsOf: number): Promise<void> {
+    const platform = this.#platform;
+    const note = `refreshing/${this.#options.shared}/${key}/${expiredAsOf}`;
+    const since = Number(await platform.edge.get(note));
+    if (!(platform.now() - since < CACHE.refreshPolls * CACHE.refreshPollMs)) {
+      return platform.background(platform.edge.put(note, String(platform.now()), SECOND));
+    }
+    for (let polls = 0; polls < CACHE.refreshPolls; polls++) {
+      await platform.sleep(CACHE.refreshPollMs);
+      if ((await this.#readShared(key))?.asOf !== expiredAsOf) return;
+    }
   }
 
   /** Expires a value that is known to be out of date. The data centre's copy must not bring it back. */

@@ -47,8 +47,8 @@ describe("the capacity model", () => {
 
   test("refills a busy cache once a period in each data centre, or in each isolate if refills overlap", () => {
     const world = { ...game, dataCentres: 10, isolatesPerDataCentre: 5 };
-    expect(refills(1e7, 1000, { ...world, refillMs: 0 })).toBeCloseTo(10);
-    expect(refills(1e7, 4000, { ...world, refillMs: 100 })).toBeCloseTo(12.5);
+    expect(refills(1e7, 1000, { ...world, raceMs: 0 })).toBeCloseTo(10);
+    expect(refills(1e7, 4000, { ...world, raceMs: 100 })).toBeCloseTo(12.5);
     expect(refills(0.01, 1000, world)).toBeCloseTo(0.01, 4);
   });
 
