@@ -7,7 +7,7 @@ import { nextReshape } from "./layout.ts";
 import { LeaderWatch } from "./leader.ts";
 import { announceSwap, startRebuild, stepRebuild } from "./rebuild.ts";
 import { stepReshape } from "./reshape.ts";
-import { Sampler } from "./sampler.ts";
+import { outdated, sampleShards } from "./samples.ts";
 
 interface Chore {
   name: string;
@@ -25,7 +25,6 @@ function whenever(hasWork: boolean): number {
 
 /** The work of a coordinator's alarm. Each chore backs off on its own, so a dead shard cannot slow its own rebuild. */
 export class Chores {
-  readonly sampler: Sampler;
   readonly #board: Board;
   readonly #leader: LeaderWatch;
   readonly #chores: Chore[];
@@ -34,7 +33,6 @@ export class Chores {
 
   constructor(board: Board) {
     this.#board = board;
-    this.sampler = new Sampler(board);
     this.#leader = new LeaderWatch(board);
     const chore = (name: string, due: Chore["due"], step: Chore["step"]): Chore => ({
       name,
@@ -122,15 +120,17 @@ export class Chores {
   }
 
   #sampleDue(): number {
-    if (this.#board.layout.live?.abandoned) return Infinity;
-    return this.#leader.due || this.sampler.outdated(true).length > 0 ? this.#sampleAt : Infinity;
+    const { live } = this.#board.layout;
+    if (live?.abandoned) return Infinity;
+    return this.#leader.due || outdated(this.#board, live, true).length > 0 ? this.#sampleAt : Infinity;
   }
 
   async #sample(): Promise<number> {
     const now = this.#board.platform.now();
     const quiet = now - this.#reportedAt >= BOARD.sampleDelayMs;
     this.#sampleAt = quiet ? now : now + BOARD.sampleDelayMs;
-    await this.sampler.step(quiet);
+    const { live } = this.#board.layout;
+    await sampleShards(this.#board, live, outdated(this.#board, live, quiet));
     await this.#leader.check();
     return 0;
   }

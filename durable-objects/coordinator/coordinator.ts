@@ -13,6 +13,7 @@ import { Chores } from "./chores.ts";
 import { wipeShards } from "./graves.ts";
 import { findGeneration, type ShardRecord, totalOf } from "./layout.ts";
 import { openBoard } from "./opening.ts";
+import { bucketsOf, outdated } from "./samples.ts";
 import { CoordinatorStore } from "./store.ts";
 
 /** The answer for a generation that is retired or abandoned. Changes to it count as applied. */
@@ -75,7 +76,7 @@ export class Coordinator extends DurableObject<Env> {
   async buckets(): Promise<{ buckets: Bucket[]; stale: boolean } | "lost"> {
     const { health, shards } = await this.view();
     if (health === "lost") return "lost";
-    return { buckets: shards.length > 0 ? this.#chores.sampler.buckets() : [], stale: health === "stale" };
+    return { buckets: shards.length > 0 ? bucketsOf(this.#board) : [], stale: health === "stale" };
   }
 
   /** For the consumer: where a generation's changes go. The first call creates the board. */
@@ -128,7 +129,7 @@ export class Coordinator extends DurableObject<Env> {
       generation: layout.live?.id ?? null,
       rebuilding: Boolean(layout.next ?? layout.rebuildWanted),
       retiring: this.#store.graveyard().unretired > 0,
-      sampling: this.#chores.sampler.outdated(true).length > 0,
+      sampling: outdated(this.#board, layout.live, true).length > 0,
       entries: totalOf(layout.live),
       rebuiltEntries: totalOf(layout.next),
     };

@@ -8,7 +8,8 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import type { Remote } from "../runtime/platform.ts";
 import type { Board } from "./board.ts";
-import { type Backfill, emptyShards, type Generation, type Rebuild } from "./layout.ts";
+import { type Backfill, emptyShards, type Generation, type Rebuild, type ShardRecord } from "./layout.ts";
+import { outdated, sampleShards } from "./samples.ts";
 
 const LEDGERS_PER_STEP = 32;
 
@@ -45,6 +46,10 @@ async function stepLedger(board: Board, next: Rebuild, index: number): Promise<B
   return scan.after === null ? { mark: scan.mark } : { after: scan.after };
 }
 
+function hasSample(board: Board, { id }: ShardRecord): boolean {
+  return board.store.sample(id) !== undefined;
+}
+
 function swap(board: Board, { id, shards }: Rebuild): void {
   const { layout } = board;
   const departed = [...shardIds(layout.live), ...range(layout.orphansBelow ?? 0)];
@@ -64,10 +69,14 @@ export async function stepRebuild(board: Board, next: Rebuild): Promise<boolean>
   await fanOut(unfinished.slice(0, LEDGERS_PER_STEP), async (index) => {
     next.ledgers[index] = await stepLedger(board, next, index);
   });
-  if (next.abandoned) return true;
-  if (next.ledgers.every((state) => state === "done")) swap(board, next);
-  else if (JSON.stringify(next.ledgers) === before) return false;
-  else board.store.save();
+  if (JSON.stringify(next.ledgers) !== before) board.store.save();
+  if (next.ledgers.some((state) => state !== "done")) return JSON.stringify(next.ledgers) !== before;
+  const unsampled = outdated(board, next, false).sort(
+    (a, b) => Number(hasSample(board, a)) - Number(hasSample(board, b)),
+  );
+  await sampleShards(board, next, unsampled);
+  // Under constant writes a small board's samples are never current, so only their absence is waited on.
+  if (unsampled.every((shard) => hasSample(board, shard)) && !next.abandoned) swap(board, next);
   return true;
 }
 

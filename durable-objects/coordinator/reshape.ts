@@ -9,6 +9,7 @@ import { packAll, unpackChanges } from "../../shared/records.ts";
 import type { Moved } from "../shard/shard.ts";
 import type { Board } from "./board.ts";
 import { findGeneration, type Generation, partsFor, type Reshape, type ShardRecord, shardLimit } from "./layout.ts";
+import { stepFor } from "./samples.ts";
 
 /** Bounds one step's calls. A shard of the default size, without metadata, is copied in one. */
 const CHUNKS_PER_STEP = 32;
@@ -83,8 +84,13 @@ async function advance(board: Board, reshape: Reshape, generation: Generation): 
 
   const shards: ShardRecord[] = [];
   for (const [index, { id, low, count }] of reshape.targets.entries()) {
-    const summary = await board.shard(id).activate(count, recordsFor(records, reshape.targets, index));
-    shards.push({ id, low, ...present(summary, id) });
+    const step = stepFor(generation);
+    const { version, buckets } = present(
+      await board.shard(id).activate(count, recordsFor(records, reshape.targets, index), step),
+      id,
+    );
+    board.store.saveSample(id, { version, step, buckets });
+    shards.push({ id, low, count, version });
   }
   generation.shards.splice(first, sources.length, ...shards);
   board.layout.reshape = undefined;

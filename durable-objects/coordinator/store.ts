@@ -12,6 +12,7 @@ export interface Sample {
 export class CoordinatorStore {
   readonly #db: Database;
   #layout: Layout | undefined;
+  #samples: Map<number, Sample> | undefined;
 
   constructor(storage: DurableObjectStorage) {
     this.#db = new Database(storage, [create]);
@@ -35,22 +36,27 @@ export class CoordinatorStore {
     for (const shard of departed) {
       this.#db.run("INSERT OR IGNORE INTO graves VALUES (?, 0, 0)", shard);
       this.#db.run("DELETE FROM samples WHERE shard = ?", shard);
+      this.#samples?.delete(shard);
     }
   }
 
   wipe(): Promise<void> {
     this.#layout = undefined;
+    this.#samples = undefined;
     return this.#db.wipe();
   }
 
-  samples(): Map<number, Sample> {
-    const rows = this.#db.all<[number, number, number, string]>("SELECT shard, version, step, buckets FROM samples");
-    return new Map(
-      rows.map(([id, version, step, text]) => [id, { version, step, buckets: JSON.parse(text) as Bucket[] }]),
+  sample(shard: number): Sample | undefined {
+    this.#samples ??= new Map(
+      this.#db
+        .all<[number, number, number, string]>("SELECT shard, version, step, buckets FROM samples")
+        .map(([id, version, step, text]) => [id, { version, step, buckets: JSON.parse(text) as Bucket[] }]),
     );
+    return this.#samples.get(shard);
   }
 
   saveSample(shard: number, { version, step, buckets }: Sample): void {
+    this.#samples?.set(shard, { version, step, buckets });
     this.#db.run("INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?)", shard, version, step, JSON.stringify(buckets));
   }
 

@@ -96,9 +96,10 @@ export class Hub extends DurableObject<Env> {
   override alarm(): Promise<void> {
     const started = this.#platform.now();
     const next = (): number => started + (started - this.#changedAt < LIVE.busyMs ? LIVE.busyPollMs : LIVE.idlePollMs);
+    const watched = this.#sockets().length > 0;
     return this.#alarm.ring(
       () => this.#poll(),
-      () => (this.#sockets().length > 0 ? next() : Infinity),
+      () => (watched || this.#sockets().length > 0 ? next() : Infinity),
     );
   }
 
@@ -139,7 +140,7 @@ export class Hub extends DurableObject<Env> {
   async #poll(): Promise<void> {
     const sockets = this.#sockets();
     const viewers = sockets.map((socket) => this.#sentTo(socket).viewer);
-    if (!viewers[0]) return;
+    if (!viewers[0]) return this.#vanish();
     const address = await this.#addressOf(viewers[0], Math.max(...viewers.map(({ modeVersion }) => modeVersion)));
     const keys = await this.#liveKeys(viewers);
     sockets.forEach((socket, i) =>
@@ -152,6 +153,12 @@ export class Hub extends DurableObject<Env> {
       if (isGone(error)) for (const socket of sockets) end(socket, BOARD_GONE);
       else this.#platform.log("live_failed", { hub: this.ctx.id.name, error: reason(error) });
     }
+  }
+
+  /** An object that has set an alarm has storage, and is billed for it until it deletes all. */
+  async #vanish(): Promise<void> {
+    await this.ctx.storage.deleteAll();
+    this.#alarm.forget();
   }
 
   async #update(address: BoardAddress, sockets: WebSocket[]): Promise<void> {

@@ -1,5 +1,5 @@
 // A ledger that has storage: it runs transactions, and keeps the outbox, the log and the sweep moving.
-import { type BoardId, ledgerName, parseAddress, parseBoardId } from "../../shared/board-id.ts";
+import { ledgerName, parseAddress, parseBoardId } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
@@ -11,6 +11,7 @@ import type { Database } from "../runtime/database.ts";
 import { type Platform, reason } from "../runtime/platform.ts";
 import { Books, type Stores } from "./books.ts";
 import { CommitStore } from "./commit-store.ts";
+import { Demotions } from "./demotions.ts";
 import { KnownModes } from "./known-modes.ts";
 import { LogWriter } from "./log-writer.ts";
 import { type Identity, Outbox } from "./outbox.ts";
@@ -38,13 +39,12 @@ export interface LedgerStatus extends Counters {
 
 /** Retries of parked keys started at one time. */
 const RETRIES_PER_TICK = 16;
-/** Past this many, a demoted player's rank may be one too low until their change is applied. */
-const MAX_DEMOTED = 20_000;
 
 export class Engine {
   readonly stores: Stores;
   readonly outbox: Outbox;
   readonly sweeper: Sweeper;
+  readonly demotions = new Demotions();
   /** Stored when the alarm rings, so a reset can lose the last few seconds of them. */
   readonly counters: Counters;
   readonly #db: Database;
@@ -53,8 +53,6 @@ export class Engine {
   readonly #commits: CommitStore;
   readonly #parking: Parking;
   readonly #log: LogWriter;
-  /** By board and player: the key that a demoted entry had, until the commit that deletes it is confirmed. */
-  readonly #demoted = new Map<string, { key: Bytes; commit: number }>();
   #nextReceipt = Promise.withResolvers<void>();
   #timerAt = Infinity;
 
@@ -93,14 +91,10 @@ export class Engine {
       this.#parking.park(address, keys, receipt.since, this.#platform.now());
     const failed = receipt.failed.map(([address]) => address);
     this.#parking.noteApplied(receipt.first, receipt.last, failed);
-    for (const [entry, { commit }] of this.#demoted) if (commit <= this.outbox.watermark) this.#demoted.delete(entry);
+    this.demotions.confirm(receipt, this.outbox.watermark);
     this.#nextReceipt.resolve();
     this.#nextReceipt = Promise.withResolvers();
     this.kick();
-  }
-
-  demotedFrom(board: BoardId, player: string): Bytes | undefined {
-    return this.#demoted.size === 0 ? undefined : this.#demoted.get(`${board}#${player}`)?.key;
   }
 
   /** A time by which everything now in the outbox was accepted, even if the clock has gone back. */
@@ -205,11 +199,12 @@ export class Engine {
   }
 
   #retry(address: string): void {
-    this.#commit((books) => {
+    const keys = this.#commit((books) => {
       const parked = this.#parking.take(address, books.now, this.outbox.nextId);
       for (const record of parked ? this.#restate(address, parked.keys) : []) books.send(address, record);
-      return { result: undefined, since: parked?.since ?? books.now };
+      return { result: parked?.keys, since: parked?.since ?? books.now };
     });
+    if (keys) this.demotions.moveTo(address, keys, this.outbox.nextId - 1);
   }
 
   #restate(address: string, keys: Bytes[]): Bytes[] {
@@ -230,13 +225,7 @@ export class Engine {
     if (commits.length === 0) return result;
     this.outbox.add(commits);
     this.#log.noteCommit(eventBytes);
-    for (const { board, player, key } of this.#demoted.size < MAX_DEMOTED ? draft.demoted : []) {
-      // The board still shows the oldest key that is not yet deleted.
-      this.#demoted.set(`${board}#${player}`, {
-        key: this.demotedFrom(board, player) ?? key,
-        commit: commits.at(-1)!.id,
-      });
-    }
+    this.demotions.add(draft.demoted, commits.at(-1)!.id);
     return result;
   }
 

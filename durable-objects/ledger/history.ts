@@ -97,14 +97,21 @@ export function replayRemembered(account: Account, rules: Rules): void {
 export type RestorePass = "erasures" | "remembered" | "forgotten";
 
 function restoreRemembered(account: Account, score: Score): void {
+  const rules = activeRules(account.mode);
   const known = account.score(score.match);
-  // A match id can recur once it is forgotten. A void settles the matter, and otherwise the later stands.
-  if (known && !score.voided && (known.voided || known.receivedAt >= score.receivedAt)) return;
-  if (known) account.drop(score.match);
-  account.remember(score);
-  if (known) return recountLive(account, activeRules(account.mode));
-  if (!score.voided)
-    fold(account.career.standings, score, activeRules(account.mode), (board) => isLive(account.mode, board));
+  if (!known) {
+    account.remember(score);
+    if (!score.voided) fold(account.career.standings, score, rules, (board) => isLive(account.mode, board));
+    return;
+  }
+  // Either a score and its void, or a match id that came again after its first score was forgotten.
+  const replaces = known.receivedAt === score.receivedAt ? score.voided : score.receivedAt > known.receivedAt;
+  if (replaces) {
+    account.drop(score.match);
+    account.remember(score);
+  }
+  if (known.receivedAt !== score.receivedAt) foldIntoBaselines(account, [replaces ? known : score]);
+  recountLive(account, rules);
 }
 
 function restoreEvent(books: Books, event: PlayerEvent): void {

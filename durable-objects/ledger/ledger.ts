@@ -43,7 +43,7 @@ export class Ledger extends LedgerMaintenance {
     const mode = engine?.stores.modes.get(modeId);
     if (!engine || !mode) return { activeRules: 0 };
     const [entry] = entriesOn(mode, board, engine.stores.players.careers(modeId, [player]));
-    return { activeRules: mode.activeRules, entry, demotedFrom: engine.demotedFrom(boardId(mode, board), player) };
+    return { activeRules: mode.activeRules, entry, demotedFrom: engine.demotions.oldKey(boardId(mode, board), player) };
   }
 
   /** The entries of those of the players who are on the board, packed. */

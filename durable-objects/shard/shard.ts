@@ -128,8 +128,8 @@ export class Shard extends DurableObject<Env> {
     return entries.count;
   }
 
-  /** Ends the fill, with the delivery records of the shards that it was copied from. */
-  activate(count: number, records: Delivery[]): Summary | Moved {
+  /** Ends the fill, with the delivery records of the shards that it was copied from. Answers as `sample` does. */
+  activate(count: number, records: Delivery[], step = 1): (Summary & { buckets: Bucket[] }) | Moved {
     if (this.#phase === undefined || this.#phase === "filling") {
       this.#write("active", () => {
         const contents = this.#wake();
@@ -138,7 +138,7 @@ export class Shard extends DurableObject<Env> {
         contents.checkpoint();
       });
     }
-    return this.summary();
+    return this.sample(step);
   }
 
   /** A deleted key lingers in the journal, and perhaps as a page's edge. The player's ledger has reached `watermark`. */
