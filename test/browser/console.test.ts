@@ -1,28 +1,31 @@
 import type { BrowserContextOptions, Page } from "playwright-core";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { Rostrum } from "../../client/index.ts";
-import { EVENTUALLY } from "../node/support.ts";
 import {
   button,
+  eventually,
+  expectCount,
   expectFocus,
+  expectMention,
   expectText,
   expectTexts,
   figure,
   HOSTILE_NAMES,
+  type Open,
   PHONE,
   sidewaysScroll,
   useSite,
 } from "./support.ts";
 
-const site = useSite();
+const { site, test } = useSite();
 
 async function signIn(page: Page, key: string) {
   await page.getByLabel("Admin key").fill(key);
   await page.keyboard.press("Enter");
 }
 
-async function openConsole(fragment: string, options?: BrowserContextOptions) {
-  const page = await site.open(`/console/#${fragment}`, options);
+async function openConsole(open: Open, fragment: string, options?: BrowserContextOptions) {
+  const page = await open(`/console/#${fragment}`, options);
   await signIn(page, site.server.adminKey);
   await button(page, "Sign out").waitFor();
   return page;
@@ -42,15 +45,15 @@ async function confirm(page: Page, verb: string, typed?: string) {
 const jobRow = (page: Page, kind: string) =>
   page.getByRole("table", { name: "Jobs" }).getByRole("row").filter({ hasText: kind });
 
-test("the key is checked, kept for the tab alone, and dropped on signing out or on a refusal", async () => {
-  const page = await site.open("/");
+test("the key is checked, kept for the tab alone, and dropped on signing out or on a refusal", async ({ open }) => {
+  const page = await open("/");
   await signIn(page, "not-the-key");
-  await expectText(page.getByRole("alert")).toBe("The server did not accept that key.");
+  await expectText(page.getByRole("alert"), "The server did not accept that key.");
 
   await signIn(page, site.server.adminKey);
-  await expectText(figure(page, "Lag")).toMatch(/^\d/);
+  await expectText(figure(page, "Lag"), /^\d/);
   await page.reload();
-  await expectText(figure(page, "Pending")).toMatch(/^\d/);
+  await expectText(figure(page, "Pending"), /^\d/);
   const stored = () => page.evaluate(() => [Object.values(sessionStorage), localStorage.length, document.cookie]);
   expect(await stored()).toEqual([[site.server.adminKey], 0, ""]);
 
@@ -60,13 +63,15 @@ test("the key is checked, kept for the tab alone, and dropped on signing out or 
 
   await page.evaluate(() => sessionStorage.setItem("rostrum-admin-key", "an-old-key"));
   await page.reload();
-  await expectText(page.getByRole("alert")).toBe("The server did not accept that key.");
+  await expectText(page.getByRole("alert"), "The server did not accept that key.");
   expect(await stored()).toEqual([[], 0, ""]);
 });
 
-test("a mode is created with a tiebreaker, a season and tiers, after a refusal that loses nothing", async () => {
+test("a mode is created with a tiebreaker, a season and tiers, after a refusal that loses nothing", async ({
+  open,
+}) => {
   await site.operator.admin.putMode("taken");
-  const page = await openConsole("new-mode", { timezoneId: "Asia/Tokyo" });
+  const page = await openConsole(open, "new-mode", { timezoneId: "Asia/Tokyo" });
   const addRow = async (noun: string, row: string, values: Record<string, string>) => {
     await button(page, `Add ${noun}`).click();
     for (const [label, value] of Object.entries(values))
@@ -84,10 +89,10 @@ test("a mode is created with a tiebreaker, a season and tiers, after a refusal t
   await button(page.getByRole("group", { name: "Tier 2" }), "Move up").click();
 
   await button(page, "Create mode").click();
-  await expectText(page.getByRole("alert")).toBe("There is already a mode named taken.");
+  await expectText(page.getByRole("alert"), "There is already a mode named taken.");
   await page.getByLabel("Name", { exact: true }).fill("laps");
   await button(page, "Create mode").click();
-  await expectText(page.getByRole("alert")).toContain("decimals");
+  await expectMention(page.getByRole("alert"), "decimals");
   await page.getByLabel("Decimals").fill("3");
   await button(page, "Create mode").click();
 
@@ -106,7 +111,7 @@ test("a mode is created with a tiebreaker, a season and tiers, after a refusal t
   });
 });
 
-test("editing a mode sends only what changed, and asks before it widens access or deletes", async () => {
+test("editing a mode sends only what changed, and asks before it widens access or deletes", async ({ open }) => {
   const { admin } = site.operator;
   const season = { key: "s1", starts_at: "2020-01-01T00:00:07.250Z", ends_at: "2200-01-01T00:00:00.000Z" };
   await admin.putMode("edited", {
@@ -115,7 +120,7 @@ test("editing a mode sends only what changed, and asks before it widens access o
     tiers: [{ name: "Gold", top: 1 }],
     max_score: 50,
   });
-  const page = await openConsole("settings?mode=edited");
+  const page = await openConsole(open, "settings?mode=edited");
   await button(page, "Save").click();
   await page.getByText("Nothing has changed.").waitFor();
   expect(await page.getByLabel("Rank by").isDisabled()).toBe(true);
@@ -125,7 +130,7 @@ test("editing a mode sends only what changed, and asks before it widens access o
   await page.getByLabel("Highest score").fill("");
   await page.getByLabel("Who can read").selectOption("public");
   await button(page, "Save").click();
-  await expectText(page.getByRole("dialog")).toContain("Anyone can read the boards");
+  await expectMention(page.getByRole("dialog"), "Anyone can read the boards");
   await confirm(page, "Save changes");
   expect(await site.operator.mode("edited")).toMatchObject({
     visibility: "public",
@@ -133,17 +138,17 @@ test("editing a mode sends only what changed, and asks before it widens access o
     late_hours: 2,
     seasons: [{ ...season, ends_at: "2201-01-01T00:00:00.000Z" }],
   });
-  await expect.poll(() => page.getByLabel("Late hours").inputValue(), EVENTUALLY).toBe("2");
+  await eventually(() => page.getByLabel("Late hours").inputValue(), "2");
 
   await button(page, "Delete").click();
   await confirm(page, "Delete mode", "edited");
-  await expectText(jobRow(page, "Delete mode")).toContain("Done");
+  await expectMention(jobRow(page, "Delete mode"), "Done");
   await expect(site.operator.mode("edited")).rejects.toMatchObject({ status: 404 });
 });
 
-test("a key is made, works, and is deleted by keyboard only after a yes", async () => {
+test("a key is made, works, and is deleted by keyboard only after a yes", async ({ open }) => {
   await site.operator.admin.putMode("keyed");
-  const page = await openConsole("keys");
+  const page = await openConsole(open, "keys");
   await page.getByText("No keys yet").waitFor();
   await button(page, "New key").press("Enter");
   await page.getByLabel("Name").fill(HOSTILE_NAMES[0]!);
@@ -158,7 +163,7 @@ test("a key is made, works, and is deleted by keyboard only after a yes", async 
     accepted: true,
   });
   await button(page, "Done").click();
-  await expectTexts(page.locator("td strong")).toEqual([HOSTILE_NAMES[0]]);
+  await expectTexts(page.locator("td strong"), [HOSTILE_NAMES[0]]);
   expect(await page.content()).not.toContain(key.secret);
 
   await button(page, "Delete").press("Enter");
@@ -175,10 +180,10 @@ test("a key is made, works, and is deleted by keyboard only after a yes", async 
   expect(await site.operator.admin.keys()).toEqual([]);
 });
 
-test("a webhook is made and deleted", async () => {
+test("a webhook is made and deleted", async ({ open }) => {
   await site.operator.admin.putMode("quiet");
   const url = `${site.server.url}/hook`;
-  const page = await openConsole("webhooks");
+  const page = await openConsole(open, "webhooks");
   await button(page, "New webhook").click();
   await page.getByLabel("URL").fill(url);
   await page.getByLabel("leader.changed").uncheck();
@@ -186,14 +191,14 @@ test("a webhook is made and deleted", async () => {
   await button(page, "Create webhook").click();
   expect(await page.getByLabel("Secret").inputValue()).toMatch(/^whsec_/);
   await page.keyboard.press("Escape");
-  await expectTexts(page.getByRole("cell")).toEqual([url, "window.closedwindow.revised", "quiet", "Delete"]);
+  await expectTexts(page.getByRole("cell"), [url, "window.closedwindow.revised", "quiet", "Delete"]);
 
   await button(page, "Delete").click();
   await confirm(page, "Delete webhook");
   await page.getByText("No webhooks yet").waitFor();
 });
 
-test("on a phone, a player with a hostile id has a score voided, is banned, let back and erased", async () => {
+test("on a phone, a player with a hostile id has a score voided, is banned, let back and erased", async ({ open }) => {
   const player = "<img src=x>/?&#% ana";
   await site.operator.admin.putMode("cheats", { windows: ["all-time"] });
   const score = { mode: "cheats", player_id: player, name: HOSTILE_NAMES[3], metadata: { note: HOSTILE_NAMES[1] } };
@@ -201,7 +206,7 @@ test("on a phone, a player with a hostile id has a score voided, is banned, let 
     { ...score, match_id: "fair", score: 10 },
     { ...score, match_id: "<b>odd</b>", score: 9999 },
   ]);
-  const page = await openConsole("boards?mode=cheats", PHONE);
+  const page = await openConsole(open, "boards?mode=cheats", PHONE);
   const link = page.getByRole("link", { name: HOSTILE_NAMES[3] });
   await link.waitFor();
   expect(await sidewaysScroll(page)).toBe(0);
@@ -210,8 +215,8 @@ test("on a phone, a player with a hostile id has a score voided, is banned, let 
   const odd = page.getByRole("row").filter({ hasText: "<b>odd</b>" });
   await button(odd, "Void").click();
   await confirm(page, "Void score");
-  await expectText(odd).toContain("Voided");
-  await expectText(figure(page, "all-time")).toBe("10");
+  await expectMention(odd, "Voided");
+  await expectText(figure(page, "all-time"), "10");
   await site.expectBoard("cheats", [[player, 10]]);
   expect(await page.locator("main :is(img, script, b)").count()).toBe(0);
   expect(await sidewaysScroll(page)).toBe(0);
@@ -224,7 +229,7 @@ test("on a phone, a player with a hostile id has a score voided, is banned, let 
 
   await page.getByLabel("Player id").fill("");
   await page.keyboard.press("Enter");
-  await expectText(page.getByRole("table", { name: "Bans" })).toContain(`${player}aimbot`);
+  await expectMention(page.getByRole("table", { name: "Bans" }), `${player}aimbot`);
   await button(page, "Lift ban").click();
   await confirm(page, "Lift ban");
   await page.getByText("Nobody is banned").waitFor();
@@ -234,63 +239,63 @@ test("on a phone, a player with a hostile id has a score voided, is banned, let 
   await page.keyboard.press("Enter");
   await button(page, "Erase").click();
   await confirm(page, "Erase player", player);
-  await expectText(jobRow(page, "Erase")).toContain("Done");
+  await expectMention(jobRow(page, "Erase"), "Done");
   await site.expectBoard("cheats", []);
 });
 
-test("a long score history is paged", async () => {
+test("a long score history is paged", async ({ open }) => {
   await site.operator.admin.putMode("busy", { windows: ["all-time"] });
   await site.operator.submitAll(
     Array.from({ length: 30 }, (_, score) => ({ mode: "busy", player_id: "ana", match_id: `m${score}`, score })),
   );
-  const page = await openConsole("players?mode=busy&player=ana");
+  const page = await openConsole(open, "players?mode=busy&player=ana");
   const matches = page.locator("td:first-child code");
-  await expectTexts(matches).toHaveLength(25);
+  await expectCount(matches, 25);
   const first = await matches.allTextContents();
   await button(page, "Next").click();
-  await expectTexts(matches).toHaveLength(5);
+  await expectCount(matches, 5);
   expect(new Set([...first, ...(await matches.allTextContents())]).size).toBe(30);
 });
 
-test("a board shows its shards, and is verified, rebuilt, opened live and closed", async () => {
+test("a board shows its shards, and is verified, rebuilt, opened live and closed", async ({ open }) => {
   await site.operator.admin.putMode("split", { windows: ["all-time"], max_shard_entries: 16 });
   await site.operator.submitAll(
     Array.from({ length: 60 }, (_, score) => ({ mode: "split", player_id: `p${score}`, match_id: "m", score })),
   );
-  const page = await openConsole("boards?mode=split");
+  const page = await openConsole(open, "boards?mode=split");
   const drawn = async () => {
     const sizes = (await page.locator(".shards span").allTextContents()).map(Number);
     return { entries: sizes.reduce((sum, size) => sum + size, 0), isSplit: sizes.every((size) => size <= 16) };
   };
-  await expect.poll(drawn, EVENTUALLY).toEqual({ entries: 60, isSplit: true });
+  await eventually(drawn, { entries: 60, isSplit: true });
   expect(await page.locator(".shards li").first().getAttribute("aria-label")).toMatch(/scores 0 to \d+$/);
   expect(await page.locator(".shards li").last().getAttribute("aria-label")).toMatch(/^Shard 1: .* to 59$/);
 
   await button(page, "Verify").click();
-  await expectText(jobRow(page, "Verify")).toContain("Donedifferences: 0");
+  await expectMention(jobRow(page, "Verify"), "Donedifferences: 0");
   await button(page, "Rebuild").click();
   await confirm(page, "Rebuild board");
-  await expectText(jobRow(page, "Rebuild")).toContain("Doneentries: 60");
+  await expectMention(jobRow(page, "Rebuild"), "Doneentries: 60");
 
   const [board] = await Promise.all([page.context().waitForEvent("page"), button(page, "Open live board").click()]);
-  await expectText(board.locator(".top .name").first()).toBe("p59");
+  await expectText(board.locator(".top .name").first(), "p59");
   expect(board.url()).not.toContain(site.server.adminKey);
   await board.close();
 
   await button(page, "Close window").click();
   await confirm(page, "Close window", "all-time");
-  await expectText(figure(page, "State")).toBe("Closed");
+  await expectText(figure(page, "State"), "Closed");
 });
 
-test("a screen that cannot load says so, and can be tried again", async () => {
+test("a screen that cannot load says so, and can be tried again", async ({ open }) => {
   await site.operator.admin.putMode("listed");
-  const page = await openConsole("jobs");
+  const page = await openConsole(open, "jobs");
   await page.route("**/v1/modes", (route) => route.abort());
   await page.getByRole("link", { name: "Players" }).click();
-  await expectText(page.getByRole("alert")).toContain("The connection to");
+  await expectMention(page.getByRole("alert"), "The connection to");
 
   await page.unrouteAll();
   await button(page, "Try again").click();
-  await expectTexts(page.getByRole("option")).toContain("listed");
+  await expectTexts(page.getByRole("option"), expect.arrayContaining(["listed"]));
   expect(await page.getByRole("alert").count()).toBe(0);
 });
