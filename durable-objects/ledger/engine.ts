@@ -126,7 +126,7 @@ export class Engine {
   async archive(commit: number): Promise<boolean> {
     if (this.#commits.cursors.archived < commit) await this.#log.write();
     this.#tidy();
-    return this.#commits.cursors.archived >= commit;
+    return this.#commits.cursors.archived >= commit && !this.#log.hasStrayPut;
   }
 
   status(): LedgerStatus {

@@ -12,6 +12,7 @@ export class LogWriter {
   #due: number;
   #bytes = 0;
   #failures = 0;
+  #puts = 0;
   #writing: Promise<void> | undefined;
 
   constructor(ledger: string, store: CommitStore, platform: Platform) {
@@ -23,6 +24,11 @@ export class LogWriter {
 
   get due(): number {
     return this.#due;
+  }
+
+  /** Whether a put that outlasted its deadline may still land, which would bring back what an erasure removes. */
+  get hasStrayPut(): boolean {
+    return this.#puts > (this.#writing ? 1 : 0);
   }
 
   noteCommit(eventBytes: number): void {
@@ -43,7 +49,9 @@ export class LogWriter {
     this.#bytes = 0;
     try {
       if (commits.some(([, events]) => events !== "")) {
-        await platform.deadline(writeSegment(platform.bucket, this.#ledger, commits), SHARD.callMs);
+        this.#puts++;
+        const put = writeSegment(platform.bucket, this.#ledger, commits).finally(() => this.#puts--);
+        await platform.deadline(put, SHARD.callMs);
       }
     } catch (error) {
       platform.log("archive_failed", { ledger: this.#ledger, error: reason(error) });
