@@ -1,8 +1,9 @@
-import type { BoardKey } from "../../shared/board-id.ts";
+import { type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { activeRules, findRules, type Mode, type Rules } from "../../shared/mode.ts";
 import { boardsOf, expiryOf, type Score } from "../../shared/score.ts";
 import { combine, type Standing, standingOf } from "../../shared/standing.ts";
+import { isLive } from "../../shared/window-state.ts";
 import { type Career, isBanned, nameIn } from "./career.ts";
 import type { PlayerStore } from "./player-store.ts";
 
@@ -89,6 +90,17 @@ export class Account {
     }
     this.#store.deleteScore(this.mode.id, this.player, match);
     extras.spilled = extras.spilled! - 1 || undefined;
+  }
+
+  /** Drops what belongs to boards, rules and closings that are over. */
+  pruned(): this {
+    const { mode, career } = this;
+    for (const board of career.standings.keys()) if (!isLive(mode, board)) career.standings.delete(board);
+    for (const board of career.baselines.keys())
+      if (!findRules(mode, parseBoardKey(board).rules)) career.baselines.delete(board);
+    if (career.extras.replayed !== mode.nextRules) delete career.extras.replayed;
+    if (mode.closing.length === 0) delete career.extras.closingNames;
+    return this;
   }
 
   /** The standings that the baselines and the remembered scores give on the boards that `wanted` picks. */

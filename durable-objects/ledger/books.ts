@@ -41,6 +41,7 @@ export class Books {
   readonly stores: Stores;
   readonly #accounts = new Map<string, Map<string, Account>>();
   readonly #names = new Map<string, { was: string | null; is: string | null }>();
+  readonly #renamed = new Map<string, NameRecord>();
   readonly #draft: Draft = { events: [], changes: new Map(), demoted: [] };
 
   constructor(stores: Stores, now: number) {
@@ -62,8 +63,11 @@ export class Books {
     const wanted = players.filter((player) => !open.has(player));
     for (const { player, career, name } of this.stores.players.careers(mode.id, wanted))
       this.adopt(mode, player, career, name);
-    for (const player of wanted)
-      if (!open.has(player)) this.adopt(mode, player, newCareer(this.#newExtras(mode, player)));
+    const absent = wanted.filter((player) => !open.has(player));
+    if (absent.length === 0) return;
+    const names = this.stores.players.names(absent);
+    for (const player of absent)
+      this.adopt(mode, player, newCareer(this.#newExtras(mode, player)), names.get(player) ?? null);
   }
 
   /** Opens a career that the caller has already read. */
@@ -83,6 +87,10 @@ export class Books {
     return this.#nameOf(player).is;
   }
 
+  nameRecord(player: string): NameRecord | undefined {
+    return this.name(player) === null ? undefined : (this.#renamed.get(player) ?? this.stores.players.name(player));
+  }
+
   /** Stores the name, and shows it on every board that takes changes. */
   setName(player: string, record: NameRecord): void {
     const name = this.#nameOf(player);
@@ -91,7 +99,7 @@ export class Books {
     if (!onlyMode) this.accountsOf(player);
     for (const open of this.#accounts.values()) open.get(player)?.freezeName(name.is);
     name.is = record.name;
-    this.stores.players.saveName(player, record);
+    this.#renamed.set(player, record);
   }
 
   /** A time for the player's next event that sorts after their erasure, and after `previous`. */
@@ -115,12 +123,16 @@ export class Books {
   }
 
   close(): Draft {
-    for (const accounts of this.#accounts.values()) {
+    this.stores.players.saveNames(this.#renamed);
+    for (const [modeId, accounts] of this.#accounts) {
+      const changed: Account[] = [];
       const boards = new Map<BoardKey, BoardDraft>();
       for (const account of accounts.values()) {
         this.#compare(account, boards);
-        this.#store(account);
+        if (account.state === "erased") this.stores.players.deleteCareer(modeId, account.player);
+        if (account.state === "changed") changed.push(account.pruned());
       }
+      this.stores.players.saveCareers(modeId, changed);
       for (const { id, records } of boards.values()) {
         for (const address of this.stores.modes.addresses(id)) for (const record of records) this.send(address, record);
       }
@@ -175,16 +187,5 @@ export class Books {
     for (const key of state === "changed" && !showing ? career.standings.keys() : []) {
       if (parseBoardKey(key).segment === "" && takesChanges(mode, key)) draftOf(key).records.push(pack("", null));
     }
-  }
-
-  #store({ mode, player, career, state }: Account): void {
-    if (state === "erased") this.stores.players.deleteCareer(mode.id, player);
-    if (state !== "changed") return;
-    for (const board of career.standings.keys()) if (!isLive(mode, board)) career.standings.delete(board);
-    for (const board of career.baselines.keys())
-      if (!findRules(mode, parseBoardKey(board).rules)) career.baselines.delete(board);
-    if (career.extras.replayed !== mode.nextRules) delete career.extras.replayed;
-    if (mode.closing.length === 0) delete career.extras.closingNames;
-    this.stores.players.saveCareer(mode.id, player, career);
   }
 }

@@ -118,7 +118,7 @@ function restoreEvent(books: Books, event: PlayerEvent): void {
   const { players, modes } = books.stores;
   const { player, at } = event;
   if (event.type === "name") {
-    if (at > (players.name(player)?.at ?? -Infinity)) books.setName(player, event);
+    if (at > (books.nameRecord(player)?.at ?? -Infinity)) books.setName(player, event);
   } else if (event.type === "friends") {
     if (at > (players.friends(player)?.at ?? -Infinity)) players.saveFriends(player, at, event.ids);
   } else {

@@ -64,14 +64,14 @@ export class PlayerStore {
     return this.#db.all<[string]>(query, player).flat();
   }
 
-  saveCareer(mode: string, player: string, career: Career): void {
-    this.#db.run(
-      "INSERT INTO careers VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET due = ?3, record = ?4",
+  saveCareers(mode: string, accounts: Omit<PlayerRow, "name">[]): void {
+    const rows = accounts.map(({ player, career }) => [
       mode,
       player,
       career.due === Infinity ? null : career.due,
       encodeCareer(career),
-    );
+    ]);
+    this.#db.replace("careers", rows);
   }
 
   deleteCareer(mode: string, player: string): void {
@@ -154,8 +154,17 @@ export class PlayerStore {
     return row && { name: row[0], since: row[1], at: row[2] };
   }
 
-  saveName(player: string, { name, since, at }: NameRecord): void {
-    this.#db.run("INSERT OR REPLACE INTO names VALUES (?, ?, ?, ?)", player, name, since, at);
+  /** The names of those of the players who have one. */
+  names(players: string[]): Map<string, string> {
+    const query = "SELECT player, name FROM names WHERE player IN (SELECT value FROM json_each(?))";
+    return new Map(this.#db.all<[string, string]>(query, JSON.stringify(players)));
+  }
+
+  saveNames(names: Map<string, NameRecord>): void {
+    this.#db.replace(
+      "names",
+      [...names].map(([player, { name, since, at }]) => [player, name, since, at]),
+    );
   }
 
   friends(player: string): { at: number; ids: string[] } | undefined {

@@ -6,7 +6,7 @@ import type { Books } from "./books.ts";
  * So a late score cannot bring an old name back. Without it, the name is theirs from now.
  */
 export function rename(books: Books, player: string, name: string, since?: number): void {
-  const current = books.stores.players.name(player);
+  const current = books.nameRecord(player);
   if (current && since !== undefined && since < current.since) return;
   const at = books.after(player, current?.at);
   const record = { name, since: since ?? Math.max(at, current?.since ?? at), at };

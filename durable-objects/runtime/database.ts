@@ -1,3 +1,5 @@
+import { PLATFORM } from "../../shared/limits.ts";
+
 type Value = SqlStorageValue | Uint8Array;
 
 /**
@@ -47,9 +49,23 @@ export class Database {
     this.#sql.exec(statement, ...values);
   }
 
+  /** Inserts or replaces rows of equal length, in as few statements as the limit on parameters allows. */
+  replace(table: string, rows: Value[][]): void {
+    const width = rows[0]?.length ?? 1;
+    const most = Math.floor(PLATFORM.boundParameters / width);
+    const tuple = `(${"?,".repeat(width - 1)}?)`;
+    for (let at = 0; at < rows.length; at += most) {
+      const some = rows.slice(at, at + most);
+      this.#sql.exec(
+        `INSERT OR REPLACE INTO ${table} VALUES ${`${tuple},`.repeat(some.length - 1)}${tuple}`,
+        ...some.flat(),
+      );
+    }
+  }
+
   /** Rows as tuples, in the order of the selected columns. */
   all<Row extends SqlStorageValue[]>(statement: string, ...values: Value[]): Row[] {
-    return Array.from(this.each<Row>(statement, ...values));
+    return [...this.#sql.exec(statement, ...values).raw<Row>()];
   }
 
   first<Row extends SqlStorageValue[]>(statement: string, ...values: Value[]): Row | undefined {
