@@ -6,14 +6,18 @@ import { Buffer } from "node:buffer";
  */
 export type Bytes = string;
 
-const NOT_ASCII = /[\u0080-\uffff]/;
+/** A loop, since a regular expression first copies a string that is a slice of another. */
+function isAscii(text: string): boolean {
+  for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) > 0x7f) return false;
+  return true;
+}
 
 export function utf8(text: string): Bytes {
-  return NOT_ASCII.test(text) ? Buffer.from(text).toString("latin1") : text;
+  return isAscii(text) ? text : Buffer.from(text).toString("latin1");
 }
 
 export function fromUtf8(bytes: Bytes): string {
-  return NOT_ASCII.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes;
+  return isAscii(bytes) ? bytes : Buffer.from(bytes, "latin1").toString();
 }
 
 export function toBlob(bytes: Bytes): Uint8Array {

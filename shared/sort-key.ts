@@ -78,6 +78,13 @@ export function playerOf(rules: Columns, key: Bytes): string {
   return fromUtf8(key.slice(columnBytes(rules) + TIME_BYTES));
 }
 
+/** A small integer that is the same for two keys of one player, and seldom for others. */
+export function playerHash(rules: Columns, key: Bytes): number {
+  let hash = 0;
+  for (let i = columnBytes(rules) + TIME_BYTES; i < key.length; i++) hash = Math.imul(hash, 131) + key.charCodeAt(i);
+  return hash & 0x3fffffff;
+}
+
 /** The key without its player. */
 export function placeOf(rules: Columns, key: Bytes): Bytes {
   return key.slice(0, columnBytes(rules) + TIME_BYTES);

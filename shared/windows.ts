@@ -1,6 +1,7 @@
 // Calendar arithmetic is Temporal's. It is slow beside the rest of a score's work, so days are cached.
 import { LRUCache } from "lru-cache";
-import { HOUR } from "./limits.ts";
+import { ensure, range } from "./collections.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "./limits.ts";
 import type { ModeSettings, Season } from "./mode.ts";
 import { invalid } from "./problem.ts";
 
@@ -128,8 +129,17 @@ export function previousWindow(calendar: Calendar, key: string): Window | undefi
   return earlier.sort((a, b) => a.start - b.start).at(-1);
 }
 
+const DIGITS = range(1000).map((value) => pad(value, 3));
+const dates = new Map<number, string>();
+
+/** As Date's toISOString, which would be a twentieth of the work of an own-rank read. */
 export function isoTime(time: number): string {
-  return new Date(time).toISOString();
+  const day = Math.floor(time / DAY);
+  if (dates.size > 4096) dates.clear();
+  const date = ensure(dates, day, () => new Date(day * DAY).toISOString().slice(0, -"00:00:00.000Z".length));
+  const ms = Math.floor(time) - day * DAY;
+  const two = (value: number): string => DIGITS[Math.floor(value)]!.slice(1);
+  return `${date}${two(ms / HOUR)}:${two((ms / MINUTE) % 60)}:${two((ms / SECOND) % 60)}.${DIGITS[ms % SECOND]}Z`;
 }
 
 export function describeWindow({ start, end }: Window): { starts_at: string | null; ends_at: string | null } {

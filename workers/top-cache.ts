@@ -4,6 +4,7 @@ import type { TopPage } from "../durable-objects/readers/top.ts";
 import { type Platform, reason } from "../durable-objects/runtime/platform.ts";
 import { CACHE } from "../shared/limits.ts";
 import { Problem } from "../shared/problem.ts";
+import { BASE_HEADERS } from "./http/reply.ts";
 
 export interface RenderedPage {
   json: string;
@@ -16,11 +17,25 @@ function render(page: TopPage): RenderedPage {
   return { json, etag: `W/"${hash("sha1", json.replace(page.as_of, ""), "base64url")}"` };
 }
 
-const encoded = new WeakMap<RenderedPage, Uint8Array>();
+const prepared = new WeakMap<RenderedPage, { body: Uint8Array; headers: Headers }>();
 
-export function bytesOf(page: RenderedPage): Uint8Array {
-  if (!encoded.has(page)) encoded.set(page, new TextEncoder().encode(page.json));
-  return encoded.get(page)!;
+/** A page belongs to one version of its mode, so its `cacheControl` is always the same. */
+export function pageResponse(page: RenderedPage, request: Request, cacheControl: string): Response {
+  let reply = prepared.get(page);
+  if (!reply) {
+    const fields = {
+      "content-type": "application/json",
+      "cache-control": cacheControl,
+      "access-control-expose-headers": "etag",
+    };
+    reply = {
+      body: new TextEncoder().encode(page.json),
+      headers: new Headers({ ...BASE_HEADERS, ...fields, etag: page.etag }),
+    };
+    prepared.set(page, reply);
+  }
+  const unchanged = request.headers.get("if-none-match")?.includes(page.etag.slice("W/".length));
+  return new Response(unchanged ? null : reply.body, { status: unchanged ? 304 : 200, headers: reply.headers });
 }
 
 /** Top pages, ready to send. Callers are authorised before they get here, and keys hold the mode's random id. */

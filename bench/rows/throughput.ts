@@ -6,7 +6,8 @@ import { note, secondsSince } from "../support.ts";
 import { BATCH_SCORES } from "../workload.ts";
 import { catchUp, type Context, profiled } from "./context.ts";
 
-const WARM_UP_SECONDS = 1;
+/** For every system alike: long enough for V8 to compile the path, and for shards to load their pages. */
+const WARM_UP_SECONDS = 3;
 /** More than a run reads, so that no system gains from seeing a player twice. */
 const RANK_PATHS_PER_SECOND = 12_000;
 /** Scores signed for each second of a run. A faster system ends early, and its rate is still right. */
@@ -47,6 +48,12 @@ export async function measureReads(context: Context, row: "top" | "rank"): Promi
  * timed on exactly the same scores, which keeps the two boards equal.
  */
 export async function measureWrites(context: Context, row: "submit" | "ingest"): Promise<Results> {
+  // The load has warmed the batch path, and nothing has yet used the single one.
+  if (row === "submit") await timeWrites({ ...context, seconds: WARM_UP_SECONDS, profileFolder: undefined }, row);
+  return timeWrites(context, row);
+}
+
+async function timeWrites(context: Context, row: "submit" | "ingest"): Promise<Results> {
   const { workload, progress, seconds, rostrum, redis, floor } = context;
   const size = row === "ingest" ? BATCH_SCORES : 1;
   const [from, limit] = progress.take(seconds * SIGNED_PER_SECOND[row]);
@@ -77,9 +84,7 @@ export async function measureWrites(context: Context, row: "submit" | "ingest"):
   }
   await catchUp(context);
   if (floor && row === "submit") {
-    const again = signed(limit - from);
-    await runWrites(floor.url, again, WARM_UP_SECONDS);
-    figures.floor = rateOf(`${row}, floor`, await runWrites(floor.url, again, seconds));
+    figures.floor = rateOf(`${row}, floor`, await runWrites(floor.url, signed(limit - from), seconds));
   }
   return { [row]: figures };
 }

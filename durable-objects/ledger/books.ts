@@ -7,7 +7,7 @@ import type { LogEvent } from "../../shared/events.ts";
 import { CORRECTIONS } from "../../shared/messages.ts";
 import { findRules, type Mode, type Rules } from "../../shared/mode.ts";
 import { pack } from "../../shared/records.ts";
-import { encodeDetails, keyOf } from "../../shared/standing.ts";
+import { encodeDetails, keyOf, type Standing } from "../../shared/standing.ts";
 import { isLive, takesChanges } from "../../shared/window-state.ts";
 import { Account } from "./account.ts";
 import { type Career, type Extras, isBanned, newCareer } from "./career.ts";
@@ -24,6 +24,7 @@ export interface Stores {
 /** What a transaction adds to the outbox. */
 export interface Draft {
   events: LogEvent[];
+  /** Each item is one entry's changes, which stay in one commit. */
   changes: Map<Address, Bytes[]>;
   /** Entries that moved down. Until it is deleted, the old key above inflates the player's rank. */
   demoted: { board: BoardId; player: string; key: Bytes }[];
@@ -34,6 +35,28 @@ interface BoardDraft {
   id: BoardId;
   rules: Rules;
   records: Bytes[];
+}
+
+/** What turns one standing's entry into another's. */
+interface Difference {
+  was: Standing | undefined;
+  is: Standing | undefined;
+  changes: Bytes;
+  demotedFrom?: Bytes;
+}
+
+function difference(
+  rules: Rules,
+  player: string,
+  [was, is]: (Standing | undefined)[],
+  name: string | null,
+  renamed: boolean,
+): Difference {
+  const [oldKey, newKey] = [was && keyOf(rules, was, player), is && keyOf(rules, is, player)];
+  if (oldKey === newKey && was?.metadata === is?.metadata && !renamed) return { was, is, changes: "" };
+  const removal = oldKey && oldKey !== newKey ? pack(oldKey, null) : "";
+  const changes = newKey ? removal + pack(newKey, encodeDetails(name, is!.metadata)) : removal;
+  return { was, is, changes, demotedFrom: oldKey && newKey && oldKey < newKey ? oldKey : undefined };
 }
 
 export class Books {
@@ -170,16 +193,17 @@ export class Books {
         rules: findRules(mode, parseBoardKey(key).rules)!,
         records: [],
       }));
+    let last: Difference | undefined;
     const compareOn = (key: BoardKey): void => {
       const [was, is] = [shown.get(key), showing?.get(key)];
       if (was === is && !renamed) return;
       if (!(state === "erased" ? isLive(mode, key) : takesChanges(mode, key))) return;
       const { id, rules, records } = draftOf(key);
-      const [oldKey, newKey] = [was && keyOf(rules, was, player), is && keyOf(rules, is, player)];
-      if (oldKey === newKey && was?.metadata === is?.metadata && !renamed) return;
-      if (oldKey && oldKey !== newKey) records.push(pack(oldKey, null));
-      if (newKey) records.push(pack(newKey, encodeDetails(this.name(player), is!.metadata)));
-      if (oldKey && newKey && oldKey < newKey) this.#draft.demoted.push({ board: id, player, key: oldKey });
+      // A standing belongs to one set of rules, so the same pair gives the same changes on every board.
+      if (!last || last.was !== was || last.is !== is)
+        last = difference(rules, player, [was, is], this.name(player), renamed);
+      if (last.changes !== "") records.push(last.changes);
+      if (last.demotedFrom) this.#draft.demoted.push({ board: id, player, key: last.demotedFrom });
     };
     for (const key of shown.keys()) compareOn(key);
     for (const key of showing?.keys() ?? []) if (!shown.has(key)) compareOn(key);

@@ -35,8 +35,9 @@ export interface Career {
   due: number;
 }
 
+/** A standing is often the same on several boards, and is then stored once. */
 type StandingRow = [
-  BoardKey,
+  BoardKey[],
   readonly Whole[],
   achievedAt: number,
   endedLater: number,
@@ -62,26 +63,24 @@ export function newCareer(extras: Extras): Career {
 }
 
 function standingRows(standings: Map<BoardKey, Standing>): StandingRow[] {
-  const rows: StandingRow[] = [];
-  for (const [board, { columns, achievedAt, endedAt, match, scored, metadata }] of standings) {
-    const row: StandingRow = [board, columns, achievedAt, endedAt - achievedAt, match, scored ? 1 : 0];
-    if (metadata !== undefined) row.push(metadata);
-    rows.push(row);
+  const rows = new Map<Standing, StandingRow>();
+  for (const [board, standing] of standings) {
+    const { columns, achievedAt, endedAt, match, scored, metadata } = standing;
+    let row = rows.get(standing);
+    if (!row) {
+      rows.set(standing, (row = [[], columns, achievedAt, endedAt - achievedAt, match, scored ? 1 : 0]));
+      if (metadata !== undefined) row.push(metadata);
+    }
+    row[0].push(board);
   }
-  return rows;
+  return [...rows.values()];
 }
 
 function standingsOf(rows: StandingRow[]): Map<BoardKey, Standing> {
   const standings = new Map<BoardKey, Standing>();
-  for (const [board, columns, achievedAt, endedLater, match, scored, metadata] of rows) {
-    standings.set(board, {
-      columns,
-      achievedAt,
-      endedAt: achievedAt + endedLater,
-      match,
-      metadata,
-      scored: scored === 1,
-    });
+  for (const [boards, columns, achievedAt, endedLater, match, scored, metadata] of rows) {
+    const standing = { columns, achievedAt, endedAt: achievedAt + endedLater, match, metadata, scored: scored === 1 };
+    for (const board of boards) standings.set(board, standing);
   }
   return standings;
 }

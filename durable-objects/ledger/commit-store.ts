@@ -2,7 +2,7 @@ import type { Address } from "../../shared/board-id.ts";
 import { type Bytes, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { runsOf } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import { HEADER_BYTES, pack, unpackEntries } from "../../shared/records.ts";
+import { countRecords, HEADER_BYTES, pack, unpackEntries } from "../../shared/records.ts";
 import type { Database } from "../runtime/database.ts";
 import type { Draft } from "./books.ts";
 
@@ -25,11 +25,12 @@ function changeRows(changes: Draft["changes"]): { packed: Bytes; count: number }
   const rows: { packed: Bytes; count: number }[] = [];
   for (const [address, records] of changes) {
     for (const run of runsOf(records, LEDGER.batchBytes - HEADER_BYTES - address.length, (record) => record.length)) {
-      const packed = pack(address, run.join(""));
+      const joined = run.join("");
+      const packed = pack(address, joined);
       if (rows.length === 0 || rows.at(-1)!.packed.length + packed.length > LEDGER.batchBytes)
         rows.push({ packed: "", count: 0 });
       rows.at(-1)!.packed += packed;
-      rows.at(-1)!.count += run.length;
+      rows.at(-1)!.count += countRecords(joined);
     }
   }
   return rows;

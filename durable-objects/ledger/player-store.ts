@@ -31,6 +31,7 @@ export interface Scan {
 /** Newest first: the last score of the page before. */
 export type ScoreCursor = [endedAt: number, match: string];
 
+/** Conditions after it say `+?`: with a bare parameter, SQLite compiles this join again at every call. */
 const WITH_NAME = "SELECT player, record, due, name FROM careers LEFT JOIN names USING (player)";
 type NamedRow = [player: string, record: string, due: number | null, name: string | null];
 
@@ -50,11 +51,12 @@ export class PlayerStore {
   careers(mode: string, players: string[]): PlayerRow[] {
     const rows =
       players.length === 1
-        ? this.#db.all<NamedRow>(`${WITH_NAME} WHERE mode = ? AND player = ?`, mode, players[0]!)
+        ? this.#db.all<NamedRow>(`${WITH_NAME} WHERE mode = +? AND player = +?`, mode, players[0]!)
         : this.#db.all<NamedRow>(
-            `${WITH_NAME} WHERE mode = ? AND player IN (SELECT value FROM json_each(?))`,
+            `SELECT player, record, due, name FROM json_each(?) CROSS JOIN careers ON mode = +? AND player = value
+              LEFT JOIN names USING (player)`,
+            JSON.stringify([...new Set(players)]),
             mode,
-            JSON.stringify(players),
           );
     return rows.map(playerRow);
   }
@@ -83,7 +85,7 @@ export class PlayerStore {
   scan(mode: string, after: string): Scan {
     const rows: PlayerRow[] = [];
     let bytes = 0;
-    const query = `${WITH_NAME} WHERE mode = ? AND player > ? ORDER BY player LIMIT ${LEDGER.scanRows}`;
+    const query = `${WITH_NAME} WHERE mode = +? AND player > ? ORDER BY player LIMIT ${LEDGER.scanRows}`;
     for (const row of this.#db.each<NamedRow>(query, mode, after)) {
       rows.push(playerRow(row));
       bytes += row[1].length;
@@ -156,7 +158,7 @@ export class PlayerStore {
 
   /** The names of those of the players who have one. */
   names(players: string[]): Map<string, string> {
-    const query = "SELECT player, name FROM names WHERE player IN (SELECT value FROM json_each(?))";
+    const query = "SELECT player, name FROM json_each(?) CROSS JOIN names ON player = value";
     return new Map(this.#db.all<[string, string]>(query, JSON.stringify(players)));
   }
 

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { admit, checkRepeat, type Origin, skippedWindows, type Submission } from "../../shared/admission.ts";
 import type { BoardKey } from "../../shared/board-id.ts";
-import { sum } from "../../shared/collections.ts";
+import { ensure, sum } from "../../shared/collections.ts";
 import { fromUnits, maxUnits, parseScore } from "../../shared/decimal.ts";
 import { DAY, LEDGER, MINUTE, SECOND } from "../../shared/limits.ts";
 import { activeRules, type Rules } from "../../shared/mode.ts";
@@ -78,9 +78,12 @@ function updatedStandings(account: Account, score: Score): Map<BoardKey, Standin
   const updates = new Map<BoardKey, Standing>();
   for (const rules of account.liveRules()) {
     const own = standingOf(score, rules);
+    const combined = new Map<Standing | undefined, Standing>();
     for (const board of boardsOf(score, rules)) {
       if (!takesChanges(account.mode, board)) continue;
-      const standing = combine(rules, account.career.standings.get(board), own);
+      const was = account.career.standings.get(board);
+      // Boards that shared a standing go on sharing one.
+      const standing = ensure(combined, was, () => combine(rules, was, own));
       checkFits(standing, rules, 400);
       updates.set(board, standing);
     }

@@ -2,7 +2,7 @@
 import { fromUnits } from "../../shared/decimal.ts";
 import type { Rules } from "../../shared/mode.ts";
 import type { Entry } from "../../shared/records.ts";
-import { decodeKey, playerOf, tieOf } from "../../shared/sort-key.ts";
+import { decodeKey, playerHash, playerOf, tieOf } from "../../shared/sort-key.ts";
 import { decodeDetails } from "../../shared/standing.ts";
 import { tierOf } from "../../shared/tiers.ts";
 import { isoTime } from "../../shared/windows.ts";
@@ -32,7 +32,10 @@ export function describeEntry(rules: Rules, { key, value }: Entry, rank: number)
 }
 
 /** A player who is on the move can be on the board twice for a moment. The first entry stays. */
-export function withoutRepeats(rules: Rules, entries: Entry[], seen = new Set<string>()): Entry[] {
+export function withoutRepeats(rules: Rules, entries: Entry[]): Entry[] {
+  // Nearly always there is none, which hashes show without a string for each id.
+  if (new Set(entries.map(({ key }) => playerHash(rules, key))).size === entries.length) return entries;
+  const seen = new Set<string>();
   return entries.filter(({ key }) => {
     const player = playerOf(rules, key);
     return player === "" || (!seen.has(player) && seen.add(player));

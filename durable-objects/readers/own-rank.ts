@@ -1,7 +1,7 @@
 // A player's rank is the counts of the ranges above plus a position in one range. Their key comes
 // from the ledger, so it may not be on the board yet, and their old one may not be off it.
 import { type Entry, unpackEntries } from "../../shared/records.ts";
-import { decodeColumn, playerOf } from "../../shared/sort-key.ts";
+import { decodeColumn } from "../../shared/sort-key.ts";
 import { isoTime } from "../../shared/windows.ts";
 import { percentile, type RankedEntry, rankEntries, rankStretch, withoutRepeats } from "./entries.ts";
 import { beyond, type OwnEntry, type Ranking, type Readable, type Source, type Stretch, totalWith } from "./source.ts";
@@ -42,9 +42,10 @@ async function neighbourhood(
     [...after, ...lower],
   ];
 
-  const seen = new Set([playerOf(rules, entry.key)]);
-  const above = withoutRepeats(rules, before, seen);
-  const below = withoutRepeats(rules, after, seen);
+  // The player's own entry goes first, so that it is the one that stays.
+  const others = withoutRepeats(rules, [entry, ...before, ...after.slice(Number(arrived))]).slice(1);
+  const above = others.filter((other) => before.includes(other));
+  const below = others.slice(above.length);
   const unseenOld =
     demotedFrom !== undefined && slice.probed !== false && before.every(({ key }) => key !== demotedFrom);
   const repeatsAbove = before.length - above.length + Number(unseenOld);

@@ -6,7 +6,7 @@ import { ACCESS, SECOND } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 import { isoTime } from "../../shared/windows.ts";
 import { type Caller, type PlayerCaller, unauthenticated } from "./caller.ts";
-import { checkCertificate, isSigned, parseSignature, secretOf } from "./signature.ts";
+import { checkCertificate, isSigned, parseSignature, secretOf, verifierOf } from "./signature.ts";
 import {
   badToken,
   type Claims,
@@ -28,7 +28,7 @@ function digest(text: string): Uint8Array {
 export class Authenticator {
   readonly #platform: Platform;
   readonly #directory: Directory;
-  readonly #secrets = new LRUCache<string, string>({ max: ACCESS.keys });
+  readonly #verifiers = new LRUCache<string, CryptoKey>({ max: ACCESS.keys });
   /** Tokens whose signature has been checked. Their expiry and their key are still checked each time. */
   readonly #verified = new LRUCache<string, Claims>({ max: 5000 });
   #adminDigest: Uint8Array | undefined;
@@ -84,9 +84,12 @@ export class Authenticator {
     const signature = parseSignature(header, this.#platform.now());
     const key = await this.#directory.key(signature.keyId, guard);
     if (!key) throw unauthenticated(`key is ${signature.keyId}: there is no such key`, "unknown_key");
-    if (!this.#secrets.has(key.id))
-      this.#secrets.set(key.id, secretOf((await this.#directory.deployment())!.master, key.id));
-    if (!isSigned(signature, this.#secrets.get(key.id)!, request, body)) {
+    let verifier = this.#verifiers.get(key.id);
+    if (!verifier) {
+      verifier = await verifierOf(secretOf((await this.#directory.deployment())!.master, key.id));
+      this.#verifiers.set(key.id, verifier);
+    }
+    if (!(await isSigned(signature, verifier, request, body))) {
       throw unauthenticated(
         "v1 is not the HMAC of t, the method, the path with its query, and the body",
         "bad_signature",

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import type { Key } from "../../durable-objects/registry/store.ts";
 import { REQUEST, SECOND } from "../../shared/limits.ts";
 import { unauthenticated } from "./caller.ts";
@@ -10,6 +10,8 @@ export interface Signature {
   time: string;
   mac: string;
 }
+
+const encoder = new TextEncoder();
 
 /** Derived, so that a key's record holds no secret and can be cached and archived. */
 export function secretOf(master: string, keyId: string): string {
@@ -36,11 +38,22 @@ export function parseSignature(header: string, now: number): Signature {
   return { keyId, time, mac };
 }
 
-export function isSigned({ time, mac }: Signature, secret: string, request: Request, body: Uint8Array): boolean {
+export function verifierOf(secret: string): Promise<CryptoKey> {
+  return crypto.subtle.importKey("raw", encoder.encode(secret), { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
+}
+
+export function isSigned(
+  { time, mac }: Signature,
+  verifier: CryptoKey,
+  request: Request,
+  body: Uint8Array,
+): Promise<boolean> {
   const { url, method } = request;
-  const target = url.slice(url.indexOf("/", url.indexOf("//") + 2));
-  const expected = createHmac("sha256", secret).update(`${time}.${method}.${target}.`).update(body).digest();
-  return timingSafeEqual(expected, Buffer.from(mac, "hex"));
+  const head = encoder.encode(`${time}.${method}.${url.slice(url.indexOf("/", url.indexOf("//") + 2))}.`);
+  const message = new Uint8Array(head.length + body.length);
+  message.set(head);
+  message.set(body, head.length);
+  return crypto.subtle.verify("HMAC", verifier, Buffer.from(mac, "hex"), message);
 }
 
 /** Cloudflare's managed CA signs for a whole account, so a verified certificate must also be the pinned one. */

@@ -91,10 +91,21 @@ function checkEscapes(url: string): void {
   }
 }
 
-function queryOf(c: Context<AppEnv>): Record<string, unknown> {
-  const query: Record<string, unknown> = c.req.queries();
-  for (const name in query) if ((query[name] as string[]).length === 1) query[name] = (query[name] as string[])[0];
-  return query;
+/** Each schema's last query. Nearly all callers of a route send the same one, and no handler changes it. */
+const lastQueries = new Map<z.ZodType, { text: string; parsed: unknown }>();
+
+function parseQuery(schema: z.ZodType, c: Context<AppEnv>): unknown {
+  const { url } = c.req;
+  const text = url.includes("?") ? url.slice(url.indexOf("?")) : "";
+  const last = lastQueries.get(schema);
+  if (last?.text === text) return last.parsed;
+  const fields = Object.entries(c.req.queries()).map(([name, values = []]) => [
+    name,
+    values.length === 1 ? values[0] : values,
+  ]);
+  const parsed = parse(schema, Object.fromEntries(fields), "the query");
+  lastQueries.set(schema, { text, parsed });
+  return parsed;
 }
 
 export async function serve(definition: Route, c: Context<AppEnv>): Promise<Response> {
@@ -109,7 +120,7 @@ export async function serve(definition: Route, c: Context<AppEnv>): Promise<Resp
   if (url.includes("%")) checkEscapes(url);
   const params = c.req.param() as Record<keyof typeof PARAMS, string>;
   for (const name of Object.keys(params) as (keyof typeof PARAMS)[]) parse(PARAMS[name], params[name], name);
-  const query = parse(definition.query ?? NoQuery, queryOf(c), "the query");
+  const query = parseQuery(definition.query ?? NoQuery, c);
   const body = definition.body || bytes.length > 0 ? parse(definition.body ?? NoQuery, parseJson(bytes)) : undefined;
   return definition.handle({ services, caller, request, guard, params, query, body });
 }

@@ -17,9 +17,9 @@ import { closesAt } from "../../shared/window-state.ts";
 import { describeWindow } from "../../shared/windows.ts";
 import * as replies from "../../shared/schemas/replies.ts";
 import { checkMember, checkRead, checkSelf, READERS } from "../auth/caller.ts";
-import { BASE_HEADERS, json } from "../http/reply.ts";
+import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
-import { bytesOf } from "../top-cache.ts";
+import { pageResponse } from "../top-cache.ts";
 
 export interface BoardCall extends Visit {
   params: { mode: string; window: string };
@@ -108,15 +108,7 @@ export const boardRoutes = [
           return topPage(board, cursor === undefined ? offset : decodeCursor(board, cursor), limit);
         },
       );
-      const headers = {
-        ...BASE_HEADERS,
-        "content-type": "application/json",
-        "cache-control": cacheControl(mode),
-        "access-control-expose-headers": "etag",
-        etag: page.etag,
-      };
-      const unchanged = request.headers.get("if-none-match")?.includes(page.etag.slice("W/".length));
-      return unchanged ? new Response(null, { status: 304, headers }) : new Response(bytesOf(page), { headers });
+      return pageResponse(page, request, cacheControl(mode));
     },
   }),
   route({
