@@ -90,7 +90,8 @@ export class Measurement {
     const { skipPeers, profile } = this.#settings;
     await using rostrum = await RostrumSystem.start(this.#folder, workload, profile ? "inspected" : "served");
     await using redis = this.#usesRedis ? await startRedis(this.#folder, workload, rostrum.key) : undefined;
-    await using floor = !skipPeers && this.#wants("rank", "submit") ? await startFloor() : undefined;
+    await using floor =
+      !skipPeers && this.#wants("top", "rank", "submit", ...LATENCY_ROWS) ? await startFloor() : undefined;
     const context = { ...this.#base, rostrum, redis, floor };
     const wasKept = progress.saved.rostrum > 0;
     this.#record(await catchUp(context));

@@ -116,6 +116,7 @@ export const LEDGER = {
   batchesInFlight: 8,
   /** Under load, changes wait this long to share a message and the shard calls that it causes. */
   sendIntervalMs: 100,
+  maxSendIntervalMs: 500,
   resendMs: 2 * SECOND,
   maxBackoffMs: 30 * SECOND,
   /** Delivery lag that is logged. */

@@ -46,18 +46,20 @@ async function mixedLoad(
 }
 
 export async function measureLatency(context: Context): Promise<Results> {
-  const { progress, seconds, rostrum, redis } = context;
+  const { progress, seconds, rostrum, redis, floor } = context;
   const range = progress.take(WARM_UP_CALLS + seconds * PACED_RATE);
   const ours = await profiled(context, "latency", () => mixedLoad(context, rostrum, range, true));
   await rostrum.idle();
   const theirs = redis && (await mixedLoad(context, redis, range, false));
   await catchUp(context);
+  const bare = floor && (await mixedLoad(context, { ...floor, key: rostrum.key }, range, false));
   const results: Results = {};
   for (const [name, share] of Object.entries({ p99: 0.99, p50: 0.5 })) {
     for (const read of ["top", "rank"] as const)
       results[`${read}_${name}_ms`] = {
         rostrum: quantile(ours[read], share),
         redis: theirs && quantile(theirs[read], share),
+        floor: bare && quantile(bare[read], share),
       };
     results[`fresh_${name}_ms`] = { rostrum: quantile(ours.fresh, share) };
   }

@@ -31,7 +31,7 @@ export async function measureReads(context: Context, row: "top" | "rank"): Promi
     );
   const [warmUp, measured] = [paths(WARM_UP_SECONDS), paths(seconds)];
   const figures: Figures = {};
-  for (const [name, system] of Object.entries({ rostrum, redis, floor: row === "rank" ? floor : undefined })) {
+  for (const [name, system] of Object.entries({ rostrum, redis, floor })) {
     if (!system) continue;
     await runReads(system.url, warmUp, WARM_UP_SECONDS);
     const run = (): Promise<Run> => runReads(system.url, measured, seconds);

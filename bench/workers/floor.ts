@@ -7,13 +7,16 @@ interface Env {
 
 /** As many as Rostrum's default ledgers. */
 const OBJECTS = 16;
-const ENTRIES = Array.from({ length: 21 }, (_, i) => ({
+const PAGE = Array.from({ length: 100 }, (_, i) => ({
   rank: 500_000 + i,
   player_id: String(i).padStart(16, "0"),
   name: `Player ${500_000 + i}`,
   score: 20_000 - i,
   achieved_at: "2026-10-16T19:04:11.000Z",
 }));
+
+const ENTRIES = PAGE.slice(0, 21);
+const TOP = new TextEncoder().encode(JSON.stringify(PAGE));
 
 export class Bare extends DurableObject<Env> {
   constructor(ctx: DurableObjectState, env: Env) {
@@ -47,6 +50,7 @@ export default {
       await anyObject(env).commit(await request.text());
       return Response.json({ accepted: true, duplicate: false }, { status: 202 });
     }
+    if (request.url.includes("/top")) return new Response(TOP);
     await anyObject(env).locate(request.url);
     return Response.json(await anyObject(env).entries());
   },

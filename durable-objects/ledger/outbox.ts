@@ -92,8 +92,10 @@ export class Outbox {
     if (sent === 0) return;
     // All ledgers together stay under half the Queue's rate. They send on the same ticks of the
     // clock, so that a consumer sees their batches together and calls each shard once.
-    const paced = now + (sent * this.#identity.partitions * SECOND) / (PLATFORM.queueMessagesPerSecond / 2);
-    this.#nextSend = Math.ceil(paced / LEDGER.sendIntervalMs) * LEDGER.sendIntervalMs;
+    const share = (sent * this.#identity.partitions * SECOND) / (PLATFORM.queueMessagesPerSecond / 2);
+    // When delivery is slow, sending more often than it answers only adds to its load.
+    const eased = Math.min(LEDGER.maxSendIntervalMs, this.#roundTripMs / 2);
+    this.#nextSend = Math.ceil((now + Math.max(share, eased)) / LEDGER.sendIntervalMs) * LEDGER.sendIntervalMs;
   }
 
   resend(): void {
