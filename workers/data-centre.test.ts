@@ -31,8 +31,8 @@ test.each([
 
   // The clock stands still, and each wait lasts until the first isolate has its answer.
   const [released, waiting] = [Promise.withResolvers(), new Set()];
-  const { now, sleep } = platform;
-  const time = now();
+  const real = { ...platform };
+  const time = platform.now();
   const wait = () => (waiting.add(Symbol()), released.promise.then(() => pause(50)));
   Object.assign(platform, { now: () => time, sleep: wait });
   try {
@@ -50,6 +50,6 @@ test.each([
       expect(page.entries).toMatchObject([{ player_id: "ana" }]);
     expect(count(kind, method)).toBe(1);
   } finally {
-    Object.assign(platform, { now, sleep });
+    Object.assign(platform, real);
   }
 });
