@@ -1,8 +1,7 @@
 // The served document against the served API.
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { app } from "../../../workers/app.ts";
-import { SITE_PATHS } from "../../../workers/site.ts";
+import { ROUTES } from "../../../workers/routes/index.ts";
 import { api, destroy, get, jobEnd, type Options, scoreOf, settle, until } from "../harness.ts";
 import { watch } from "./viewers.ts";
 
@@ -55,10 +54,7 @@ test("the document has the shape that OpenAPI 3.1 requires", async () => {
 });
 
 test("the document covers every route of the API, and says which need no credential", async () => {
-  const others = ["/", "/healthz", "/openapi.json", ...SITE_PATHS];
-  const served = app.routes
-    .filter(({ method, path }) => method !== "OPTIONS" && !others.includes(path))
-    .map(({ method, path }) => `${method} ${path.replace(/:(\w+)/g, "{$1}")}`);
+  const served = ROUTES.map(({ method, path }) => `${method} ${path.replace(/:(\w+)/g, "{$1}")}`);
   const operations = operationsOf(await document());
   expect(new Set(operations.map(({ name }) => name))).toEqual(new Set(served));
   for (const { name, security } of operations) {
