@@ -8,6 +8,7 @@
 // A revision writes again only the chunks that it changes, and shares the rest with the one before.
 import { partitionOf } from "../../shared/board-id.ts";
 import { type Bytes, fromBlob, toBlob, utf8 } from "../../shared/bytes.ts";
+import { firstIndex } from "../../shared/collections.ts";
 import type { Whole } from "../../shared/decimal.ts";
 import type { Bucket as ScoreBucket } from "../../shared/histogram.ts";
 import type { ModeSettings, Rules } from "../../shared/mode.ts";
@@ -83,7 +84,8 @@ export function finalEntry(rules: Rules, { player, name }: FinalPlayer, standing
 
 /** An erased entry's key has lost its player, and may sort before its neighbour's: so a tie is searched in order. */
 export function positionIn(chunk: Page, rules: Rules, key: Bytes): number {
-  let position = chunk.position(placeOf(rules, key));
+  const place = placeOf(rules, key);
+  let position = firstIndex(chunk.count, (i) => chunk.key(i) >= place);
   while (position < chunk.count && chunk.key(position) < key) position++;
   return position;
 }
