@@ -15,6 +15,8 @@ export interface Delivery {
   version: number;
   watermark: number;
   changes: Bytes;
+  /** The shard need not store it. */
+  preview?: true;
 }
 
 interface Stream {
@@ -32,21 +34,19 @@ export class DeliveryRecords {
     if (version <= stream.watermark) return "";
     const newer = stream.recent.filter((batch) => batch.version >= version);
     if (newer.length === 0) return changes;
+    if (newer.some((batch) => batch.changes === changes)) return "";
     const touched = new Set(newer.flatMap((batch) => unpackChanges(batch.changes).map(({ key }) => key)));
     return packAll(unpackChanges(changes).filter(({ key }) => !touched.has(key)));
   }
 
-  /** Notes changes that were let through. Returns whether that taught it anything. */
-  record({ ledger, version, watermark, changes }: Delivery): boolean {
+  /** Notes changes that were let through. */
+  record({ ledger, version, watermark, changes }: Delivery): void {
     const stream = ensure(this.#streams, ledger, () => ({ watermark: 0, recent: [] }));
-    const advanced = watermark > stream.watermark;
-    if (advanced) {
+    if (watermark > stream.watermark) {
       stream.watermark = watermark;
       stream.recent = stream.recent.filter((batch) => batch.version > watermark);
     }
-    const kept = changes !== "" && version > stream.watermark;
-    if (kept) stream.recent.push({ version, changes });
-    return advanced || kept;
+    if (changes !== "" && version > stream.watermark) stream.recent.push({ version, changes });
   }
 
   /** Deliveries that, recorded in any order, rebuild these records. */

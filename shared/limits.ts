@@ -1,4 +1,4 @@
-// Every limit, with its unit and its reason. docs/limits.md lists the ones that callers meet.
+// Every limit, with its unit and its reason. docs/api.md lists the ones that callers meet.
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -117,6 +117,10 @@ export const LEDGER = {
   /** Under load, changes wait this long to share a message and the shard calls that it causes. */
   sendIntervalMs: 100,
   maxSendIntervalMs: 500,
+  /** How long previews go unsaved: well inside the 10 s after which an idle shard loses its memory. */
+  saveIntervalMs: 2 * SECOND,
+  /** More changes than this are worth a write of their own, and not worth sending twice. */
+  previewBytes: 15_000,
   resendMs: 2 * SECOND,
   maxBackoffMs: 30 * SECOND,
   /** Delivery lag that is logged. */

@@ -20,17 +20,20 @@ export interface Batch {
   ledger: number;
   first: number;
   last: number;
+  /** To be shown but not stored. The same changes follow in a batch. */
+  preview?: true;
   /** Every commit up to this one is confirmed. */
   watermark: number;
   /** When the oldest of the changes was accepted. */
   since: number;
-  changes: [address: Address, packed: Bytes][];
+  /** In order of version, which is the commit as of which the packed changes give their keys' states. */
+  changes: [address: Address, packed: Bytes, version: number][];
   /** By mode id. It rides along so that coordinators need not poll the registry. */
   sizing: Record<string, Sizing>;
 }
 
 /** The consumer's answer to a batch. */
-export interface Receipt extends Pick<Batch, "first" | "last" | "since"> {
+export interface Receipt extends Pick<Batch, "first" | "last" | "preview" | "since"> {
   /** The keys that could not be applied. */
   failed: [address: Address, packed: Bytes][];
 }

@@ -7,7 +7,7 @@ import { type Columns, keyEdgeWithout } from "../../shared/sort-key.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import type { Platform } from "../runtime/platform.ts";
-import type { Summary } from "../shard/shard.ts";
+import { isNewer, type Summary } from "../shard/summary.ts";
 import { Board } from "./board.ts";
 import { Chores } from "./chores.ts";
 import { wipeShards } from "./graves.ts";
@@ -24,6 +24,14 @@ export interface BoardView {
   shards: ShardRecord[];
   /** Anything but "sound" means that a rebuild is replacing lost storage. */
   health: "sound" | "stale" | "lost";
+}
+
+export interface Report {
+  generation: number;
+  summaries: [shard: number, summary: Summary][];
+  sizing: Sizing | undefined;
+  /** Another report will follow for the same changes, so this one need not be stored. */
+  preview: boolean;
 }
 
 export interface BoardProgress {
@@ -51,7 +59,7 @@ export class Coordinator extends DurableObject<Env> {
   constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
     this.#platform = platform;
-    this.#store = new CoordinatorStore(ctx.storage);
+    this.#store = new CoordinatorStore(ctx);
     this.#board = new Board(ctx.id.name!, this.#store, platform);
     this.#alarm = new Alarm(ctx.storage, platform, this.#board.id);
     this.#chores = new Chores(this.#board);
@@ -88,23 +96,25 @@ export class Coordinator extends DurableObject<Env> {
     return findGeneration(layout, generation)?.shards ?? "gone";
   }
 
-  async report(generation: number, summaries: [shard: number, summary: Summary][], sizing?: Sizing): Promise<void> {
+  async report({ generation, summaries, sizing, preview }: Report): Promise<void> {
     await this.#open();
     const { layout } = this.#store;
     const shards = layout && findGeneration(layout, generation)?.shards;
     if (!shards) return;
-    let changed = sizing !== undefined && sizing.version > layout.sizing.version;
-    if (changed) layout.sizing = sizing!;
+    if (sizing && sizing.version > layout.sizing.version) {
+      layout.sizing = sizing;
+      this.#store.isAhead = true;
+    }
     const reported = new Map(summaries);
     for (const shard of shards) {
       const summary = reported.get(shard.id);
-      if (!summary || summary.version <= shard.version) continue;
+      if (!summary || !isNewer(summary, shard)) continue;
       Object.assign(shard, summary);
-      changed = true;
+      this.#store.isAhead = true;
     }
-    if (!changed) return;
-    this.#store.save();
+    if (!this.#store.isAhead) return;
     this.#chores.noteReport();
+    if (!preview) this.#store.save();
     this.#alarm.by(this.#nextAlarm());
   }
 

@@ -4,7 +4,7 @@ import { sum } from "../../shared/collections.ts";
 import { BOARD } from "../../shared/limits.ts";
 import type { Sizing } from "../../shared/messages.ts";
 import type { Range } from "../../shared/range-map.ts";
-import type { Summary } from "../shard/shard.ts";
+import type { Summary } from "../shard/summary.ts";
 
 export interface ShardRecord extends Range, Summary {}
 
@@ -61,7 +61,7 @@ export function totalOf(generation: Generation | undefined): number {
 }
 
 export function emptyShards(edges: Bytes[], firstId: number): ShardRecord[] {
-  return edges.map((low, i) => ({ id: firstId + i, low, count: 0, version: 0 }));
+  return edges.map((low, i) => ({ id: firstId + i, low, count: 0, saves: 0, version: 0 }));
 }
 
 /** The size above which a shard splits. It grows on a board that is running out of shards. */

@@ -85,12 +85,12 @@ async function advance(board: Board, reshape: Reshape, generation: Generation): 
   const shards: ShardRecord[] = [];
   for (const [index, { id, low, count }] of reshape.targets.entries()) {
     const step = stepFor(generation);
-    const { version, buckets } = present(
+    const { saves, version, buckets } = present(
       await board.shard(id).activate(count, recordsFor(records, reshape.targets, index), step),
       id,
     );
     board.store.saveSample(id, { version, step, buckets });
-    shards.push({ id, low, count, version });
+    shards.push({ id, low, count, saves, version });
   }
   generation.shards.splice(first, sources.length, ...shards);
   board.layout.reshape = undefined;

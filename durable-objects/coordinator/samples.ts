@@ -4,6 +4,7 @@
 import { type Bucket, scaleBuckets } from "../../shared/histogram.ts";
 import { BOARD } from "../../shared/limits.ts";
 import { fanOut } from "../runtime/fan-out.ts";
+import { isNewer } from "../shard/summary.ts";
 import type { Board } from "./board.ts";
 import { type Generation, type ShardRecord, totalOf } from "./layout.ts";
 
@@ -37,12 +38,15 @@ export async function sampleShards(
 ): Promise<void> {
   const step = stepFor(generation);
   await fanOut(shards.slice(0, SAMPLES_PER_STEP), async (shard) => {
+    const asked = { ...shard };
     const answer = await board.shard(shard.id).sample(step);
     if (answer === "moved") return board.noteMoved(shard.id);
-    board.store.saveSample(shard.id, { version: answer.version, step, buckets: answer.buckets });
-    // Ahead of the report for those changes, which will then find nothing new to store.
-    if (answer.version <= shard.version) return;
-    Object.assign(shard, { version: answer.version, count: answer.count });
+    const { buckets, ...summary } = answer;
+    board.store.saveSample(shard.id, { version: summary.version, step, buckets });
+    // With no report meanwhile the answer is the latest news, even if a reset has made it look older.
+    const isNews = isNewer(summary, shard) || (isNewer(shard, summary) && !isNewer(shard, asked));
+    if (!isNews) return;
+    Object.assign(shard, summary);
     board.store.save();
   });
 }

@@ -1,6 +1,6 @@
 import create from "../../migrations/coordinator/0001-create.sql";
 import type { Bucket } from "../../shared/histogram.ts";
-import { Database } from "../runtime/database.ts";
+import { Database, type Owner } from "../runtime/database.ts";
 import type { Layout } from "./layout.ts";
 
 export interface Sample {
@@ -10,16 +10,18 @@ export interface Sample {
 }
 
 export class CoordinatorStore {
+  /** The layout has counts that are not stored. */
+  isAhead = false;
   readonly #db: Database;
   #layout: Layout | undefined;
   #samples: Map<number, Sample> | undefined;
 
-  constructor(storage: DurableObjectStorage) {
-    this.#db = new Database(storage, [create]);
+  constructor(owner: Owner) {
+    this.#db = new Database(owner, [create]);
     this.#layout = this.#db.get("layout");
   }
 
-  /** Whoever changes it calls `save` before the next await. */
+  /** Whoever changes more than its counts calls `save` before the next await. */
   get layout(): Layout | undefined {
     return this.#layout;
   }
@@ -33,6 +35,7 @@ export class CoordinatorStore {
   /** Stores the layout, and in the same commit digs graves for the shards that have left it. */
   save(departed: Iterable<number> = []): void {
     this.#db.set("layout", this.#layout);
+    this.isAhead = false;
     for (const shard of departed) {
       this.#db.run("INSERT OR IGNORE INTO graves VALUES (?, 0, 0)", shard);
       this.#db.run("DELETE FROM samples WHERE shard = ?", shard);

@@ -32,7 +32,7 @@ export class Jobs extends DurableObject<Env> {
       coordinator: (board) => impatient(platform, platform.coordinator(board), JOB.callMs),
       shard: (name) => impatient(platform, platform.shard(name), JOB.callMs),
     };
-    this.#store = new JobStore(ctx.storage);
+    this.#store = new JobStore(ctx);
     this.#alarm = new Alarm(ctx.storage, platform, "jobs");
     const oneRound = pLimit(1);
     this.#runner = {

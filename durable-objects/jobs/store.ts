@@ -1,6 +1,6 @@
 import create from "../../migrations/jobs/0001-create.sql";
 import type { Refusal } from "../../shared/problem.ts";
-import { Database } from "../runtime/database.ts";
+import { Database, type Owner } from "../runtime/database.ts";
 import type { Erasure } from "./erase-archive.ts";
 import { type EraseMemo, ERASING_ARCHIVE } from "./erase.ts";
 import { EVERYTHING, type Kind, KINDS, UNHINDERED } from "./kinds.ts";
@@ -60,8 +60,8 @@ const RUNNABLE = `
 export class JobStore {
   readonly #db: Database;
 
-  constructor(storage: DurableObjectStorage) {
-    this.#db = new Database(storage, [create]);
+  constructor(owner: Owner) {
+    this.#db = new Database(owner, [create]);
   }
 
   get exists(): boolean {

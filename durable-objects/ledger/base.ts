@@ -25,7 +25,7 @@ export class LedgerBase extends DurableObject<Env> {
   constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
     this.platform = platform;
-    this.db = new Database(ctx.storage, [create]);
+    this.db = new Database(ctx, [create]);
     this.#alarm = new Alarm(ctx.storage, platform, `ledger ${ctx.id.name}`);
     const identity = this.db.get<Identity & { salt: string }>("identity");
     if (identity) this.engine = new Engine(identity, this.db, this.#alarm, platform);

@@ -146,16 +146,15 @@ export class Books {
   }
 
   close(): Draft {
-    this.stores.players.saveNames(this.#renamed);
+    const { players } = this.stores;
+    for (const [player, record] of this.#renamed) players.saveName(player, record);
     for (const [modeId, accounts] of this.#accounts) {
-      const changed: Account[] = [];
       const boards = new Map<BoardKey, BoardDraft>();
       for (const account of accounts.values()) {
         this.#compare(account, boards);
-        if (account.state === "erased") this.stores.players.deleteCareer(modeId, account.player);
-        if (account.state === "changed") changed.push(account.pruned());
+        if (account.state === "erased") players.deleteCareer(modeId, account.player);
+        if (account.state === "changed") players.saveCareer(modeId, account.player, account.pruned().career);
       }
-      this.stores.players.saveCareers(modeId, changed);
       for (const { id, records } of boards.values()) {
         for (const address of this.stores.modes.addresses(id)) for (const record of records) this.send(address, record);
       }

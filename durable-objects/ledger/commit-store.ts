@@ -2,6 +2,7 @@ import type { Address } from "../../shared/board-id.ts";
 import { type Bytes, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { runsOf } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
+import type { Batch } from "../../shared/messages.ts";
 import { countRecords, HEADER_BYTES, pack, unpackEntries } from "../../shared/records.ts";
 import type { Database } from "../runtime/database.ts";
 import type { Draft } from "./books.ts";
@@ -12,6 +13,8 @@ export interface Commit {
   since: number;
   changes: number;
   bytes: number;
+  /** The boards are known to show its changes, if it has any. */
+  shown: boolean;
 }
 
 /** How far the outbox has been confirmed, and how far archived. */
@@ -83,7 +86,7 @@ export class CommitStore {
         toBlob(packed),
         text,
       );
-      commits.push({ id: firstId + i, since, changes: count, bytes: packed.length });
+      commits.push({ id: firstId + i, since, changes: count, bytes: packed.length, shown: count === 0 });
       eventBytes += text.length;
     }
     return { commits, eventBytes };
@@ -95,20 +98,18 @@ export class CommitStore {
         "SELECT id, since, change_count, length(changes) FROM commits WHERE id > ? ORDER BY id",
         id,
       )
-      .map(([commit, since, changes, bytes]) => ({ id: commit, since, changes, bytes }));
+      .map(([commit, since, changes, bytes]) => ({ id: commit, since, changes, bytes, shown: changes === 0 }));
   }
 
-  /** The changes of commits [first, last], in order within each address. */
-  changes(first: number, last: number): [Address, Bytes][] {
-    const merged = new Map<Address, Bytes>();
-    for (const [row] of this.#db.each<[ArrayBuffer]>(
-      "SELECT changes FROM commits WHERE id BETWEEN ? AND ? ORDER BY id",
-      first,
-      last,
-    )) {
-      for (const { key, value } of unpackEntries(fromBlob(row))) merged.set(key, (merged.get(key) ?? "") + value);
+  /** The changes from commit `first` on, in runs that end at each of `versions`, and in order within each address. */
+  changes(first: number, versions: number[]): Batch["changes"] {
+    const runs = versions.map(() => new Map<Address, Bytes>());
+    const query = "SELECT id, changes FROM commits WHERE id BETWEEN ? AND ? ORDER BY id";
+    for (const [id, row] of this.#db.each<[number, ArrayBuffer]>(query, first, versions.at(-1)!)) {
+      const run = runs[versions.findIndex((version) => id <= version)]!;
+      for (const { key, value } of unpackEntries(fromBlob(row))) run.set(key, (run.get(key) ?? "") + value);
     }
-    return [...merged];
+    return runs.flatMap((run, i) => [...run].map((changes): Batch["changes"][number] => [...changes, versions[i]!]));
   }
 
   /** Events not yet in R2. */

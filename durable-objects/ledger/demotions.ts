@@ -1,6 +1,5 @@
 import { type BoardId, parseAddress } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
-import type { Receipt } from "../../shared/messages.ts";
 import { unpackChanges } from "../../shared/records.ts";
 import type { Draft } from "./books.ts";
 
@@ -31,15 +30,19 @@ export class Demotions {
     }
   }
 
-  confirm({ failed }: Receipt, watermark: number): void {
-    if (this.#byPlayer.size === 0) return;
-    for (const [address, packed] of failed)
+  /** The deletes of these packed keys have been parked. */
+  hold(address: string, packed: Bytes): void {
+    if (this.#byPlayer.size > 0)
       this.moveTo(
         address,
         unpackChanges(packed).map(({ key }) => key),
         Infinity,
       );
-    for (const [entry, { commit }] of this.#byPlayer) if (commit <= watermark) this.#byPlayer.delete(entry);
+  }
+
+  /** The boards show every commit up to this one. */
+  release(shown: number): void {
+    for (const [entry, { commit }] of this.#byPlayer) if (commit <= shown) this.#byPlayer.delete(entry);
   }
 
   /** These keys' deletes now wait on another commit. */

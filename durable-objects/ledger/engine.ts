@@ -16,6 +16,7 @@ import { KnownModes } from "./known-modes.ts";
 import { LogWriter } from "./log-writer.ts";
 import { type Identity, Outbox } from "./outbox.ts";
 import { Parking } from "./parking.ts";
+import { Phrases } from "./phrases.ts";
 import { PlayerStore } from "./player-store.ts";
 import { currentState } from "./queries.ts";
 import { Sweeper } from "./sweeper.ts";
@@ -37,6 +38,9 @@ export interface LedgerStatus extends Counters {
   storageBytes: number;
 }
 
+/** How a write that throws is taken back. */
+type Undo = keyof Pick<Database, "transaction" | "allOrReset">;
+
 /** Retries of parked keys started at one time. */
 const RETRIES_PER_TICK = 16;
 
@@ -50,6 +54,7 @@ export class Engine {
   readonly #db: Database;
   readonly #alarm: Alarm;
   readonly #platform: Platform;
+  readonly #phrases: Phrases;
   readonly #commits: CommitStore;
   readonly #parking: Parking;
   readonly #log: LogWriter;
@@ -60,8 +65,9 @@ export class Engine {
     this.#db = db;
     this.#alarm = alarm;
     this.#platform = platform;
+    this.#phrases = new Phrases(db);
     this.stores = {
-      players: new PlayerStore(db),
+      players: new PlayerStore(db, this.#phrases),
       modes: new KnownModes(db),
       tombstones: new Tombstones(db, identity.salt),
     };
@@ -79,19 +85,24 @@ export class Engine {
   }
 
   /** Runs `work` and commits its changes, its outbox row and the alarm together, or none if it throws. */
-  write<T>(work: (books: Books) => T): T {
-    const result = this.#commit((books) => ({ result: work(books), since: books.now }));
+  write<T>(work: (books: Books) => T, undo: Undo = "transaction"): T {
+    const result = this.#commit((books) => ({ result: work(books), since: books.now }), undo);
     this.kick();
     return result;
   }
 
   confirm(receipt: Receipt): void {
-    if (!this.outbox.confirm(receipt)) return;
-    for (const [address, keys] of receipt.failed)
-      this.#parking.park(address, keys, receipt.since, this.#platform.now());
-    const failed = receipt.failed.map(([address]) => address);
-    this.#parking.noteApplied(receipt.first, receipt.last, failed);
-    this.demotions.confirm(receipt, this.outbox.watermark);
+    if (receipt.preview) {
+      this.outbox.noteShown(receipt);
+    } else if (this.outbox.confirm(receipt)) {
+      for (const [address, keys] of receipt.failed) {
+        this.#parking.park(address, keys, receipt.since, this.#platform.now());
+        this.demotions.hold(address, keys);
+      }
+      const failed = receipt.failed.map(([address]) => address);
+      this.#parking.noteApplied(receipt.first, receipt.last, failed);
+    }
+    this.demotions.release(this.outbox.shownThrough);
     this.#nextReceipt.resolve();
     this.#nextReceipt = Promise.withResolvers();
     this.kick();
@@ -99,27 +110,20 @@ export class Engine {
 
   /** A time by which everything now in the outbox was accepted, even if the clock has gone back. */
   mark(): number {
-    const newest = Math.max(this.#platform.now(), this.#parking.summary().newest);
+    const newest = Math.max(this.#platform.now(), this.#parking.newest);
     return this.outbox.pending.reduce((mark, commit) => Math.max(mark, commit.since), newest);
   }
 
-  /** Whether everything accepted by `mark` is on the boards whose ids start with one of the prefixes. */
-  delivered(mark: number, prefixes: string[]): boolean {
-    return (
-      !this.outbox.pending.some(({ since, changes }) => changes > 0 && since <= mark) &&
-      !this.#parking.holds(mark, prefixes)
-    );
+  /** Waits up to `ms` until everything accepted by `mark` shows on the boards whose ids start with one of the prefixes. */
+  whenShown(mark: number, prefixes: string[], ms: number): Promise<boolean> {
+    return this.#when(() => this.outbox.oldestUnshown > mark && !this.#parking.holds(mark, prefixes), ms);
   }
 
-  /** Waits up to `ms` for `delivered`. */
-  async whenDelivered(mark: number, prefixes: string[], ms: number): Promise<boolean> {
-    const end = this.#platform.now() + ms;
-    while (!this.delivered(mark, prefixes)) {
-      const left = end - this.#platform.now();
-      if (left <= 0) return false;
-      await this.#platform.deadline(this.#nextReceipt.promise, left).catch(() => {});
-    }
-    return true;
+  /** As whenShown, but until the boards have stored it. */
+  whenDelivered(mark: number, prefixes: string[], ms: number): Promise<boolean> {
+    this.#hurry();
+    const isSent = (): boolean => this.outbox.pending.every(({ since, changes }) => changes === 0 || since > mark);
+    return this.#when(() => isSent() && !this.#parking.holds(mark, prefixes), ms);
   }
 
   /** Writes a segment if needed, and says whether every commit up to `commit` is in R2. */
@@ -130,13 +134,10 @@ export class Engine {
   }
 
   status(): LedgerStatus {
-    this.kick();
+    this.#hurry();
     const { pending, backlogBytes } = this.outbox;
     const parked = this.#parking.summary();
-    const oldest = pending.reduce(
-      (since, commit) => (commit.changes > 0 ? Math.min(since, commit.since) : since),
-      parked.oldest,
-    );
+    const oldest = Math.min(this.outbox.oldestUnshown, parked.oldest);
     return {
       ...this.counters,
       pending: sum(pending, (commit) => commit.changes) + parked.changes,
@@ -150,8 +151,7 @@ export class Engine {
 
   /** The alarm's share of the work. Timers do the rest sooner, but die with the object. */
   async tend(): Promise<void> {
-    const oldest = this.outbox.pending[0];
-    if (oldest) this.outbox.noteLag(this.#platform.now() - oldest.since);
+    this.outbox.logLag();
     this.outbox.resend();
     this.#send();
     if (this.#log.due <= this.#platform.now()) await this.#log.write();
@@ -171,6 +171,21 @@ export class Engine {
   kick(): void {
     this.#send();
     this.#alarm.by(this.nextAlarm());
+  }
+
+  #hurry(): void {
+    if (this.outbox.pending.length > 0) this.outbox.hurry();
+    this.kick();
+  }
+
+  async #when(holds: () => boolean, ms: number): Promise<boolean> {
+    const end = this.#platform.now() + ms;
+    while (!holds()) {
+      const left = end - this.#platform.now();
+      if (left <= 0) return false;
+      await this.#platform.deadline(this.#nextReceipt.promise, left).catch(() => {});
+    }
+    return true;
   }
 
   #send(): void {
@@ -204,7 +219,9 @@ export class Engine {
       for (const record of parked ? this.#restate(address, parked.keys) : []) books.send(address, record);
       return { result: parked?.keys, since: parked?.since ?? books.now };
     });
-    if (keys) this.demotions.moveTo(address, keys, this.outbox.nextId - 1);
+    if (!keys) return;
+    this.demotions.moveTo(address, keys, this.outbox.nextId - 1);
+    this.outbox.hurry();
   }
 
   #restate(address: string, keys: Bytes[]): Bytes[] {
@@ -215,12 +232,17 @@ export class Engine {
     return currentState(this.stores.players, mode, board, keys).map(({ key, value }) => pack(key, value));
   }
 
-  #commit<T>(work: (books: Books) => { result: T; since: number }): T {
+  #commit<T>(work: (books: Books) => { result: T; since: number }, undo: Undo = "transaction"): T {
     const books = this.books();
-    const { result, draft, commits, eventBytes } = this.#db.transaction(() => {
-      const done = work(books);
-      const closed = books.close();
-      return { result: done.result, draft: closed, ...this.#commits.append(closed, this.outbox.nextId, done.since) };
+    const { result, draft, commits, eventBytes } = this.#db[undo](() => {
+      try {
+        const done = work(books);
+        const closed = books.close();
+        return { result: done.result, draft: closed, ...this.#commits.append(closed, this.outbox.nextId, done.since) };
+      } catch (error) {
+        this.#phrases.forget();
+        throw error;
+      }
     });
     if (commits.length === 0) return result;
     this.outbox.add(commits);

@@ -32,7 +32,7 @@ export class Ledger extends LedgerMaintenance {
       this.withModes(refs, async (engine, modes) => {
         const results = submitGroups(engine, groups, modes, detail !== "none");
         const shown =
-          detail === "wait" && (await engine.whenDelivered(engine.mark(), boardsNamed(results, modes), REQUEST.waitMs));
+          detail === "wait" && (await engine.whenShown(engine.mark(), boardsNamed(results, modes), REQUEST.waitMs));
         return { groups: results, shown };
       }),
     );

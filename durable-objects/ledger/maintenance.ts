@@ -48,9 +48,8 @@ export class LedgerMaintenance extends LedgerBase {
     return { mark: engine.mark(), commit: engine.outbox.nextId - 1, watermark: engine.outbox.watermark };
   }
 
-  /** Whether everything accepted by `mark` has reached the boards whose addresses have one of the prefixes. */
+  /** Whether everything accepted by `mark` is stored by the boards whose addresses have one of the prefixes. */
   async delivered(mark: number, ...prefixes: string[]): Promise<boolean> {
-    this.engine?.kick();
     return (await this.engine?.whenDelivered(mark, prefixes, DELIVERY_WAIT_MS)) ?? true;
   }
 

@@ -14,11 +14,18 @@ export class Parking {
   readonly #db: Database;
   /** When each address is next tried, and the commit of its last try. It may outlast its rows. */
   readonly #retries: Map<Address, { at: number; commit: number }>;
+  #newest: number;
 
   constructor(db: Database) {
     this.#db = db;
-    const addresses = db.all<[Address]>("SELECT DISTINCT address FROM parked").flat();
-    this.#retries = new Map(addresses.map((address) => [address, { at: 0, commit: 0 }]));
+    const addresses = db.all<[Address, number]>("SELECT address, max(since) FROM parked GROUP BY address");
+    this.#retries = new Map(addresses.map(([address]) => [address, { at: 0, commit: 0 }]));
+    this.#newest = addresses.reduce((newest, [, since]) => Math.max(newest, since), -Infinity);
+  }
+
+  /** Nothing that is parked was accepted after this. */
+  get newest(): number {
+    return this.#newest;
   }
 
   get nextRetry(): number {
@@ -31,6 +38,7 @@ export class Parking {
     const statement =
       "INSERT INTO parked SELECT ?1, coalesce(max(id), 0) + 1, ?2, ?3, ?4 FROM parked WHERE address = ?1";
     this.#db.run(statement, address, since, countRecords(keys), toBlob(keys));
+    this.#newest = Math.max(this.#newest, since);
     if (!this.#retries.has(address)) this.#retries.set(address, { at: now + this.#delay(since, now), commit: 0 });
   }
 
@@ -78,11 +86,10 @@ export class Parking {
       );
   }
 
-  summary(): { changes: number; oldest: number; newest: number } {
-    if (this.#retries.size === 0) return { changes: 0, oldest: Infinity, newest: -Infinity };
-    const query = "SELECT total(count), min(since), max(since) FROM parked";
-    const [changes, oldest, newest] = this.#db.first<[number, number | null, number | null]>(query)!;
-    return { changes, oldest: oldest ?? Infinity, newest: newest ?? -Infinity };
+  summary(): { changes: number; oldest: number } {
+    if (this.#retries.size === 0) return { changes: 0, oldest: Infinity };
+    const [changes, oldest] = this.#db.first<[number, number | null]>("SELECT total(count), min(since) FROM parked")!;
+    return { changes, oldest: oldest ?? Infinity };
   }
 
   /** The longer a change has failed, the less often it is tried. */

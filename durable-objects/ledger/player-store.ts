@@ -1,7 +1,9 @@
 import { LEDGER } from "../../shared/limits.ts";
 import type { Score } from "../../shared/score.ts";
 import type { Database } from "../runtime/database.ts";
-import { type Career, decodeCareer, decodeScore, encodeCareer, encodeScore } from "./career.ts";
+import { CareerCodec } from "./career-codec.ts";
+import type { Career } from "./career.ts";
+import type { Phrases } from "./phrases.ts";
 
 export interface NameRecord {
   name: string;
@@ -34,17 +36,16 @@ export type ScoreCursor = [endedAt: number, match: string];
 /** Conditions after it say `+?`: with a bare parameter, SQLite compiles this join again at every call. */
 const WITH_NAME = "SELECT player, record, due, name FROM careers LEFT JOIN names USING (player)";
 type NamedRow = [player: string, record: string, due: number | null, name: string | null];
-
-function playerRow([player, record, due, name]: NamedRow): PlayerRow {
-  return { player, career: decodeCareer(record, due), name };
-}
+type ScoreRow = [record: string, endedAt: number];
 
 /** The SQL for everything that a ledger keeps about players. */
 export class PlayerStore {
   readonly #db: Database;
+  readonly #codec: CareerCodec;
 
-  constructor(db: Database) {
+  constructor(db: Database, phrases: Phrases) {
     this.#db = db;
+    this.#codec = new CareerCodec(phrases);
   }
 
   /** Those of the players who have a career in the mode. */
@@ -58,7 +59,7 @@ export class PlayerStore {
             JSON.stringify([...new Set(players)]),
             mode,
           );
-    return rows.map(playerRow);
+    return rows.map((row) => this.#playerRow(row));
   }
 
   modesOf(player: string): string[] {
@@ -66,14 +67,10 @@ export class PlayerStore {
     return this.#db.all<[string]>(query, player).flat();
   }
 
-  saveCareers(mode: string, accounts: Omit<PlayerRow, "name">[]): void {
-    const rows = accounts.map(({ player, career }) => [
-      mode,
-      player,
-      career.due === Infinity ? null : career.due,
-      encodeCareer(career),
-    ]);
-    this.#db.replace("careers", rows);
+  /** A statement for each row: one that writes several first copies every page that it changes to a file. */
+  saveCareer(mode: string, player: string, career: Career): void {
+    const due = career.due === Infinity ? null : career.due;
+    this.#db.run("INSERT OR REPLACE INTO careers VALUES (?, ?, ?, ?)", mode, player, due, this.#codec.encode(career));
   }
 
   deleteCareer(mode: string, player: string): void {
@@ -87,7 +84,7 @@ export class PlayerStore {
     let bytes = 0;
     const query = `${WITH_NAME} WHERE mode = +? AND player > ? ORDER BY player LIMIT ${LEDGER.scanRows}`;
     for (const row of this.#db.each<NamedRow>(query, mode, after)) {
-      rows.push(playerRow(row));
+      rows.push(this.#playerRow(row));
       bytes += row[1].length;
       if (bytes > LEDGER.scanBytes) return { rows, after: row[0] };
     }
@@ -116,24 +113,24 @@ export class PlayerStore {
   }
 
   score(mode: string, player: string, match: string): Score | undefined {
-    const row = this.#db.first<[string]>(
-      "SELECT record FROM scores WHERE mode = ? AND player = ? AND match = ?",
+    const row = this.#db.first<ScoreRow>(
+      "SELECT record, ended_at FROM scores WHERE mode = ? AND player = ? AND match = ?",
       mode,
       player,
       match,
     );
-    return row && decodeScore(row[0]);
+    return row && this.#codec.decodeScore(...row);
   }
 
   *scores(mode: string, player: string): Generator<Score> {
-    const query = "SELECT record FROM scores WHERE mode = ? AND player = ?";
-    for (const [record] of this.#db.each<[string]>(query, mode, player)) yield decodeScore(record);
+    const query = "SELECT record, ended_at FROM scores WHERE mode = ? AND player = ?";
+    for (const row of this.#db.each<ScoreRow>(query, mode, player)) yield this.#codec.decodeScore(...row);
   }
 
   scorePage(mode: string, player: string, before: ScoreCursor, limit: number): Score[] {
-    const query = `SELECT record FROM scores WHERE mode = ? AND player = ? AND (ended_at, match) < (?, ?)
+    const query = `SELECT record, ended_at FROM scores WHERE mode = ? AND player = ? AND (ended_at, match) < (?, ?)
       ORDER BY ended_at DESC, match DESC LIMIT ?`;
-    return this.#db.all<[string]>(query, mode, player, ...before, limit).map(([record]) => decodeScore(record));
+    return this.#db.all<ScoreRow>(query, mode, player, ...before, limit).map((row) => this.#codec.decodeScore(...row));
   }
 
   saveScore(mode: string, player: string, score: Score): void {
@@ -143,7 +140,7 @@ export class PlayerStore {
       player,
       score.match,
       score.endedAt,
-      encodeScore(score),
+      this.#codec.encodeScore(score),
     );
   }
 
@@ -162,11 +159,8 @@ export class PlayerStore {
     return new Map(this.#db.all<[string, string]>(query, JSON.stringify(players)));
   }
 
-  saveNames(names: Map<string, NameRecord>): void {
-    this.#db.replace(
-      "names",
-      [...names].map(([player, { name, since, at }]) => [player, name, since, at]),
-    );
+  saveName(player: string, { name, since, at }: NameRecord): void {
+    this.#db.run("INSERT OR REPLACE INTO names VALUES (?, ?, ?, ?)", player, name, since, at);
   }
 
   friends(player: string): { at: number; ids: string[] } | undefined {
@@ -204,5 +198,9 @@ export class PlayerStore {
 
   deleteBan(mode: string, player: string): void {
     this.#db.run("DELETE FROM bans WHERE mode = ? AND player = ?", mode, player);
+  }
+
+  #playerRow([player, record, due, name]: NamedRow): PlayerRow {
+    return { player, career: this.#codec.decode(record, due), name };
   }
 }

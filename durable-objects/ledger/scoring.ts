@@ -93,8 +93,8 @@ function updatedStandings(account: Account, score: Score): Map<BoardKey, Standin
 
 /** The career notes when the name was last seen, since noting that beside the name would cost a row. */
 function takeName(books: Books, { player, career }: Account, name: string, since: number): void {
-  if (since < (career.extras.namedAt ?? -Infinity)) return;
-  career.extras.namedAt = since;
+  if (since < (career.namedAt ?? -Infinity)) return;
+  career.namedAt = since;
   if (name !== books.name(player)) rename(books, player, name, since);
 }
 

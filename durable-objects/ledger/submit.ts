@@ -59,23 +59,25 @@ export function submitGroups(
   withStandings: boolean,
 ): GroupResult[] {
   checkBacklog(engine);
-  const replies = engine.write((books) =>
-    groups.map(({ origin, submissions }, i): GroupResult => {
-      const mode = modes[i]!;
-      books.load(
-        mode,
-        submissions.map(({ player }) => player),
-      );
-      const accounts = submissions.map(({ player }) => books.account(mode, player));
-      const taken = submissions.map((submission, n) =>
-        attempt(() => takeScore(books, accounts[n]!, submission, origin)),
-      );
-      // Described only now, so that a player's second score in the batch shows in the first one's result too.
-      const results = taken.map((one, n) =>
-        one.refusal ? one : { value: describe(accounts[n]!, one.value, withStandings) },
-      );
-      return { version: mode.version, results };
-    }),
+  const replies = engine.write(
+    (books) =>
+      groups.map(({ origin, submissions }, i): GroupResult => {
+        const mode = modes[i]!;
+        books.load(
+          mode,
+          submissions.map(({ player }) => player),
+        );
+        const accounts = submissions.map(({ player }) => books.account(mode, player));
+        const taken = submissions.map((submission, n) =>
+          attempt(() => takeScore(books, accounts[n]!, submission, origin)),
+        );
+        // Described only now, so that a player's second score in the batch shows in the first one's result too.
+        const results = taken.map((one, n) =>
+          one.refusal ? one : { value: describe(accounts[n]!, one.value, withStandings) },
+        );
+        return { version: mode.version, results };
+      }),
+    "allOrReset",
   );
   for (const { results } of replies) {
     for (const result of results)

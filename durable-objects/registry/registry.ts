@@ -43,7 +43,7 @@ export class Registry extends DurableObject<Env> {
   constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
     this.#platform = platform;
-    this.#store = new RegistryStore(ctx.storage);
+    this.#store = new RegistryStore(ctx);
     this.#alarm = new Alarm(ctx.storage, platform, "registry");
     if (needsResealing(this.#store, platform)) {
       this.#store.markUnsaved(DEPLOYMENT_PATH);

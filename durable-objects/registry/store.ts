@@ -4,7 +4,7 @@ import type { Deployment, Mode } from "../../shared/mode.ts";
 import type { WebhookEvent } from "../../shared/notices.ts";
 import type { Scope } from "../../shared/schemas/access.ts";
 import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, WEBHOOKS_PATH } from "../archive/settings-files.ts";
-import { Database } from "../runtime/database.ts";
+import { Database, type Owner } from "../runtime/database.ts";
 
 export interface DeploymentRecord extends Deployment {
   /** Keys the hashes that erasures leave. */
@@ -46,8 +46,8 @@ function boardValues({ modeId, window, rules, segment }: BoardRow): [string, str
 export class RegistryStore {
   readonly #db: Database;
 
-  constructor(storage: DurableObjectStorage) {
-    this.#db = new Database(storage, [create]);
+  constructor(owner: Owner) {
+    this.#db = new Database(owner, [create]);
   }
 
   deployment(): DeploymentRecord | undefined {

@@ -1,21 +1,24 @@
-import { PLATFORM } from "../../shared/limits.ts";
+import { reason } from "./platform.ts";
 
 type Value = SqlStorageValue | Uint8Array;
+
+export type Owner = Pick<DurableObjectState, "storage" | "abort">;
 
 /**
  * An object's SQLite storage. Nothing is stored until `create`, so reading from an object that
  * does not exist leaves no trace. Storage that does exist is migrated as it opens.
  */
 export class Database {
-  readonly #storage: DurableObjectStorage;
+  readonly #owner: Owner;
   readonly #sql: SqlStorage;
   readonly #migrations: readonly string[];
   #exists: boolean;
+  #writes = 0;
 
   /** The first migration must create the `state` table. */
-  constructor(storage: DurableObjectStorage, migrations: readonly string[]) {
-    this.#storage = storage;
-    this.#sql = storage.sql;
+  constructor(owner: Owner, migrations: readonly string[]) {
+    this.#owner = owner;
+    this.#sql = owner.storage.sql;
     this.#migrations = migrations;
     this.#exists = this.all("SELECT 1 FROM sqlite_master WHERE name = 'state'").length > 0;
     if (this.#exists) this.#migrate(this.get<number>("schema")!);
@@ -38,29 +41,32 @@ export class Database {
 
   async wipe(): Promise<void> {
     this.#exists = false;
-    await this.#storage.deleteAll();
+    await this.#owner.storage.deleteAll();
   }
 
   transaction<T>(work: () => T): T {
-    return this.#storage.transactionSync(work);
+    return this.#owner.storage.transactionSync(work);
   }
 
-  run(statement: string, ...values: Value[]): void {
-    this.#sql.exec(statement, ...values);
-  }
-
-  /** Inserts or replaces rows of equal length, in as few statements as the limit on parameters allows. */
-  replace(table: string, rows: Value[][]): void {
-    const width = rows[0]?.length ?? 1;
-    const most = Math.floor(PLATFORM.boundParameters / width);
-    const tuple = `(${"?,".repeat(width - 1)}?)`;
-    for (let at = 0; at < rows.length; at += most) {
-      const some = rows.slice(at, at + most);
-      this.#sql.exec(
-        `INSERT OR REPLACE INTO ${table} VALUES ${`${tuple},`.repeat(some.length - 1)}${tuple}`,
-        ...some.flat(),
-      );
+  /**
+   * As `transaction`, for work that is not expected to fail. A savepoint copies each page that it
+   * changes, which is a quarter of the cost of a write. Without one, writes still commit together,
+   * and a reset is what takes them back.
+   */
+  allOrReset<T>(work: () => T): T {
+    const writes = this.#writes;
+    try {
+      return work();
+    } catch (error) {
+      if (this.#writes > writes) this.#owner.abort(`a write failed half way: ${reason(error)}`);
+      throw error;
     }
+  }
+
+  /** Every write goes through here. */
+  run(statement: string, ...values: Value[]): void {
+    this.#writes++;
+    this.#sql.exec(statement, ...values);
   }
 
   /** Rows as tuples, in the order of the selected columns. */

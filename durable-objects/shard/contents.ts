@@ -1,53 +1,91 @@
-import { sum } from "../../shared/collections.ts";
 import { type Delivery, DeliveryRecords } from "../../shared/delivery.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { Entries } from "./entries.ts";
-import type { Journalled, ShardStore } from "./store.ts";
+import { type Journalled, journalSize, type ShardStore } from "./store.ts";
+import type { Summary } from "./summary.ts";
 
-/** A woken shard: its entries and delivery records, and the journal that makes both durable. */
+/**
+ * A woken shard: its entries and delivery records, and the journal that makes both durable.
+ * Memory is ahead of storage by the previews since the last save. Whatever here may write must
+ * run in a transaction.
+ */
 export class Contents {
   readonly entries: Entries;
   readonly records = new DeliveryRecords();
   readonly #store: ShardStore;
+  #unsaved: Journalled[] = [];
+  /** By ledger, the highest version among them. */
+  readonly #unsavedVersions = new Map<number, number>();
+  /** The version of the entries that storage gives. */
+  #savedVersion: number;
+  #saves: number;
   #journalRows = 0;
   #journalBytes = 0;
 
   constructor(store: ShardStore) {
     this.#store = store;
     this.entries = new Entries(store);
-    for (const row of store.readJournal()) {
-      for (const delivery of row) {
-        this.records.record(delivery);
-        this.entries.recover(delivery);
-      }
-      this.#count(row);
-    }
-  }
-
-  /** Must run in a transaction. Writes one journal row, or a checkpoint if the journal is long. */
-  apply(deliveries: Delivery[]): void {
-    const row: Journalled[] = [];
+    const rows = store.readJournal();
+    const deliveries = rows.flat();
     for (const delivery of deliveries) {
-      const fresh = { ...delivery, changes: this.records.fresh(delivery) };
-      if (this.records.record(fresh)) row.push({ ...fresh, effects: this.entries.apply(fresh.changes) });
+      this.entries.recover(delivery);
+      // Records carried over a checkpoint have no effects, and another checkpoint would not shorten them.
+      if (delivery.effects !== "") this.#journalBytes += journalSize(delivery);
     }
-    if (row.length === 0) return;
-    this.#count(row);
-    if (this.#journalRows > SHARD.journalRows || this.#journalBytes > SHARD.journalBytes) this.checkpoint();
-    else this.#store.appendJournal(row);
+    // Newest first, so that the watermarks turn most away at once.
+    for (const delivery of deliveries.reverse()) this.records.record(delivery);
+    this.#journalRows = rows.length;
+    this.#savedVersion = this.entries.version;
+    this.#saves = store.saves();
   }
 
-  /** Must run in a transaction. */
+  get summary(): Summary {
+    return { saves: this.#saves, version: this.entries.version, count: this.entries.count };
+  }
+
+  /** Afterwards, storage holds each delivery that is not a preview, or whatever has overtaken it. */
+  apply(deliveries: Delivery[]): void {
+    let mustSave = false;
+    for (const delivery of deliveries) {
+      const { ledger, version, watermark, preview } = delivery;
+      const fresh = { ledger, version, watermark, changes: this.records.fresh(delivery), effects: "" };
+      this.records.record(fresh);
+      if (fresh.changes !== "") {
+        fresh.effects = this.entries.apply(fresh.changes);
+        this.#unsaved.push(fresh);
+        this.#unsavedVersions.set(ledger, Math.max(version, this.#unsavedVersions.get(ledger) ?? 0));
+        this.#journalBytes += journalSize(fresh);
+      }
+      mustSave ||= !preview && version <= (this.#unsavedVersions.get(ledger) ?? 0);
+    }
+    if (mustSave || this.#journalBytes > SHARD.journalBytes) this.save();
+    else this.keepUp();
+  }
+
+  /** For after any use of the entries, which may have written a page. No page may be ahead of the journal. */
+  keepUp(): void {
+    if (this.entries.newestStored > this.#savedVersion) this.save();
+  }
+
+  /** Writes one journal row, or a checkpoint if the journal is long. */
+  save(): void {
+    if (this.#unsaved.length === 0) return;
+    if (this.#journalRows >= SHARD.journalRows || this.#journalBytes > SHARD.journalBytes) return this.checkpoint();
+    this.#journalRows++;
+    this.#saved(this.#store.appendJournal(this.#saves, this.#unsaved));
+  }
+
   checkpoint(): void {
     this.entries.checkpoint();
-    this.#store.resetJournal(this.entries.version, this.records.export());
     this.#journalRows = 0;
     this.#journalBytes = 0;
+    this.#saved(this.#store.resetJournal(this.#saves, this.entries.version, this.records.export()));
   }
 
-  /** Records carried over a checkpoint have no effects, and another checkpoint would not shorten them. */
-  #count(row: Journalled[]): void {
-    this.#journalRows++;
-    this.#journalBytes += sum(row, ({ effects, changes }) => (effects === "" ? 0 : changes.length));
+  #saved(saves: number): void {
+    this.#saves = saves;
+    this.#savedVersion = this.entries.version;
+    this.#unsaved = [];
+    this.#unsavedVersions.clear();
   }
 }

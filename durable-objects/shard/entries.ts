@@ -1,8 +1,8 @@
 // A shard's entries: a span skip list whose runs are pages, loaded on demand into a bounded cache.
 //
 // `version` counts the changes that have had an effect. A stored page holds every change up to its
-// own version, and the journal holds all since the last checkpoint. So any page may be written at
-// any time, and waking needs no page: a change that a page lacks waits in `edits` until it loads.
+// own version, and the journal holds all since the last checkpoint. So any page may be written with
+// the journal, and waking needs no page: a change that a page lacks waits in `edits` until it loads.
 import { type Bytes, edgeBetween, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { runsOf } from "../../shared/collections.ts";
 import type { Sorted } from "../../shared/histogram.ts";
@@ -39,6 +39,7 @@ export class Entries implements Sorted {
   #memory = 0;
   #nextId = 1;
   #version: number;
+  #newestStored = 0;
 
   constructor(store: ShardStore) {
     this.#store = store;
@@ -56,6 +57,11 @@ export class Entries implements Sorted {
 
   get version(): number {
     return this.#version;
+  }
+
+  /** The version of the last page written since waking. */
+  get newestStored(): number {
+    return this.#newestStored;
   }
 
   /** Takes in one journalled delivery while waking. */
@@ -192,7 +198,7 @@ export class Entries implements Sorted {
 
   #write(slot: Slot, page: Page): void {
     this.#store.writePage({ id: slot.id, low: slot.low, count: page.count, version: this.#version }, page.view());
-    slot.stored = this.#version;
+    slot.stored = this.#newestStored = this.#version;
     slot.dirty = false;
   }
 

@@ -9,15 +9,10 @@ import type { Env } from "../runtime/cloudflare.ts";
 import { Contents } from "./contents.ts";
 import type { Entries } from "./entries.ts";
 import { type Phase, ShardStore } from "./store.ts";
+import type { Summary } from "./summary.ts";
 
 /** The answer of a shard that is retired or was never filled: the caller's map is out of date. */
 export type Moved = "moved";
-
-/** Absolute and versioned, so that a repeated or late report is harmless. */
-export interface Summary {
-  version: number;
-  count: number;
-}
 
 export interface SliceQuery {
   /** A key, or a position in the range. A position past the end means the end. */
@@ -66,7 +61,7 @@ export class Shard extends DurableObject<Env> {
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    this.#store = new ShardStore(ctx.storage);
+    this.#store = new ShardStore(ctx);
     this.#phase = this.#store.phase();
   }
 
@@ -105,12 +100,17 @@ export class Shard extends DurableObject<Env> {
   }
 
   sample(step: number): (Summary & { buckets: Bucket[] }) | Moved {
-    return this.#read((entries) => ({ ...this.#summary(), buckets: sampleBuckets(entries, step) }));
+    return this.#readSaved((entries) => ({ ...this.#summary(), buckets: sampleBuckets(entries, step) }));
+  }
+
+  /** The first entry, packed. */
+  first(): (Summary & { packed: Bytes }) | Moved {
+    return this.#readSaved((entries) => ({ ...this.#summary(), packed: entries.read(0, 1) }));
   }
 
   /** Stops writes for good, so that what is copied out is everything. Reads go on. */
   seal(): (Summary & { records: Delivery[] }) | Moved {
-    if (this.#phase === "active") this.#write("sealed");
+    if (this.#phase === "active") this.#write("sealed", () => this.#wake().save());
     return this.#read(() => ({ ...this.#summary(), records: this.#wake().records.export() }));
   }
 
@@ -122,7 +122,7 @@ export class Shard extends DurableObject<Env> {
   /** Appends a chunk if the shard holds exactly `offset` entries, and answers how many it holds. */
   fill(offset: number, packed: Bytes): number | Moved {
     if (this.#phase === "retired") return "moved";
-    if (this.#phase === undefined) this.#write("filling");
+    if (this.#phase === undefined) this.#write("filling", () => {});
     const { entries } = this.#wake();
     if (this.#phase === "filling" && offset === entries.count) this.#write("filling", () => entries.append(packed));
     return entries.count;
@@ -144,6 +144,7 @@ export class Shard extends DurableObject<Env> {
   /** A deleted key lingers in the journal, and perhaps as a page's edge. The player's ledger has reached `watermark`. */
   scrub({ player, rules, ledger, watermark }: Scrub): "clean" | Moved | "sealed" {
     if (this.#phase !== "active") return this.#phase === "sealed" ? "sealed" : "moved";
+    this.#write("active", () => this.#contents?.save());
     for (const { id, low } of this.#store.pageHeaders()) {
       const edge = keyEdgeWithout(rules, low, player);
       if (edge === low) continue;
@@ -160,8 +161,7 @@ export class Shard extends DurableObject<Env> {
 
   /** Leaves a marker, so that a late copy cannot bring the shard back. */
   retire(): void {
-    this.#write("retired");
-    this.#contents = undefined;
+    this.#write("retired", () => (this.#contents = undefined));
   }
 
   async wipe(): Promise<void> {
@@ -175,23 +175,39 @@ export class Shard extends DurableObject<Env> {
   }
 
   #summary(): Summary {
-    const { version, count } = this.#wake().entries;
-    return { version, count };
+    return this.#wake().summary;
   }
 
   #read<T>(read: (entries: Entries) => T): T | Moved {
-    return this.#phase === "active" || this.#phase === "sealed" ? read(this.#wake().entries) : "moved";
+    if (this.#phase !== "active" && this.#phase !== "sealed") return "moved";
+    // Loading a page can evict another, and so write it.
+    return this.#write(this.#phase, () => {
+      const contents = this.#wake();
+      const answer = read(contents.entries);
+      contents.keepUp();
+      return answer;
+    });
   }
 
-  #write(phase: Phase, work?: () => void): void {
+  /** For an answer that its caller will store, and that no reset may take back. */
+  #readSaved<T>(read: (entries: Entries) => T): T | Moved {
+    return this.#read((entries) => {
+      this.#wake().save();
+      return read(entries);
+    });
+  }
+
+  #write<T>(phase: Phase, work: () => T): T {
     try {
-      this.#store.transaction(() => {
-        work?.();
+      const result = this.#store.transaction(() => {
+        const done = work();
         if (phase !== this.#phase) this.#store.setPhase(phase);
+        return done;
       });
       this.#phase = phase;
+      return result;
     } catch (error) {
-      // Storage has rolled back, and memory has not.
+      // Storage is as it was, and memory may not be.
       this.#contents = undefined;
       throw error;
     }

@@ -3,8 +3,7 @@ import { type Bytes, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { runsOf } from "../../shared/collections.ts";
 import type { Delivery } from "../../shared/delivery.ts";
 import { SHARD } from "../../shared/limits.ts";
-import { pack, unpackEntries } from "../../shared/records.ts";
-import { Database } from "../runtime/database.ts";
+import { Database, type Owner } from "../runtime/database.ts";
 
 /** A shard is filled once, and only ever moves rightwards through these. */
 export type Phase = "filling" | "active" | "sealed" | "retired";
@@ -21,16 +20,25 @@ export interface Journalled extends Delivery {
   effects: string;
 }
 
+type Header = [ledger: number, version: number, watermark: number, length: number, effects: string];
+
+const HEADER_BYTES = 32;
+
+/** About how many bytes of a journal row it takes. */
+export function journalSize({ changes, effects }: Journalled): number {
+  return HEADER_BYTES + changes.length + effects.length;
+}
+
 export class ShardStore {
   readonly #db: Database;
 
-  constructor(storage: DurableObjectStorage) {
-    this.#db = new Database(storage, [create]);
+  constructor(owner: Owner) {
+    this.#db = new Database(owner, [create]);
   }
 
   transaction<T>(work: () => T): T {
     this.#db.create();
-    return this.#db.transaction(work);
+    return this.#db.allOrReset(work);
   }
 
   wipe(): Promise<void> {
@@ -83,37 +91,56 @@ export class ShardStore {
     return this.#db.get("checkpoint") ?? 0;
   }
 
+  /** The last journal row's id. Ids go on rising over a checkpoint, which always leaves a row. */
+  saves(): number {
+    return this.#db.first<[number | null]>("SELECT max(id) FROM journal")![0] ?? 0;
+  }
+
   /** One list for each row. */
   readJournal(): Journalled[][] {
-    return this.#db.all<[ArrayBuffer]>("SELECT deliveries FROM journal ORDER BY id").map(([row]) =>
-      unpackEntries(fromBlob(row)).map(({ key, value }) => {
-        const [ledger, version, watermark, effects] = key.split(",") as [string, string, string, string];
-        return {
-          ledger: Number(ledger),
-          version: Number(version),
-          watermark: Number(watermark),
+    return this.#db
+      .all<[string, ArrayBuffer]>("SELECT headers, changes FROM journal ORDER BY id")
+      .map(([headers, blob]) => {
+        const changes = fromBlob(blob);
+        let at = 0;
+        return (JSON.parse(headers) as Header[]).map(([ledger, version, watermark, length, effects]) => ({
+          ledger,
+          version,
+          watermark,
+          changes: changes.slice(at, (at += length)),
           effects,
-          changes: value,
-        };
-      }),
-    );
+        }));
+      });
   }
 
   journalHolds(bytes: Bytes): boolean {
-    return this.#db.first("SELECT 1 FROM journal WHERE instr(deliveries, ?) LIMIT 1", toBlob(bytes)) !== undefined;
+    return this.#db.first("SELECT 1 FROM journal WHERE instr(changes, ?) LIMIT 1", toBlob(bytes)) !== undefined;
   }
 
-  appendJournal(deliveries: Journalled[]): void {
-    const records = deliveries.map((d) => pack(`${d.ledger},${d.version},${d.watermark},${d.effects}`, d.changes));
-    for (const row of runsOf(records, SHARD.journalBytes, (record) => record.length)) {
-      this.#db.run("INSERT INTO journal (deliveries) VALUES (?)", toBlob(row.join("")));
+  /** Numbers its rows on from `saves`, and returns the last number. */
+  appendJournal(saves: number, deliveries: Journalled[]): number {
+    const rows = deliveries.length === 0 ? [[]] : runsOf(deliveries, SHARD.journalBytes, journalSize);
+    for (const [i, row] of rows.entries()) {
+      const headers = row.map((one): Header => [
+        one.ledger,
+        one.version,
+        one.watermark,
+        one.changes.length,
+        one.effects,
+      ]);
+      const changes = toBlob(row.map((one) => one.changes).join(""));
+      this.#db.run("INSERT INTO journal VALUES (?, ?, ?)", saves + i + 1, JSON.stringify(headers), changes);
     }
+    return saves + rows.length;
   }
 
   /** Starts the journal again with only the delivery records that are still needed. */
-  resetJournal(version: number, records: Delivery[]): void {
+  resetJournal(saves: number, version: number, records: Delivery[]): number {
     this.#db.run("DELETE FROM journal");
     this.#db.set("checkpoint", version);
-    this.appendJournal(records.map((record) => ({ ...record, effects: "" })));
+    return this.appendJournal(
+      saves,
+      records.map((record) => ({ ...record, effects: "" })),
+    );
   }
 }

@@ -1,7 +1,10 @@
--- Index rows are billed like any other, so no table here has a secondary index.
+-- Index rows are billed like any other, so no table that grows with the players has a secondary index.
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE modes (id TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+
+-- Lists of words that records refer to by number.
+CREATE TABLE phrases (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);
 
 -- One player in one mode. `due` is when the first of their scores may be forgotten.
 CREATE TABLE careers (

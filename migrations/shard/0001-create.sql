@@ -10,4 +10,5 @@ CREATE TABLE pages (
   entries BLOB NOT NULL
 );
 
-CREATE TABLE journal (id INTEGER PRIMARY KEY, deliveries BLOB NOT NULL);
+-- `headers` is JSON, with an item for each delivery in `changes`.
+CREATE TABLE journal (id INTEGER PRIMARY KEY, headers TEXT NOT NULL, changes BLOB NOT NULL);

@@ -59,7 +59,11 @@ export class Host {
     if (this.#life) return this.#life;
     const world = this.#world;
     const life = { alive: true, host: this, calls: new Set(), ringing: false, object: undefined };
-    const ctx = { id: { name: this.name }, storage: this.#storageFor(life) };
+    const ctx = {
+      id: { name: this.name },
+      storage: this.#storageFor(life),
+      abort: (why) => world.clock.fail(new Error(why)),
+    };
     life.object = new world.product[this.kind](ctx, {}, world.platformFor(life));
     return (this.#life = life);
   }

@@ -12,17 +12,22 @@ export const MUTATIONS = {
     file: "shared/delivery.ts",
     edits: [
       ['if (version <= stream.watermark) return "";', ""],
-      [" && version > stream.watermark;", ";"],
+      [" && version > stream.watermark)", ")"],
     ],
   },
   /** A shard takes writes while it is being copied. */
   seal: {
     file: "durable-objects/shard/shard.ts",
-    edits: [['if (this.#phase === "active") this.#write("sealed");', ""]],
+    edits: [['if (this.#phase === "active") this.#write("sealed", () => this.#wake().save());', ""]],
   },
   /** A shard lets an older batch overwrite a key that a newer one has touched. */
   order: {
     file: "shared/delivery.ts",
     edits: [["if (newer.length === 0) return changes;", "return changes;"]],
+  },
+  /** A shard confirms a batch that it holds only as previews. */
+  preview: {
+    file: "durable-objects/shard/contents.ts",
+    edits: [["version <= (this.#unsavedVersions.get(ledger) ?? 0);", 'fresh.changes !== "";']],
   },
 };

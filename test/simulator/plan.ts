@@ -39,6 +39,8 @@ function smallLimits(random) {
       scanRows: pick(2, 5, 2000),
       scanBytes: pick(1500, 1e6),
       sendIntervalMs: pick(100, 250),
+      saveIntervalMs: pick(300, 2000, 2000),
+      previewBytes: pick(200, 15_000, 15_000),
       resendMs: pick(500, 2000),
       maxBackoffMs: 4 * SECOND,
     },

@@ -3,7 +3,7 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Platform } from "../../durable-objects/runtime/platform.ts";
-import type { Summary } from "../../durable-objects/shard/shard.ts";
+import type { Summary } from "../../durable-objects/shard/summary.ts";
 import {
   type Address,
   type BoardId,
@@ -20,9 +20,10 @@ import { indexOfKey, type Range } from "../../shared/range-map.ts";
 import { keyAt, keysOnly, recordEnd, unpackChanges } from "../../shared/records.ts";
 import { Breaker, type Target } from "./breaker.ts";
 
-/** Some of one batch's changes for one address. */
+/** Some of one batch's changes for one address, all of one version. */
 interface Part {
   batch: Batch;
+  version: number;
   changes: string;
 }
 
@@ -32,11 +33,12 @@ type Call = <T>(target: Target, work: () => Promise<T>, owed?: boolean) => Promi
 function splitByShard(parts: Part[], shards: Range[]): Map<number, Part[]> {
   if (shards.length === 1) return new Map([[shards[0]!.id, parts]]);
   const split = new Map<number, Part[]>();
-  for (const { batch, changes } of parts) {
+  for (const { batch, version, changes } of parts) {
     for (let at = 0, end = 0; at < changes.length; at = end) {
       end = recordEnd(changes, at);
       const theirs = ensure(split, shards[indexOfKey(shards, keyAt(changes, at))]!.id, () => []);
-      if (theirs.at(-1)?.batch !== batch) theirs.push({ batch, changes: "" });
+      if (theirs.at(-1)?.batch !== batch || theirs.at(-1)!.version !== version)
+        theirs.push({ batch, version, changes: "" });
       theirs.at(-1)!.changes += changes.slice(at, end);
     }
   }
@@ -62,13 +64,16 @@ export class Consumer {
     const receipts = new Map(
       batches.map((batch): [Batch, Receipt] => [
         batch,
-        { first: batch.first, last: batch.last, since: batch.since, failed: [] },
+        { first: batch.first, last: batch.last, preview: batch.preview, since: batch.since, failed: [] },
       ]),
     );
     const byAddress = new Map<Address, Part[]>();
     // In order, a shard need not look at which keys a later batch has touched.
     for (const batch of batches.toSorted((a, b) => a.last - b.last)) {
-      for (const [address, changes] of batch.changes) ensure(byAddress, address, () => []).push({ batch, changes });
+      for (const [address, changes, version] of batch.changes) {
+        if (address !== CORRECTIONS || !batch.preview)
+          ensure(byAddress, address, () => []).push({ batch, version, changes });
+      }
     }
     const call = this.#budget();
     await Promise.all(
@@ -140,7 +145,8 @@ export class Consumer {
     }
     const { modeId } = parseBoardId(board);
     const sizing = parts.flatMap(({ batch }) => batch.sizing[modeId] ?? []).sort((a, b) => b.version - a.version)[0];
-    if (summaries.length > 0) await call(target, () => coordinator.report(generation, summaries, sizing), true);
+    const report = { generation, summaries, sizing, preview: parts.every(({ batch }) => batch.preview) };
+    if (summaries.length > 0) await call(target, () => coordinator.report(report), true);
     // A dead shard says nothing, so it must not keep this isolate on a map that a rebuild has replaced.
     if (failed.length > 0) this.#maps.delete(address);
     return [...failed, ...left];
@@ -153,20 +159,22 @@ export class Consumer {
     call: Call,
   ): Promise<Summary | "moved" | "sealed" | "down"> {
     const name = shardName(board, shard);
-    const deliveries = parts.map(({ batch, changes }) => ({
+    const deliveries = parts.map(({ batch, version, changes }) => ({
       ledger: batch.ledger,
-      version: batch.last,
+      version,
       watermark: batch.watermark,
       changes,
+      preview: batch.preview,
     }));
     const remote = this.#platform.shard(name);
     return call({ name, probe: () => remote.summary() }, () => remote.apply(deliveries)).catch(() => "down");
   }
 }
 
-/** One part for each batch again, since the shards that they were split for may have merged. */
+/** One part for each batch and version again, since the shards that they were split for may have merged. */
 function rejoin(parts: Part[]): Part[] {
-  return [...Map.groupBy(parts, (part) => part.batch)]
-    .map(([batch, theirs]) => ({ batch, changes: theirs.map((part) => part.changes).join("") }))
-    .sort((a, b) => a.batch.last - b.batch.last);
+  return [...Map.groupBy(parts, (part) => part.batch).values()]
+    .flatMap((ofBatch) => [...Map.groupBy(ofBatch, (part) => part.version).values()])
+    .map((theirs) => ({ ...theirs[0]!, changes: theirs.map((part) => part.changes).join("") }))
+    .sort((a, b) => a.version - b.version);
 }
