@@ -9,7 +9,7 @@ import { sign } from "./http.ts";
 
 export const CONNECTIONS = 32;
 /** How long a run of writes may wait for its last replies. Well inside a signature's life. */
-const GRACE_SECONDS = 120;
+export const GRACE_SECONDS = 120;
 
 export interface Run {
   /** Requests. */
