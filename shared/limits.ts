@@ -103,6 +103,13 @@ export const CACHE = {
   bytes: 4 * MIB,
 } as const;
 
+export const GATHER = {
+  /** The shortest wait there is: long enough for requests that have already arrived to be heard. */
+  ms: 0,
+  /** Scores past which a ledger's transaction takes in no further call. */
+  scores: 1000,
+} as const;
+
 export const LEDGER = {
   /** Status and jobs call every ledger within one invocation's subrequests. */
   partitions: 1024,

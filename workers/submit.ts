@@ -1,7 +1,7 @@
 // The Worker's half of taking scores: one call to each ledger that they fall in.
 import { LiveBoard } from "../durable-objects/readers/live-board.ts";
 import { positionsOf } from "../durable-objects/readers/source.ts";
-import { MODE_GONE } from "../durable-objects/ledger/base.ts";
+import { MODE_GONE } from "../durable-objects/ledger/known-modes.ts";
 import type { Detail } from "../durable-objects/ledger/ledger.ts";
 import type { Accepted } from "../durable-objects/ledger/submit.ts";
 import { fanOut, ledgerAt } from "../durable-objects/runtime/fan-out.ts";

@@ -28,7 +28,12 @@ export async function mixedLoad(
   const calls = range(to - from);
   // The three kinds take turns, evenly spaced.
   const due = (i: number, kind: number): number => ((i + kind / 3) * SECOND) / PACED_RATE;
-  const score = (i: number, path: string, wanted: string): Scheduled => ({ due: due(i, 2), path, wanted, body: JSON.stringify(workload.score(from + i)) });
+  const score = (i: number, path: string, wanted: string): Scheduled => ({
+    due: due(i, 2),
+    path,
+    wanted,
+    body: JSON.stringify(workload.score(from + i)),
+  });
   const streams = [
     calls.map((i) => ({ due: due(i, 0), path: workload.topPath, wanted: '"rank"' })),
     calls.map((i) => ({ due: due(i, 1), path: workload.rankPath(workload.rankedPlayer(from)), wanted: '"rank"' })),
@@ -38,7 +43,8 @@ export async function mixedLoad(
   const timings = await runOpenLoop(target, streams);
   const failed = timings.flat().filter((ms) => ms === Infinity).length;
   if (failed > 0) note(`${failed} paced requests failed, and count as endless`);
-  const warm = (kind: number): number[] => timings[kind]!.filter((_, i) => streams[kind]![i]!.due >= due(WARM_UP_CALLS, 0));
+  const warm = (kind: number): number[] =>
+    timings[kind]!.filter((_, i) => streams[kind]![i]!.due >= due(WARM_UP_CALLS, 0));
   return { top: warm(0), rank: warm(1), fresh: warm(2) };
 }
 

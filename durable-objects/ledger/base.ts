@@ -9,9 +9,8 @@ import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import { Database } from "../runtime/database.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { Engine, type LedgerStatus } from "./engine.ts";
+import { MODE_GONE } from "./known-modes.ts";
 import type { Identity } from "./outbox.ts";
-
-export const MODE_GONE = "mode_gone";
 
 /** A ledger's life: coming into being, learning modes, and delivery. Its subclasses add the calls. */
 export class LedgerBase extends DurableObject<Env> {
@@ -77,19 +76,22 @@ export class LedgerBase extends DurableObject<Env> {
    * reading them and the work, so a fence that a job has put up is always seen.
    */
   protected async withModes<T>(refs: ModeRef[], work: (engine: Engine, modes: Mode[]) => T): Promise<Awaited<T>> {
+    const engine = await this.openWith(refs);
+    return await work(
+      engine,
+      refs.map((ref) => engine.stores.modes.atLeast(ref)),
+    );
+  }
+
+  /** The engine, once it has tried to learn the modes at their named versions. */
+  protected async openWith(refs: ModeRef[]): Promise<Engine> {
     const engine = this.engine ?? (await this.open());
     const { modes } = engine.stores;
     for (const { id, version } of refs) {
       // A second fetch, because the first may have been shared with one that began earlier.
       for (let tries = 0; tries < 2 && (modes.get(id)?.version ?? 0) < version; tries++) await this.#fetch(engine, id);
     }
-    const known = refs.map(({ id, version }) => {
-      const mode = modes.get(id);
-      if (!mode || mode.deleted || mode.version < version)
-        throw new Problem(404, MODE_GONE, "the mode has been deleted");
-      return mode;
-    });
-    return await work(engine, known);
+    return engine;
   }
 
   protected withMode<T>(ref: ModeRef, work: (engine: Engine, mode: Mode) => T): Promise<Awaited<T>> {

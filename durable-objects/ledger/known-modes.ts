@@ -1,9 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { type Address, addressOf, type BoardId, parseBoardId } from "../../shared/board-id.ts";
 import { CACHE } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/mode.ts";
+import type { Mode, ModeRef } from "../../shared/mode.ts";
+import { Problem } from "../../shared/problem.ts";
 import { isLive } from "../../shared/window-state.ts";
 import type { Database } from "../runtime/database.ts";
+
+export const MODE_GONE = "mode_gone";
 
 /** A ledger's copy of each mode that it has served, and where each board's changes go. */
 export class KnownModes {
@@ -31,6 +34,13 @@ export class KnownModes {
     if (record === undefined) return undefined;
     const mode = JSON.parse(record) as Mode;
     this.#modes.set(id, mode, { size: record.length });
+    return mode;
+  }
+
+  /** The mode at the named version or a newer one. */
+  atLeast({ id, version }: ModeRef): Mode {
+    const mode = this.get(id);
+    if (!mode || mode.deleted || mode.version < version) throw new Problem(404, MODE_GONE, "the mode has been deleted");
     return mode;
   }
 

@@ -1,17 +1,19 @@
-import { boardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import { boardId, type BoardKey, parseBoardKey, parseLedgerName } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
-import { REQUEST } from "../../shared/limits.ts";
+import { sum } from "../../shared/collections.ts";
+import { GATHER, REQUEST } from "../../shared/limits.ts";
 import type { ModeRef } from "../../shared/mode.ts";
-import { attemptAsync, type Outcome } from "../../shared/problem.ts";
+import { attemptAsync, type Outcome, unwrap } from "../../shared/problem.ts";
 import { type Entry, packAll } from "../../shared/records.ts";
 import type { Score } from "../../shared/score.ts";
+import { Gatherer } from "../runtime/gather.ts";
 import { isBanned } from "./career.ts";
 import { LedgerMaintenance } from "./maintenance.ts";
 import { setBan, voidScore } from "./moderation.ts";
 import type { Ban, ScoreCursor } from "./player-store.ts";
 import { rename, setFriends } from "./profiles.ts";
 import { entriesOn, scorePage } from "./queries.ts";
-import { boardsNamed, checkBacklog, type GroupResult, type ScoreGroup, submitGroups } from "./submit.ts";
+import { boardsNamed, checkBacklog, type GroupResult, type ScoreGroup, submitAll, type SubmitCall } from "./submit.ts";
 
 /** "standings" adds the resulting sort keys to the reply, and "wait" also holds it until the boards show them. */
 export type Detail = "none" | "standings" | "wait";
@@ -26,16 +28,22 @@ export interface EntryAnswer {
 
 /** The truth about one partition of the players: their scores, standings, names, friends and bans. */
 export class Ledger extends LedgerMaintenance {
+  readonly #submissions = new Gatherer<SubmitCall, Outcome<GroupResult[]>>(this.platform, GATHER.scores);
+
   submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<{ groups: GroupResult[]; shown: boolean }>> {
-    const refs = groups.map(({ mode }) => mode);
-    return attemptAsync(() =>
-      this.withModes(refs, async (engine, modes) => {
-        const results = submitGroups(engine, groups, modes, detail !== "none");
-        const shown =
-          detail === "wait" && (await engine.whenShown(engine.mark(), boardsNamed(results, modes), REQUEST.waitMs));
-        return { groups: results, shown };
-      }),
-    );
+    return attemptAsync(async () => {
+      const engine = await this.openWith(groups.map(({ mode }) => mode));
+      const scores = sum(groups, ({ submissions }) => submissions.length);
+      const call = { groups, withStandings: detail !== "none" };
+      const results = unwrap(await this.#submissions.add("", call, scores, (calls) => submitAll(engine, calls)));
+      if (detail !== "wait") return { groups: results, shown: false };
+      const { epoch } = parseLedgerName(this.ctx.id.name!);
+      const boards = boardsNamed(
+        results,
+        groups.map(({ mode }) => ({ epoch, id: mode.id })),
+      );
+      return { groups: results, shown: await engine.whenShown(engine.mark(), boards, REQUEST.waitMs) };
+    });
   }
 
   entry(modeId: string, board: BoardKey, player: string): EntryAnswer {

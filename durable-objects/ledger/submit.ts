@@ -6,6 +6,7 @@ import { activeRules, type Mode, type ModeRef } from "../../shared/mode.ts";
 import { attempt, type Outcome, Problem } from "../../shared/problem.ts";
 import { keyOf } from "../../shared/standing.ts";
 import type { Account } from "./account.ts";
+import type { Books } from "./books.ts";
 import { isBanned } from "./career.ts";
 import type { Engine } from "./engine.ts";
 import { type Taken, takeScore } from "./scoring.ts";
@@ -14,6 +15,11 @@ export interface ScoreGroup {
   mode: ModeRef;
   origin: Origin;
   submissions: Submission[];
+}
+
+export interface SubmitCall {
+  groups: ScoreGroup[];
+  withStandings: boolean;
 }
 
 export interface Accepted {
@@ -51,43 +57,37 @@ export function checkBacklog(engine: Engine): void {
   );
 }
 
-/** One transaction for all groups. `modes[i]` is the mode of `groups[i]`. */
-export function submitGroups(
-  engine: Engine,
-  groups: ScoreGroup[],
-  modes: Mode[],
-  withStandings: boolean,
-): GroupResult[] {
-  checkBacklog(engine);
-  const replies = engine.write(
-    (books) =>
-      groups.map(({ origin, submissions }, i): GroupResult => {
-        const mode = modes[i]!;
-        books.load(
-          mode,
-          submissions.map(({ player }) => player),
-        );
-        const accounts = submissions.map(({ player }) => books.account(mode, player));
-        const taken = submissions.map((submission, n) =>
-          attempt(() => takeScore(books, accounts[n]!, submission, origin)),
-        );
-        // Described only now, so that a player's second score in the batch shows in the first one's result too.
-        const results = taken.map((one, n) =>
-          one.refusal ? one : { value: describe(accounts[n]!, one.value, withStandings) },
-        );
-        return { version: mode.version, results };
-      }),
-    "allOrReset",
+function takeGroup(books: Books, mode: Mode, { origin, submissions }: ScoreGroup, withStandings: boolean): GroupResult {
+  books.load(
+    mode,
+    submissions.map(({ player }) => player),
   );
-  for (const { results } of replies) {
+  const accounts = submissions.map(({ player }) => books.account(mode, player));
+  const taken = submissions.map((submission, n) => attempt(() => takeScore(books, accounts[n]!, submission, origin)));
+  // Described only now, so that a player's second score in the batch shows in the first one's result too.
+  const results = taken.map((one, n) =>
+    one.refusal ? one : { value: describe(accounts[n]!, one.value, withStandings) },
+  );
+  return { version: mode.version, results };
+}
+
+/** One transaction for all the calls. A call with a mode that is gone is refused whole, and the others go on. */
+export function submitAll(engine: Engine, calls: SubmitCall[]): Outcome<GroupResult[]>[] {
+  checkBacklog(engine);
+  const take = (books: Books, { groups, withStandings }: SubmitCall): GroupResult[] => {
+    const modes = groups.map(({ mode }) => books.stores.modes.atLeast(mode));
+    return groups.map((group, i) => takeGroup(books, modes[i]!, group, withStandings));
+  };
+  const answers = engine.write((books) => calls.map((call) => attempt(() => take(books, call))), "allOrReset");
+  for (const { results } of answers.flatMap((answer) => (answer.refusal ? [] : answer.value))) {
     for (const result of results)
       engine.counters[result.refusal ? "refused" : result.value.duplicate ? "duplicate" : "accepted"]++;
   }
-  return replies;
+  return answers;
 }
 
 /** The boards that these results name, as prefixes of their addresses. */
-export function boardsNamed(replies: GroupResult[], modes: Mode[]): string[] {
+export function boardsNamed(replies: GroupResult[], modes: Pick<Mode, "epoch" | "id">[]): string[] {
   const boards = replies.flatMap(({ results }, i) =>
     results.flatMap((result) =>
       result.refusal ? [] : (result.value.standings ?? []).map(([board]) => `${boardId(modes[i]!, board)}#`),
