@@ -108,6 +108,11 @@ export const GATHER = {
   ms: 0,
   /** Scores past which a ledger's transaction takes in no further call. */
   scores: 1000,
+  /** Entries asked for past which a shared read takes in no other. */
+  entries: 2000,
+  /** Reads of one kind in one isolate that count as a rush. Below it, few would find another to share with. */
+  rushReads: 60,
+  rushMs: 100,
 } as const;
 
 export const LEDGER = {

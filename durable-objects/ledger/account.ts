@@ -5,7 +5,7 @@ import { boardsOf, expiryOf, type Score } from "../../shared/score.ts";
 import { combine, type Standing, standingOf } from "../../shared/standing.ts";
 import { isLive } from "../../shared/window-state.ts";
 import { type Career, isBanned, nameIn } from "./career.ts";
-import type { PlayerStore } from "./player-store.ts";
+import type { PlayerRow, PlayerStore } from "./player-store.ts";
 
 /** Folds a score into `standings`, on those of its boards that `wanted` picks. */
 export function fold(
@@ -27,12 +27,16 @@ export class Account {
   readonly career: Career;
   /** What the boards were last told. The difference at the end of the transaction is what they are sent. */
   readonly shown: ReadonlyMap<BoardKey, Standing>;
+  readonly shownName: string | null;
   /** Set by whoever changes the career. */
   state: "unchanged" | "changed" | "erased" = "unchanged";
   readonly #store: PlayerStore;
+  readonly #isStored: boolean;
 
-  constructor(store: PlayerStore, mode: Mode, player: string, career: Career) {
+  constructor(store: PlayerStore, mode: Mode, { player, career }: PlayerRow, isStored: boolean) {
     this.#store = store;
+    this.#isStored = isStored;
+    this.shownName = career.name;
     this.mode = mode;
     this.player = player;
     this.career = career;
@@ -46,12 +50,13 @@ export class Account {
     return next ? [activeRules(mode), next] : [activeRules(mode)];
   }
 
-  /** Before a rename: windows that are closing keep the name that they have. */
-  freezeName(name: string | null): void {
+  /** Windows that are closing keep the name that they have. */
+  rename(name: string): void {
     const { mode, career } = this;
-    if (mode.closing.length === 0 || mode.restoring) return;
-    career.extras.closingNames = mode.closing.map((window) => [window, nameIn(window, career, name)]);
-    this.state = "changed";
+    if (mode.closing.length > 0 && !mode.restoring)
+      career.extras.closingNames = mode.closing.map((window) => [window, nameIn(window, career)]);
+    career.name = name;
+    if (this.#isStored) this.state = "changed";
   }
 
   score(match: string): Score | undefined {

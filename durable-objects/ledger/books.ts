@@ -10,9 +10,9 @@ import { pack } from "../../shared/records.ts";
 import { encodeDetails, keyOf, type Standing } from "../../shared/standing.ts";
 import { isLive, takesChanges } from "../../shared/window-state.ts";
 import { Account } from "./account.ts";
-import { type Career, type Extras, isBanned, newCareer } from "./career.ts";
+import { type Extras, isBanned, newCareer } from "./career.ts";
 import type { KnownModes } from "./known-modes.ts";
-import type { NameRecord, PlayerStore } from "./player-store.ts";
+import type { NameRecord, PlayerRow, PlayerStore } from "./player-store.ts";
 import type { Tombstones } from "./tombstones.ts";
 
 export interface Stores {
@@ -63,7 +63,8 @@ export class Books {
   readonly now: number;
   readonly stores: Stores;
   readonly #accounts = new Map<string, Map<string, Account>>();
-  readonly #names = new Map<string, { was: string | null; is: string | null }>();
+  /** Known to have had no name, which spares a new player a second look-up. */
+  readonly #nameless = new Set<string>();
   readonly #renamed = new Map<string, NameRecord>();
   readonly #draft: Draft = { events: [], changes: new Map(), demoted: [] };
 
@@ -84,20 +85,22 @@ export class Books {
   load(mode: Mode, players: string[]): void {
     const open = ensure(this.#accounts, mode.id, () => new Map<string, Account>());
     const wanted = players.filter((player) => !open.has(player));
-    for (const { player, career, name } of this.stores.players.careers(mode.id, wanted))
-      this.adopt(mode, player, career, name);
+    for (const row of this.stores.players.careers(mode.id, wanted)) this.adopt(mode, row);
     const absent = wanted.filter((player) => !open.has(player));
     if (absent.length === 0) return;
     const names = this.stores.players.names(absent);
-    for (const player of absent)
-      this.adopt(mode, player, newCareer(this.#newExtras(mode, player)), names.get(player) ?? null);
+    for (const player of absent) {
+      const name = this.#renamed.get(player)?.name ?? names.get(player) ?? null;
+      const career = newCareer(name, this.#newExtras(mode, player));
+      open.set(player, new Account(this.stores.players, mode, { player, career }, false));
+      if (name === null) this.#nameless.add(player);
+    }
   }
 
   /** Opens a career that the caller has already read. */
-  adopt(mode: Mode, player: string, career: Career, name?: string | null): Account {
-    const account = new Account(this.stores.players, mode, player, career);
-    ensure(this.#accounts, mode.id, () => new Map<string, Account>()).set(player, account);
-    if (name !== undefined && !this.#names.has(player)) this.#names.set(player, { was: name, is: name });
+  adopt(mode: Mode, row: PlayerRow): Account {
+    const account = new Account(this.stores.players, mode, row, true);
+    ensure(this.#accounts, mode.id, () => new Map<string, Account>()).set(row.player, account);
     return account;
   }
 
@@ -106,22 +109,16 @@ export class Books {
     return this.stores.players.modesOf(player).map((id) => this.account(this.stores.modes.get(id)!, player));
   }
 
-  name(player: string): string | null {
-    return this.#nameOf(player).is;
-  }
-
   nameRecord(player: string): NameRecord | undefined {
-    return this.name(player) === null ? undefined : (this.#renamed.get(player) ?? this.stores.players.name(player));
+    return this.#renamed.get(player) ?? (this.#nameless.has(player) ? undefined : this.stores.players.name(player));
   }
 
   /** Stores the name, and shows it on every board that takes changes. */
   setName(player: string, record: NameRecord): void {
-    const name = this.#nameOf(player);
     // With one mode, an account that is already open is the only one.
     const onlyMode = this.stores.modes.count === 1 && this.#accounts.values().some((open) => open.has(player));
     if (!onlyMode) this.accountsOf(player);
-    for (const open of this.#accounts.values()) open.get(player)?.freezeName(name.is);
-    name.is = record.name;
+    for (const open of this.#accounts.values()) open.get(player)?.rename(record.name);
     this.#renamed.set(player, record);
   }
 
@@ -174,17 +171,9 @@ export class Books {
     return extras;
   }
 
-  #nameOf(player: string): { was: string | null; is: string | null } {
-    return ensure(this.#names, player, () => {
-      const name = this.stores.players.name(player)?.name ?? null;
-      return { was: name, is: name };
-    });
-  }
-
-  #compare({ mode, player, career, shown, state }: Account, boards: Map<BoardKey, BoardDraft>): void {
-    const known = this.#names.get(player);
-    const renamed = known !== undefined && known.was !== known.is;
-    if (state === "unchanged" && !renamed) return;
+  #compare({ mode, player, career, shown, shownName, state }: Account, boards: Map<BoardKey, BoardDraft>): void {
+    if (state === "unchanged") return;
+    const renamed = career.name !== shownName;
     const showing = state === "erased" || isBanned(career) ? undefined : career.standings;
     const draftOf = (key: BoardKey): BoardDraft =>
       ensure(boards, key, () => ({
@@ -200,7 +189,7 @@ export class Books {
       const { id, rules, records } = draftOf(key);
       // A standing belongs to one set of rules, so the same pair gives the same changes on every board.
       if (!last || last.was !== was || last.is !== is)
-        last = difference(rules, player, [was, is], this.name(player), renamed);
+        last = difference(rules, player, [was, is], career.name, renamed);
       if (last.changes !== "") records.push(last.changes);
       if (last.demotedFrom) this.#draft.demoted.push({ board: id, player, key: last.demotedFrom });
     };

@@ -34,6 +34,7 @@ type ScoreRow = [
 ];
 
 type CareerRow = [
+  name: string | null,
   origin: number,
   ScoreRow[],
   standings: StandingRow[],
@@ -51,9 +52,10 @@ export class CareerCodec {
     this.#phrases = phrases;
   }
 
-  encode({ standings, baselines, scores, rate, namedAt, extras }: Career): string {
+  encode({ name, standings, baselines, scores, rate, namedAt, extras }: Career): string {
     const origin = scores[0]?.endedAt ?? 0;
     return JSON.stringify([
+      name,
       origin,
       scores.map((score) => this.#scoreRow(score, origin)),
       this.#standingRows(standings, scores),
@@ -66,9 +68,12 @@ export class CareerCodec {
   }
 
   decode(text: string, due: number | null): Career {
-    const [origin, scoreRows, standings, baselines, since, count, namedAt, extras] = JSON.parse(text) as CareerRow;
+    const [name, origin, scoreRows, standings, baselines, since, count, namedAt, extras] = JSON.parse(
+      text,
+    ) as CareerRow;
     const scores = scoreRows.map((row) => this.#scoreOf(row, origin));
     return {
+      name,
       standings: this.#standingsOf(standings, scores),
       baselines: this.#standingsOf(baselines, scores),
       scores,

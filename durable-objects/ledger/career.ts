@@ -19,6 +19,8 @@ export interface Extras {
 }
 
 export interface Career {
+  /** A copy of the player's, so that neither a score nor a rank needs a second row. */
+  name: string | null;
   /** For each live board: its baseline combined with the remembered scores that are not void. */
   standings: Map<BoardKey, Standing>;
   /** The forgotten scores, folded. */
@@ -33,8 +35,9 @@ export interface Career {
   due: number;
 }
 
-export function newCareer(extras: Extras): Career {
+export function newCareer(name: string | null, extras: Extras): Career {
   return {
+    name,
     standings: new Map(),
     baselines: new Map(),
     scores: [],
@@ -49,7 +52,7 @@ export function isBanned(career: Career): boolean {
   return career.extras.ban?.active === true;
 }
 
-export function nameIn(window: string, career: Career, current: string | null): string | null {
+export function nameIn(window: string, career: Career): string | null {
   const frozen = career.extras.closingNames?.find(([key]) => key === window);
-  return frozen ? frozen[1] : current;
+  return frozen ? frozen[1] : career.name;
 }

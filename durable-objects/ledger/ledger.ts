@@ -4,8 +4,9 @@ import { sum } from "../../shared/collections.ts";
 import { GATHER, REQUEST } from "../../shared/limits.ts";
 import type { ModeRef } from "../../shared/mode.ts";
 import { attemptAsync, type Outcome, unwrap } from "../../shared/problem.ts";
-import { type Entry, packAll } from "../../shared/records.ts";
+import { packAll } from "../../shared/records.ts";
 import type { Score } from "../../shared/score.ts";
+import type { OwnEntry } from "../readers/source.ts";
 import { Gatherer } from "../runtime/gather.ts";
 import { isBanned } from "./career.ts";
 import { LedgerMaintenance } from "./maintenance.ts";
@@ -18,12 +19,10 @@ import { boardsNamed, checkBacklog, type GroupResult, type ScoreGroup, submitAll
 /** "standings" adds the resulting sort keys to the reply, and "wait" also holds it until the boards show them. */
 export type Detail = "none" | "standings" | "wait";
 
-export interface EntryAnswer {
+export interface OwnAnswer {
   /** The newest rules that the ledger knows to be active. */
   activeRules: number;
-  entry?: Entry;
-  /** A better key that the board may still show for this player. */
-  demotedFrom?: Bytes;
+  own?: OwnEntry;
 }
 
 /** The truth about one partition of the players: their scores, standings, names, friends and bans. */
@@ -46,12 +45,21 @@ export class Ledger extends LedgerMaintenance {
     });
   }
 
-  entry(modeId: string, board: BoardKey, player: string): EntryAnswer {
+  /** An answer for each of the players. */
+  own(modeId: string, board: BoardKey, players: string[]): OwnAnswer[] {
     const { engine } = this;
     const mode = engine?.stores.modes.get(modeId);
-    if (!engine || !mode) return { activeRules: 0 };
-    const [entry] = entriesOn(mode, board, engine.stores.players.careers(modeId, [player]));
-    return { activeRules: mode.activeRules, entry, demotedFrom: engine.demotions.oldKey(boardId(mode, board), player) };
+    if (!engine || !mode) return players.map(() => ({ activeRules: 0 }));
+    const rows = engine.stores.players.careers(modeId, players);
+    return players.map((player) => {
+      const [entry] = entriesOn(
+        mode,
+        board,
+        rows.filter((row) => row.player === player),
+      );
+      const own = entry && { entry, demotedFrom: engine.demotions.oldKey(boardId(mode, board), player) };
+      return { activeRules: mode.activeRules, own };
+    });
   }
 
   /** The entries of those of the players who are on the board, packed. */

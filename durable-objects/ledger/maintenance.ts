@@ -179,7 +179,7 @@ export class LedgerMaintenance extends LedgerBase {
       if (isBusy(engine)) return after;
       const scan = engine.stores.players.scan(mode.id, after);
       engine.write((books) => {
-        for (const { player, career, name } of scan.rows) visit(books, books.adopt(mode, player, career, name));
+        for (const row of scan.rows) visit(books, books.adopt(mode, row));
       });
       return scan.after;
     });

@@ -21,7 +21,6 @@ export interface Ban {
 export interface PlayerRow {
   player: string;
   career: Career;
-  name: string | null;
 }
 
 /** One bounded step over a mode's careers. `after` is where the next starts, or null at the end. */
@@ -33,9 +32,7 @@ export interface Scan {
 /** Newest first: the last score of the page before. */
 export type ScoreCursor = [endedAt: number, match: string];
 
-/** Conditions after it say `+?`: with a bare parameter, SQLite compiles this join again at every call. */
-const WITH_NAME = "SELECT player, record, due, name FROM careers LEFT JOIN names USING (player)";
-type NamedRow = [player: string, record: string, due: number | null, name: string | null];
+type CareerRow = [player: string, record: string, due: number | null];
 type ScoreRow = [record: string, endedAt: number];
 
 /** The SQL for everything that a ledger keeps about players. */
@@ -52,10 +49,14 @@ export class PlayerStore {
   careers(mode: string, players: string[]): PlayerRow[] {
     const rows =
       players.length === 1
-        ? this.#db.all<NamedRow>(`${WITH_NAME} WHERE mode = +? AND player = +?`, mode, players[0]!)
-        : this.#db.all<NamedRow>(
-            `SELECT player, record, due, name FROM json_each(?) CROSS JOIN careers ON mode = +? AND player = value
-              LEFT JOIN names USING (player)`,
+        ? this.#db.all<CareerRow>(
+            "SELECT player, record, due FROM careers WHERE mode = ? AND player = ?",
+            mode,
+            players[0]!,
+          )
+        : this.#db.all<CareerRow>(
+            // With a bare parameter, SQLite would compile the join again at every call.
+            "SELECT player, record, due FROM json_each(?) CROSS JOIN careers ON mode = +? AND player = value",
             JSON.stringify([...new Set(players)]),
             mode,
           );
@@ -82,8 +83,8 @@ export class PlayerStore {
   scan(mode: string, after: string): Scan {
     const rows: PlayerRow[] = [];
     let bytes = 0;
-    const query = `${WITH_NAME} WHERE mode = +? AND player > ? ORDER BY player LIMIT ${LEDGER.scanRows}`;
-    for (const row of this.#db.each<NamedRow>(query, mode, after)) {
+    const query = `SELECT player, record, due FROM careers WHERE mode = ? AND player > ? ORDER BY player LIMIT ${LEDGER.scanRows}`;
+    for (const row of this.#db.each<CareerRow>(query, mode, after)) {
       rows.push(this.#playerRow(row));
       bytes += row[1].length;
       if (bytes > LEDGER.scanBytes) return { rows, after: row[0] };
@@ -200,7 +201,7 @@ export class PlayerStore {
     this.#db.run("DELETE FROM bans WHERE mode = ? AND player = ?", mode, player);
   }
 
-  #playerRow([player, record, due, name]: NamedRow): PlayerRow {
-    return { player, career: this.#codec.decode(record, due), name };
+  #playerRow([player, record, due]: CareerRow): PlayerRow {
+    return { player, career: this.#codec.decode(record, due) };
   }
 }

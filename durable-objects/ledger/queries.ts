@@ -17,12 +17,12 @@ export function entriesOn(mode: Mode, board: BoardKey, rows: PlayerRow[]): Entry
   const { rules: id, window } = parseBoardKey(board);
   const rules = findRules(mode, id);
   const entries: Entry[] = [];
-  for (const { player, career, name } of rows) {
+  for (const { player, career } of rows) {
     const standing = career.standings.get(board);
     if (!rules || !standing || isBanned(career)) continue;
     entries.push({
       key: keyOf(rules, standing, player),
-      value: encodeDetails(nameIn(window, career, name), standing.metadata),
+      value: encodeDetails(nameIn(window, career), standing.metadata),
     });
   }
   return entries;
@@ -64,9 +64,9 @@ function finalStandings(standings: Map<BoardKey, Standing>, prefix: string): Fin
 /** The index records of those players who stand in a closing window, banned or not. */
 export function finalPlayers(rows: PlayerRow[], rules: number, window: string): FinalPlayer[] {
   return rows
-    .map(({ player, name, career }) => ({
+    .map(({ player, career }) => ({
       player,
-      name: nameIn(window, career, name),
+      name: nameIn(window, career),
       banned: isBanned(career),
       standings: finalStandings(career.standings, `${rules}/${window}/`),
     }))

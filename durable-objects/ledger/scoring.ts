@@ -95,7 +95,7 @@ function updatedStandings(account: Account, score: Score): Map<BoardKey, Standin
 function takeName(books: Books, { player, career }: Account, name: string, since: number): void {
   if (since < (career.namedAt ?? -Infinity)) return;
   career.namedAt = since;
-  if (name !== books.name(player)) rename(books, player, name, since);
+  if (name !== career.name) rename(books, player, name, since);
 }
 
 export function takeScore(books: Books, account: Account, submission: Submission, origin: Origin): Taken {

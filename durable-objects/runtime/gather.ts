@@ -39,6 +39,8 @@ export class Gatherer<Item, Answer> {
       if (this.#open.get(key) === group) this.#open.delete(key);
       return work(items);
     });
+    // Other requests may be waiting on it, so it must outlive the one that started it.
+    this.#platform.background(answers.catch(() => {}));
     const group = { items, size: 0, answers };
     this.#open.set(key, group);
     return group;
