@@ -50,7 +50,8 @@ export async function mixedLoad(
 
 export async function measureLatency(context: Context): Promise<Results> {
   const { progress, seconds, rostrum, redis, floor } = context;
-  const scores = progress.take(WARM_UP_CALLS + seconds * PACED_RATE);
+  const scores = progress.take(WARM_UP_CALLS + 2 * seconds * PACED_RATE);
+  await rostrum.cacheFiles();
   const ours = await profiled(context, "latency", () => mixedLoad(context, rostrum, scores, true));
   await rostrum.idle();
   const theirs = redis && (await mixedLoad(context, redis, scores, false));

@@ -1,4 +1,6 @@
-// The rows that wrk drives flat out.
+// The rows that wrk drives flat out. A shared machine's speed can halve from one minute to the next, so the
+// systems take turns, and each figure is all of a system's successes over all of its time.
+import { sum } from "../../shared/collections.ts";
 import { BATCH_PATH, SCORE_PATH } from "../load/http.ts";
 import { pathsFile, type Run, runReads, runWrites, type SignedFile, signedFile } from "../load/wrk.ts";
 import type { Figures, Results } from "../report.ts";
@@ -6,17 +8,29 @@ import { note, secondsSince } from "../support.ts";
 import { BATCH_SCORES } from "../workload.ts";
 import { catchUp, type Context, profiled } from "./context.ts";
 
-/** For every system alike: long enough for V8 to compile the path, and for shards to load their pages. */
-const WARM_UP_SECONDS = 3;
+/** For every system alike: long enough for V8 to compile the path. */
+const WARM_UP_SECONDS = 4;
+/** A rank's warm-up is that long for each this many players, so that shards load most of their pages. */
+const WARM_UP_PLAYERS = 1_000_000;
+/** Reads take turns of a second. A turn of writes is long enough to pay for its own log and checkpoints. */
+const TURNS = 3;
 /** More than a run reads, so that no system gains from seeing a player twice. */
 const RANK_PATHS_PER_SECOND = 12_000;
 /** Scores signed for each second of a run. A faster system ends early, and its rate is still right. */
-const SIGNED_PER_SECOND = { submit: 5000, ingest: 50_000 };
+const SIGNED_PER_SECOND = { submit: 5000, ingest: 30_000 };
 const PEER_LIMIT_SECONDS = 120;
 
-function rateOf(label: string, { succeeded, failed, seconds }: Run): number {
-  if (failed > 0) note(`${label}: ${failed} requests failed, and do not count`);
-  return succeeded / seconds;
+type System = keyof Figures;
+type Turn = [System, Run];
+
+function ratesOf(row: string, turns: Turn[]): Results {
+  const figures: Figures = {};
+  for (const [system, theirs] of Map.groupBy(turns, ([name]) => name)) {
+    const total = (field: keyof Run): number => sum(theirs, ([, run]) => run[field]);
+    if (total("failed") > 0) note(`${row}, ${system}: ${total("failed")} requests failed, and do not count`);
+    figures[system] = total("succeeded") / total("seconds");
+  }
+  return { [row]: figures };
 }
 
 export async function measureReads(context: Context, row: "top" | "rank"): Promise<Results> {
@@ -29,31 +43,34 @@ export async function measureReads(context: Context, row: "top" | "rank"): Promi
             workload.rankPath(workload.rankedPlayer(progress.saved.sent)),
           ),
     );
-  const [warmUp, measured] = [paths(WARM_UP_SECONDS), paths(seconds)];
-  const figures: Figures = {};
-  for (const [name, system] of Object.entries({ rostrum, redis, floor })) {
-    if (!system) continue;
-    await runReads(system.url, warmUp, WARM_UP_SECONDS);
-    const run = (): Promise<Run> => runReads(system.url, measured, seconds);
-    figures[name as keyof Figures] = rateOf(
-      `${row}, ${name}`,
-      await (system === rostrum ? profiled(context, row, run) : run()),
-    );
-  }
-  return { [row]: figures };
+  for (const peer of [redis, floor]) if (peer) await runReads(peer.url, paths(WARM_UP_SECONDS), WARM_UP_SECONDS);
+  await rostrum.cacheFiles();
+  const warmUp = WARM_UP_SECONDS * (row === "rank" ? Math.ceil(workload.plan.players / WARM_UP_PLAYERS) : 1);
+  await runReads(rostrum.url, paths(warmUp), warmUp);
+  const turns: Turn[] = [];
+  await profiled(context, row, async () => {
+    for (let turn = 0; turn < TURNS * seconds; turn++) {
+      const file = paths(1);
+      for (const [name, system] of Object.entries({ rostrum, redis, floor }))
+        if (system) turns.push([name as System, await runReads(system.url, file, 1)]);
+    }
+  });
+  return ratesOf(row, turns);
+}
+
+export async function measureWrites(context: Context, row: "submit" | "ingest"): Promise<Results> {
+  // The load has warmed the batch path, and nothing has yet used the single one.
+  if (row === "submit") await writeTurn({ ...context, seconds: WARM_UP_SECONDS, profileFolder: undefined }, row);
+  const turns: Turn[] = [];
+  for (let turn = 0; turn < TURNS; turn++) turns.push(...(await writeTurn(context, row)));
+  return ratesOf(row, turns);
 }
 
 /**
  * Rostrum takes new scores for `seconds`, and its clock runs on until nothing is pending. The Redis design is then
  * timed on exactly the same scores, which keeps the two boards equal.
  */
-export async function measureWrites(context: Context, row: "submit" | "ingest"): Promise<Results> {
-  // The load has warmed the batch path, and nothing has yet used the single one.
-  if (row === "submit") await timeWrites({ ...context, seconds: WARM_UP_SECONDS, profileFolder: undefined }, row);
-  return timeWrites(context, row);
-}
-
-async function timeWrites(context: Context, row: "submit" | "ingest"): Promise<Results> {
+async function writeTurn(context: Context, row: "submit" | "ingest"): Promise<Turn[]> {
   const { workload, progress, seconds, rostrum, redis, floor } = context;
   const size = row === "ingest" ? BATCH_SCORES : 1;
   const [from, limit] = progress.take(seconds * SIGNED_PER_SECOND[row]);
@@ -65,6 +82,7 @@ async function timeWrites(context: Context, row: "submit" | "ingest"): Promise<R
       : signedFile(rostrum.key, SCORE_PATH, requests, (i) => workload.score(from + i));
 
   const requests = signed((limit - from) / size);
+  await rostrum.cacheFiles();
   const run = await profiled(context, row, async () => {
     const posted = await runWrites(rostrum.url, requests, seconds);
     const lastReply = performance.now();
@@ -74,17 +92,15 @@ async function timeWrites(context: Context, row: "submit" | "ingest"): Promise<R
   const sent = from + run.issued * size;
   const storedAfter = ({ succeeded }: Run): number => (from + succeeded === sent ? sent : from);
   progress.update({ sent, rostrum: storedAfter(run) });
-  const figures: Figures = { rostrum: rateOf(`${row}, rostrum`, run) };
+  const turns: Turn[] = [["rostrum", run]];
   await rostrum.idle();
 
+  if (floor && row === "submit") turns.push(["floor", await runWrites(floor.url, requests, seconds)]);
   if (redis) {
     const same = await runWrites(redis.url, signed(run.issued), PEER_LIMIT_SECONDS);
     progress.update({ redis: storedAfter(same) });
-    figures.redis = rateOf(`${row}, redis`, same);
+    turns.push(["redis", same]);
   }
   await catchUp(context);
-  if (floor && row === "submit") {
-    figures.floor = rateOf(`${row}, floor`, await runWrites(floor.url, signed(limit - from), seconds));
-  }
-  return { [row]: figures };
+  return turns;
 }

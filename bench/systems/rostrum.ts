@@ -1,3 +1,4 @@
+import { glob, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Miniflare } from "miniflare";
 import { type Server, startServer } from "../../cli/dev/server.ts";
@@ -23,13 +24,15 @@ export class RostrumSystem implements Target, AsyncDisposable {
   readonly key: ServerKey;
   readonly client: Rostrum;
   readonly #server: Server;
+  readonly #data: string;
   #inspector: Inspector | undefined;
 
-  private constructor(server: Server, client: Rostrum, key: ServerKey) {
+  private constructor(server: Server, data: string, client: Rostrum, key: ServerKey) {
     this.url = server.url;
     this.key = key;
     this.client = client;
     this.#server = server;
+    this.#data = data;
   }
 
   static async start(folder: string, workload: Workload, variant: Variant): Promise<RostrumSystem> {
@@ -45,7 +48,7 @@ export class RostrumSystem implements Target, AsyncDisposable {
     try {
       const client = new Rostrum({ url: server.url, adminKey: server.adminKey, timeoutMs: 2 * MINUTE });
       await client.admin.putMode(MODE, { visibility: "public", windows: workload.windows });
-      return new RostrumSystem(server, client, await client.admin.createKey({ name: "benchmark" }));
+      return new RostrumSystem(server, data, client, await client.admin.createKey({ name: "benchmark" }));
     } catch (error) {
       await server.stop();
       throw error;
@@ -67,6 +70,13 @@ export class RostrumSystem implements Target, AsyncDisposable {
       const { pending, unarchived, jobs_running } = await this.client.admin.status();
       return pending + unarchived + jobs_running === 0;
     });
+  }
+
+  /** Some hosts drop file pages after a minute unused, even with memory to spare. Redis's memory is never dropped. */
+  async cacheFiles(): Promise<void> {
+    for await (const file of glob("state/do/*/*.sqlite", { cwd: this.#data }))
+      // A shard that is wiped meanwhile takes its file with it.
+      await readFile(join(this.#data, file)).catch(() => {});
   }
 
   objectIds(className: string): ReturnType<Miniflare["listDurableObjectIds"]> {
