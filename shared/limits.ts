@@ -108,9 +108,11 @@ export const GATHER = {
   ms: 0,
   /** Scores past which a ledger's transaction takes in no further call. */
   scores: 1000,
-  /** Entries asked for past which a shared read takes in no other. */
-  entries: 2000,
-  /** Reads of one kind in one isolate that count as a rush. Below it, few would find another to share with. */
+  /** Rank reads that share their calls. With the most neighbours and metadata, they hold about 10 MB. */
+  reads: 32,
+  /** How long one of them waits on the others' objects before it reads alone. */
+  patienceMs: SECOND,
+  /** Rank reads in one isolate that count as a rush. Below it, few would find another to share with. */
   rushReads: 60,
   rushMs: 100,
 } as const;

@@ -7,6 +7,7 @@ import { Authenticator } from "./auth/authenticator.ts";
 import { BoardLists } from "./board-lists.ts";
 import { Throttle } from "./http/throttle.ts";
 import { Consumer } from "./queue/consumer.ts";
+import { RankReads } from "./rank-reads.ts";
 import { TopCache } from "./top-cache.ts";
 
 /** What one isolate keeps between requests. All of it is cache: losing it loses nothing. */
@@ -15,6 +16,7 @@ export class Services {
   readonly directory: Directory;
   readonly boards: Boards;
   readonly topPages: TopCache;
+  readonly ranks: RankReads;
   readonly boardLists: BoardLists;
   readonly auth: Authenticator;
   readonly consumer: Consumer;
@@ -31,6 +33,7 @@ export class Services {
     this.directory = new Directory(platform);
     this.boards = new Boards(platform);
     this.topPages = new TopCache(platform);
+    this.ranks = new RankReads(platform);
     this.boardLists = new BoardLists(platform);
     this.auth = new Authenticator(platform, this.directory);
     this.consumer = new Consumer(platform);

@@ -22,7 +22,8 @@ export type Detail = "none" | "standings" | "wait";
 export interface OwnAnswer {
   /** The newest rules that the ledger knows to be active. */
   activeRules: number;
-  own?: OwnEntry;
+  /** In the order of the players asked about. */
+  owns: (OwnEntry | undefined)[];
 }
 
 /** The truth about one partition of the players: their scores, standings, names, friends and bans. */
@@ -45,21 +46,20 @@ export class Ledger extends LedgerMaintenance {
     });
   }
 
-  /** An answer for each of the players. */
-  own(modeId: string, board: BoardKey, players: string[]): OwnAnswer[] {
+  own(modeId: string, board: BoardKey, players: string[]): OwnAnswer {
     const { engine } = this;
     const mode = engine?.stores.modes.get(modeId);
-    if (!engine || !mode) return players.map(() => ({ activeRules: 0 }));
+    if (!engine || !mode) return { activeRules: 0, owns: [] };
     const rows = engine.stores.players.careers(modeId, players);
-    return players.map((player) => {
+    const owns = players.map((player) => {
       const [entry] = entriesOn(
         mode,
         board,
         rows.filter((row) => row.player === player),
       );
-      const own = entry && { entry, demotedFrom: engine.demotions.oldKey(boardId(mode, board), player) };
-      return { activeRules: mode.activeRules, own };
+      return entry && { entry, demotedFrom: engine.demotions.oldKey(boardId(mode, board), player) };
     });
+    return { activeRules: mode.activeRules, owns };
   }
 
   /** The entries of those of the players who are on the board, packed. */

@@ -1,18 +1,16 @@
 import { boardId, type BoardId, boardKey, type BoardKey, partitionOf, shardName } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { type Bucket, Histogram } from "../../shared/histogram.ts";
-import { CACHE, CONSUMER, GATHER, SHARD } from "../../shared/limits.ts";
+import { CACHE, CONSUMER, SHARD } from "../../shared/limits.ts";
 import { findRules, type Mode } from "../../shared/mode.ts";
 import { Problem } from "../../shared/problem.ts";
 import { RangeMap } from "../../shared/range-map.ts";
 import { type Entry, unpackEntries } from "../../shared/records.ts";
 import type { BoardView } from "../coordinator/coordinator.ts";
-import type { OwnAnswer } from "../ledger/ledger.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import { type Platform, reason, type Remote } from "../runtime/platform.ts";
-import type { Moved, Shard, Slice, SliceQuery } from "../shard/shard.ts";
+import type { Moved, Shard } from "../shard/shard.ts";
 import type { LookupGuard } from "./directory.ts";
-import { SharedCalls } from "./shared-calls.ts";
 import { ShortCache, type Stamped } from "./short-cache.ts";
 import { askRanges, type OwnEntry, type Ranking, type Readable, type Source } from "./source.ts";
 
@@ -32,26 +30,12 @@ export function unavailable(): Problem {
   return new Problem(503, "board_unavailable", "part of this board is down or being rebuilt", 1);
 }
 
-/** In entries. It keeps a shared look-up to 100 players, whose careers can be large. */
-const OWN_WEIGHT = GATHER.entries / 100;
-
-interface Calls {
-  own: SharedCalls<string, OwnAnswer>;
-  slices: SharedCalls<SliceQuery, Slice>;
-}
-
-function newCalls(platform: Platform): Calls {
-  return { own: new SharedCalls(platform), slices: new SharedCalls(platform) };
-}
-
 /** What an isolate keeps of open boards. */
 export class LiveCaches {
   readonly views: ShortCache<BoardView>;
   readonly buckets: ShortCache<{ buckets: Bucket[]; stale: boolean }>;
-  readonly calls: Calls;
 
   constructor(platform: Platform, mapMs: number) {
-    this.calls = newCalls(platform);
     this.views = new ShortCache(platform, {
       ms: mapMs,
       shared: "maps",
@@ -86,7 +70,6 @@ export class LiveBoard implements Readable {
   readonly #mode: Mode;
   readonly #platform: Platform;
   readonly #caches: LiveCaches | undefined;
-  readonly #calls: Calls;
 
   constructor(
     platform: Platform,
@@ -99,7 +82,11 @@ export class LiveBoard implements Readable {
     this.#mode = mode;
     this.#platform = platform;
     this.#caches = caches;
-    this.#calls = caches?.calls ?? newCalls(platform);
+  }
+
+  /** Of the mode, whose ties and tiers it ranks by. */
+  get version(): number {
+    return this.#mode.version;
   }
 
   async read<T>(read: (source: Source) => Promise<T>): Promise<T> {
@@ -123,13 +110,23 @@ export class LiveBoard implements Readable {
   }
 
   async own(player: string): Promise<OwnEntry | undefined> {
-    const mode = this.#mode;
-    const index = partitionOf(player, mode);
-    const { activeRules, own } = await this.#calls.own.ask(`${index}/${this.id}`, player, OWN_WEIGHT, (players) =>
-      ledgerAt(this.#platform, mode, index).own(mode.id, this.key, players),
+    return (await this.#ownIn(partitionOf(player, this.#mode), [player]))[0];
+  }
+
+  /** In the order of the players. */
+  async ownOfEach(players: string[]): Promise<(OwnEntry | undefined)[]> {
+    const owns: (OwnEntry | undefined)[] = [];
+    const byLedger = Map.groupBy(players.keys(), (i) => partitionOf(players[i]!, this.#mode));
+    await Promise.all(
+      [...byLedger].map(async ([index, members]) => {
+        const found = await this.#ownIn(
+          index,
+          members.map((i) => players[i]!),
+        );
+        members.forEach((member, i) => (owns[member] = found[i]));
+      }),
     );
-    if (activeRules > mode.activeRules) throw new ModeOutdated();
-    return own;
+    return owns;
   }
 
   async entriesOf(players: string[]): Promise<Entry[]> {
@@ -162,10 +159,17 @@ export class LiveBoard implements Readable {
     return this.read(async ({ map }) => {
       if (map.ranges.length === 0) return keys.map(() => null);
       const found = await askRanges(map, keys, (index, inside) =>
-        this.#callAlone(map, index, (shard) => shard.lookUp(inside)),
+        this.#call(map, index, (shard) => shard.lookUp(inside)),
       );
       return found.map((packed, i) => unpackEntries(packed).find(({ key }) => key === keys[i])?.value ?? null);
     });
+  }
+
+  async #ownIn(ledger: number, players: string[]): Promise<(OwnEntry | undefined)[]> {
+    const mode = this.#mode;
+    const { activeRules, owns } = await ledgerAt(this.#platform, mode, ledger).own(mode.id, this.key, players);
+    if (activeRules > mode.activeRules) throw new ModeOutdated();
+    return owns;
   }
 
   async #fetchView(moved?: number): Promise<Stamped<BoardView>> {
@@ -194,26 +198,16 @@ export class LiveBoard implements Readable {
       map,
       asOf,
       stale: view.health !== "sound",
-      slice: (index, query) =>
-        this.#calls.slices.ask(
-          shardName(this.id, map.ranges[index]!.id),
-          query,
-          1 + query.before + query.after,
-          (queries) => this.#call(map, index, (shard) => shard.slices(queries)),
-        ),
-      slices: (index, queries) => this.#callAlone(map, index, (shard) => shard.slices(queries)),
-      positions: (index, keys) => this.#callAlone(map, index, (shard) => shard.positions(keys)),
+      slice: (index, query) => this.#call(map, index, (shard) => shard.slice(query)),
+      slices: (index, queries) => this.#call(map, index, (shard) => shard.slices(queries)),
+      positions: (index, keys) => this.#call(map, index, (shard) => shard.positions(keys)),
     };
   }
 
   async #call<T>(map: RangeMap, index: number, call: (shard: Remote<Shard>) => Promise<T | Moved>): Promise<T> {
     const { id } = map.ranges[index]!;
-    const answer = await call(this.#platform.shard(shardName(this.id, id)));
+    const answer = await this.#platform.deadline(call(this.#platform.shard(shardName(this.id, id))), SHARD.callMs);
     if (answer === "moved") throw new ShardMoved(id);
     return answer;
-  }
-
-  #callAlone<T>(map: RangeMap, index: number, call: (shard: Remote<Shard>) => Promise<T | Moved>): Promise<T> {
-    return this.#platform.deadline(this.#call(map, index, call), SHARD.callMs);
   }
 }

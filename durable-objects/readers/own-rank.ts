@@ -33,14 +33,15 @@ async function neighbourhood(
   const cut = Math.min(around + 1, slice.position);
   let [before, after]: [Entry[], Entry[]] = [found.slice(0, cut), found.slice(cut)];
   const arrived = after[0]?.key === entry.key;
-  const [higher, lower] = await Promise.all([
-    before.length < around ? beyond(source, home, around + 1 - before.length, -1) : [],
-    after.length - Number(arrived) < around ? beyond(source, home, around + 1 - after.length, 1) : [],
-  ]);
-  [before, after] = [
-    [...higher, ...before],
-    [...after, ...lower],
-  ];
+  const [shortAbove, shortBelow] = [before.length < around, after.length - Number(arrived) < around];
+  if (shortAbove || shortBelow) {
+    const [higher, lower] = await Promise.all([
+      shortAbove ? beyond(source, home, around + 1 - before.length, -1) : [],
+      shortBelow ? beyond(source, home, around + 1 - after.length, 1) : [],
+    ]);
+    before = [...higher, ...before];
+    after = [...after, ...lower];
+  }
 
   // The player's own entry goes first, so that it is the one that stays.
   const others = withoutRepeats(rules, [entry, ...before, ...after.slice(Number(arrived))]).slice(1);

@@ -71,7 +71,8 @@ export function objectsOf<T>(namespace: DurableObjectNamespace, env: Env): (name
 function deadline<T>(work: Promise<T>, ms: number): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(`no answer within ${ms} ms`)), ms);
-    work.finally(() => clearTimeout(timer)).then(resolve, reject);
+    const cancel = (): void => clearTimeout(timer);
+    work.then(resolve, reject).then(cancel, cancel);
   });
 }
 

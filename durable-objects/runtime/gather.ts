@@ -3,9 +3,12 @@ import type { Platform } from "./platform.ts";
 
 interface Group<Item, Answer> {
   items: Item[];
+  waiters: PromiseWithResolvers<Answer>[];
   size: number;
-  answers: Promise<Answer[]>;
 }
+
+/** Answers in the order of the items. */
+type Work<Item, Answer> = (items: Item[]) => Answer[] | Promise<Answer[]>;
 
 /** Has requests that arrive within a moment of each other share one piece of work: a call, or a commit. */
 export class Gatherer<Item, Answer> {
@@ -19,30 +22,34 @@ export class Gatherer<Item, Answer> {
     this.#most = most;
   }
 
-  /** The first `work` of a group runs for all its items, and answers in their order. */
-  async add(
-    key: string,
-    item: Item,
-    size: number,
-    work: (items: Item[]) => Answer[] | Promise<Answer[]>,
-  ): Promise<Answer> {
+  /** The first `work` of a group runs for all its items. */
+  add(key: string, item: Item, size: number, work: Work<Item, Answer>): Promise<Answer> {
     const group = this.#open.get(key) ?? this.#start(key, work);
-    const place = group.items.push(item) - 1;
+    // Each request has a promise of its own, since the runtime is slow to let one wait on another's.
+    const waiter = Promise.withResolvers<Answer>();
+    group.items.push(item);
+    group.waiters.push(waiter);
     group.size += size;
     if (group.size >= this.#most) this.#open.delete(key);
-    return (await group.answers)[place]!;
+    return waiter.promise;
   }
 
-  #start(key: string, work: (items: Item[]) => Answer[] | Promise<Answer[]>): Group<Item, Answer> {
-    const items: Item[] = [];
-    const answers = this.#platform.sleep(GATHER.ms).then(() => {
-      if (this.#open.get(key) === group) this.#open.delete(key);
-      return work(items);
-    });
-    // Other requests may be waiting on it, so it must outlive the one that started it.
-    this.#platform.background(answers.catch(() => {}));
-    const group = { items, size: 0, answers };
+  #start(key: string, work: Work<Item, Answer>): Group<Item, Answer> {
+    const group: Group<Item, Answer> = { items: [], waiters: [], size: 0 };
     this.#open.set(key, group);
+    // Other requests may be waiting on it, so it must outlive the one that started it.
+    this.#platform.background(this.#run(key, group, work));
     return group;
+  }
+
+  async #run(key: string, group: Group<Item, Answer>, work: Work<Item, Answer>): Promise<void> {
+    try {
+      await this.#platform.sleep(GATHER.ms);
+      if (this.#open.get(key) === group) this.#open.delete(key);
+      const answers = await work(group.items);
+      group.waiters.forEach(({ resolve }, i) => resolve(answers[i]!));
+    } catch (error) {
+      for (const { reject } of group.waiters) reject(error);
+    }
   }
 }

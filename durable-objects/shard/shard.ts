@@ -73,6 +73,10 @@ export class Shard extends DurableObject<Env> {
     return this.#summary();
   }
 
+  slice(query: SliceQuery): Slice | Moved {
+    return this.#read((entries) => sliceOf(entries, query));
+  }
+
   slices(queries: SliceQuery[]): Slice[] | Moved {
     return this.#read((entries) => queries.map((query) => sliceOf(entries, query)));
   }

@@ -2,7 +2,7 @@ import { windowOf } from "../../durable-objects/readers/boards.ts";
 import { ClosedBoard } from "../../durable-objects/readers/closed-board.ts";
 import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../durable-objects/readers/figures.ts";
 import { type BoardAddress, type LiveBoard, ModeOutdated } from "../../durable-objects/readers/live-board.ts";
-import { playerPage } from "../../durable-objects/readers/own-rank.ts";
+import type { PlayerPage } from "../../durable-objects/readers/own-rank.ts";
 import type { Source } from "../../durable-objects/readers/source.ts";
 import { decodeCursor, topPage } from "../../durable-objects/readers/top.ts";
 import { ledgerAt } from "../../durable-objects/runtime/fan-out.ts";
@@ -120,8 +120,8 @@ export const boardRoutes = [
     reply: [200, replies.Player],
     async handle(call) {
       const { services, params, query } = call;
-      const read = async (): ReturnType<typeof playerPage> =>
-        playerPage((await boardOf(call)).board, params.player_id, query.around, services.platform.now());
+      const read = async (): Promise<PlayerPage | undefined> =>
+        services.ranks.page((await boardOf(call)).board, params.player_id, query.around);
       const page = await read().catch(async (error: unknown) => {
         if (!(error instanceof ModeOutdated)) throw error;
         await services.directory.currentMode(params.mode);
