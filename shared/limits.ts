@@ -113,7 +113,7 @@ export const GATHER = {
   /** How long one of them waits on the others' objects before it reads alone. */
   patienceMs: SECOND,
   /** Rank reads in one isolate that count as a rush. Below it, few would find another to share with. */
-  rushReads: 60,
+  rushReads: 30,
   rushMs: 100,
 } as const;
 
