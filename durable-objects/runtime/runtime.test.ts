@@ -7,7 +7,7 @@ import { callWithRetry, objectsOf } from "./cloudflare.ts";
 import { Database } from "./database.ts";
 import { fanOut } from "./fan-out.ts";
 
-const withStorage = (work) => runInDurableObject(stubOf("shard", "scratch"), (_shard, { storage }) => work(storage));
+const withState = (work) => runInDurableObject(stubOf("shard", "scratch"), (_shard, state) => work(state));
 const CREATE = "CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT)";
 
 test.for([
@@ -46,20 +46,40 @@ test("a fan-out makes few calls at a time, and fails only after all have ended",
 });
 
 test("storage is migrated once as it opens, and refused by older code", () =>
-  withStorage((storage) => {
-    new Database(storage, [CREATE]).create();
+  withState((state) => {
+    new Database(state, [CREATE]).create();
     const migrations = [CREATE, "CREATE TABLE extra (n); INSERT INTO extra VALUES (1)"];
     for (let opens = 0; opens < 2; opens++)
-      expect(new Database(storage, migrations).all("SELECT n FROM extra")).toEqual([[1]]);
-    expect(() => new Database(storage, [CREATE])).toThrow("schema 2");
+      expect(new Database(state, migrations).all("SELECT n FROM extra")).toEqual([[1]]);
+    expect(() => new Database(state, [CREATE])).toThrow("schema 2");
   }));
 
 test("a migration that fails leaves the storage as it was", () =>
-  withStorage((storage) => {
-    new Database(storage, [CREATE]).create();
-    expect(() => new Database(storage, [CREATE, "CREATE TABLE extra (n)", "NOT SQL"])).toThrow("syntax");
-    expect(new Database(storage, [CREATE]).all("SELECT 1 FROM sqlite_master WHERE name = 'extra'")).toEqual([]);
+  withState((state) => {
+    new Database(state, [CREATE]).create();
+    expect(() => new Database(state, [CREATE, "CREATE TABLE extra (n)", "NOT SQL"])).toThrow("syntax");
+    expect(new Database(state, [CREATE]).all("SELECT 1 FROM sqlite_master WHERE name = 'extra'")).toEqual([]);
   }));
+
+test("work that fails after a write resets its object, and the write is gone", async () => {
+  const insert = (db, name) => db.run("INSERT INTO extra VALUES (?)", name);
+  const open = (state) => new Database(state, [`${CREATE}; CREATE TABLE extra (name)`]);
+  const failing = (before) => (state) => {
+    const db = open(state);
+    db.allOrReset(() => {
+      before(db);
+      throw new Error("a bug");
+    });
+  };
+  await withState((state) => {
+    const db = open(state);
+    db.create();
+    db.allOrReset(() => insert(db, "kept"));
+  });
+  await expect(withState(failing(() => {}))).rejects.toThrow(/^a bug/);
+  await expect(withState(failing((db) => insert(db, "half")))).rejects.toThrow("a write failed half way: a bug");
+  expect(await withState((state) => open(state).all("SELECT name FROM extra"))).toEqual([["kept"]]);
+});
 
 test("an alarm whose work keeps failing is armed again every time, with a capped backoff", async () => {
   const time = now();

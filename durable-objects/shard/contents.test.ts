@@ -14,10 +14,10 @@ const TINY = { pageEntries: 8, pageBytes: 2000, cacheBytes: 1500, journalRows: 5
 
 /** `open` gives an empty shard's store and contents, on an object's real SQLite. */
 const inShard = (work) =>
-  runInDurableObject(stubOf("shard", "scratch"), (_shard, { storage }) =>
+  runInDurableObject(stubOf("shard", "scratch"), (_shard, state) =>
     work(async () => {
-      await storage.deleteAll();
-      const store = new ShardStore(storage);
+      await state.storage.deleteAll();
+      const store = new ShardStore(state);
       let contents = store.transaction(() => new Contents(store));
       let version = 0;
       const deliver = (delivery) => store.transaction(() => contents.apply([delivery]));
