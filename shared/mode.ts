@@ -31,6 +31,11 @@ export interface Deployment {
   partitions: number;
 }
 
+/** Without the secrets or settings of a fuller record. */
+export function deploymentOf({ epoch, partitions }: Deployment): Deployment {
+  return { epoch, partitions };
+}
+
 /** The registry's record of a mode. A change makes a new object with the next version. */
 export interface Mode extends Deployment {
   name: string;

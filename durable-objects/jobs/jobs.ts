@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { ARCHIVE, JOB } from "../../shared/limits.ts";
+import { deploymentOf } from "../../shared/mode.ts";
 import { attempt, type Outcome, Problem } from "../../shared/problem.ts";
 import { isoTime } from "../../shared/windows.ts";
 import { compactSome } from "../archive/compaction.ts";
@@ -147,8 +148,11 @@ export class Jobs extends DurableObject<Env> {
     const now = this.#platform.now();
     for (const window of due) this.#runner.close(window);
     if (deployment) {
-      const { epoch, partitions } = deployment;
-      this.#add(this.#platform.random(8), { kind: "compact", memo: { deployment: { epoch, partitions } } }, "compact");
+      this.#add(
+        this.#platform.random(8),
+        { kind: "compact", memo: { deployment: deploymentOf(deployment) } },
+        "compact",
+      );
       this.#store.deleteEndedBefore(now - JOB.keepMs);
       schedule.compactAt = now + ARCHIVE.compactMs;
     }

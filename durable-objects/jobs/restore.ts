@@ -2,7 +2,7 @@
 // may have any number of ledgers. Callers get 503 until the boards are whole.
 import { partitionOf } from "../../shared/board-id.ts";
 import type { LogEvent } from "../../shared/events.ts";
-import { type Deployment, type Mode, refOf } from "../../shared/mode.ts";
+import { type Deployment, deploymentOf, type Mode, refOf } from "../../shared/mode.ts";
 import { Problem, unwrap } from "../../shared/problem.ts";
 import { expiryOf } from "../../shared/score.ts";
 import { listPaths, readJson } from "../archive/bucket.ts";
@@ -108,7 +108,7 @@ export const restore: JobKind<RestoreMemo> = {
         await platform.registry.beginRestore(await savedDeployment(platform.bucket)),
       );
       Object.assign(memo, {
-        deployment: { epoch: deployment.epoch, partitions: deployment.partitions },
+        deployment: deploymentOf(deployment),
         keysUsable,
         now: platform.now(),
       });

@@ -29,6 +29,10 @@ export function checkPartitions(recorded: number | undefined, configured: number
   throw new Problem(503, "misconfigured", detail, 60);
 }
 
+export function notEmpty(): Problem {
+  return new Problem(409, "not_empty", "only an empty deployment can be restored");
+}
+
 export function restoring(): Problem {
   return new Problem(503, "restoring", "a restore is rebuilding this deployment", 10);
 }
@@ -249,8 +253,7 @@ export class Registry extends DurableObject<Env> {
     return attempt(() => {
       const master = openMaster(saved, this.#platform.adminKey ?? "");
       const existing = this.#store.deployment();
-      if (existing && !existing.restoring)
-        throw new Problem(409, "not_empty", "only an empty deployment can be restored");
+      if (existing && !existing.restoring) throw notEmpty();
       const deployment =
         existing ?? this.#create({ salt: saved.salt, master: master ?? this.#platform.random(32), restoring: true });
       return { deployment, keysUsable: master !== undefined };

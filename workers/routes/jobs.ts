@@ -2,9 +2,9 @@ import type { JobRequest } from "../../durable-objects/jobs/kinds.ts";
 import { checkOpen } from "../../durable-objects/jobs/rebuild.ts";
 import { savedDeployment } from "../../durable-objects/jobs/restore.ts";
 import { windowOf } from "../../durable-objects/readers/boards.ts";
-import { checkPartitions } from "../../durable-objects/registry/registry.ts";
+import { checkPartitions, notEmpty } from "../../durable-objects/registry/registry.ts";
 import { mergeSettings } from "../../shared/mode-changes.ts";
-import type { Deployment } from "../../shared/mode.ts";
+import { deploymentOf } from "../../shared/mode.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import { ReplayBody } from "../../shared/schemas/mode.ts";
 import { BoardQuery, JobListQuery } from "../../shared/schemas/queries.ts";
@@ -18,11 +18,6 @@ async function start({ platform }: Services, request: JobRequest): Promise<Respo
   const id = platform.random(8);
   unwrap(await platform.jobs.start(id, request));
   return json({ job_id: id }, 202, { location: `/v1/jobs/${id}` });
-}
-
-/** Without the secrets that the full record holds. */
-function bare({ epoch, partitions }: Deployment): Deployment {
-  return { epoch, partitions };
 }
 
 function boardJob(kind: "rebuild" | "verify", summary: string): Route {
@@ -85,7 +80,7 @@ export const jobRoutes = [
       return start(services, {
         kind: "delete_mode",
         mode: mode.name,
-        memo: { modeId: mode.id, deployment: bare(mode) },
+        memo: { modeId: mode.id, deployment: deploymentOf(mode) },
       });
     },
   }),
@@ -96,7 +91,7 @@ export const jobRoutes = [
     who: OPERATOR,
     reply: [202, replies.JobStarted],
     async handle({ services, params }) {
-      const deployment = bare(await services.directory.ensureDeployment());
+      const deployment = deploymentOf(await services.directory.ensureDeployment());
       return start(services, { kind: "erase", memo: { player: params.player_id, deployment } });
     },
   }),
@@ -107,7 +102,10 @@ export const jobRoutes = [
     who: OPERATOR,
     reply: [202, replies.JobStarted],
     handle: async ({ services }) =>
-      start(services, { kind: "compact", memo: { deployment: bare(await services.directory.ensureDeployment()) } }),
+      start(services, {
+        kind: "compact",
+        memo: { deployment: deploymentOf(await services.directory.ensureDeployment()) },
+      }),
   }),
   route({
     method: "POST",
@@ -118,7 +116,7 @@ export const jobRoutes = [
     async handle({ services }) {
       const { registry, bucket, partitions } = services.platform;
       checkPartitions(undefined, partitions);
-      if (await registry.deployment()) throw new Problem(409, "not_empty", "only an empty deployment can be restored");
+      if (await registry.deployment()) throw notEmpty();
       await savedDeployment(bucket);
       return start(services, { kind: "restore", memo: {} });
     },
