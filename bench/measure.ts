@@ -1,6 +1,5 @@
 // The order of a run. One system works at a time, and each row leaves all of them idle.
 import type { Counts } from "./capacity/counts.ts";
-import { storeScores } from "./load/http.ts";
 import { Progress } from "./progress.ts";
 import { formatNumber, type Results } from "./report.ts";
 import { catchUp, type Context } from "./rows/context.ts";
@@ -16,7 +15,7 @@ import { note, requireProgram, scratch } from "./support.ts";
 import { startRedis } from "./systems/redis.ts";
 import { RostrumSystem } from "./systems/rostrum.ts";
 import { startFloor } from "./systems/runtime.ts";
-import { BATCH_SCORES, type Plan, Workload } from "./workload.ts";
+import { type Plan, Workload } from "./workload.ts";
 
 const WRK_ROWS = ["top", "rank", "submit", "ingest"] as const;
 const LATENCY_ROWS = ["top_p99_ms", "rank_p99_ms", "fresh_p99_ms"] as const;
@@ -30,9 +29,6 @@ export const DEFAULT_ROWS = [
 ] as const;
 export const ROWS = [...DEFAULT_ROWS, "viewers", "rebuild"] as const;
 export type Row = (typeof ROWS)[number];
-
-/** Play before the first row, so that a kept server is as warm as one that has just been loaded. */
-const WARM_UP_SCORES = 10 * BATCH_SCORES;
 
 export interface Settings {
   only: readonly Row[];
@@ -93,12 +89,7 @@ export class Measurement {
     await using floor =
       !skipPeers && this.#wants("top", "rank", "submit", ...LATENCY_ROWS) ? await startFloor() : undefined;
     const context = { ...this.#base, rostrum, redis, floor };
-    const wasKept = progress.saved.rostrum > 0;
     this.#record(await catchUp(context));
-    if (wasKept) {
-      await storeScores(rostrum, workload, ...progress.take(WARM_UP_SCORES));
-      await catchUp(context);
-    }
     // First, because in a burst it is what meets the empty board, and what fills it for the other rows.
     if (this.#wants("ingest", "rebuild") || progress.saved.sent === workload.firstCounted)
       this.#record(await measureWrites(context, "ingest"));

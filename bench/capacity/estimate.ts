@@ -1,7 +1,9 @@
 import { sum } from "../../shared/collections.ts";
+import { MODE, SHARD } from "../../shared/limits.ts";
+import { coalesced } from "./chance.ts";
 import { type Counts, total } from "./counts.ts";
 import type { Game } from "./games.ts";
-import { callsOf, coalesced, type Fleet, fleetFor, ledgerBytes, type Traffic, trafficOf } from "./traffic.ts";
+import { callsOf, type Fleet, fleetFor, ledgerBytes, type Traffic, trafficOf } from "./traffic.ts";
 
 /** Cloudflare's soft limit for one object, a second, and its storage. */
 export const OBJECT_LIMIT = { requests: 1000, bytes: 10e9 };
@@ -10,6 +12,11 @@ const MILLION = 1e6;
 const GIGABYTE = 1e9;
 /** An object stays in memory this long after a call. Billing it for all of that time is an upper bound. */
 const AWAKE_MS = 10_000;
+
+/** An outbox row is inserted, and later deleted. */
+const ROWS_PER_COMMIT = 2;
+/** So is a journal row, and a full journal has every page of the shard written. */
+const ROWS_PER_SAVE = 2 + MODE.defaultShardEntries / SHARD.pageEntries / SHARD.journalRows;
 
 /** Dollars on the Paid plan, as Cloudflare's documentation gave them in December 2026. */
 const PRICE = {
@@ -72,17 +79,18 @@ function loadsOf({ boards }: Game, { ledgers, shardsPerBoard, hubs }: Fleet, pea
 }
 
 /** A score is priced as a regular player's, who has more of them than fit in one row. */
-function rowsWritten({ scores, ledger, shard, coordinator, hub }: Traffic, counts: Counts): number {
-  const { single, batched, veteran, veteranExpiry } = counts;
-  const perScore = total(veteran, "rows_written.ledger") + total(veteranExpiry, "rows_written");
-  const perCommit = Math.max(0, total(single, "rows_written.ledger") - total(batched, "rows_written.ledger"));
-  const perCall = (kind: string, method: string): number =>
-    total(single, `rows_written.${kind}`) / total(single, `calls.${kind}.${method}`);
+function rowsWritten({ scores, stored, ledger, shard, coordinator, hub }: Traffic, counts: Counts): number {
+  const { batched, veteran, veteranExpiry } = counts;
+  const checkpoints = total(batched, "rows_written.shard");
+  const perScore = total(veteran, "rows_written.ledger") + total(veteranExpiry, "rows_written") + checkpoints;
   return (
     scores * perScore +
-    ledger.submit * perCommit +
-    shard.apply * perCall("shard", "apply") +
-    coordinator.report * perCall("coordinator", "report") +
+    ledger.submit * ROWS_PER_COMMIT +
+    (stored.saves + shard.sample) * ROWS_PER_SAVE +
+    stored.reports +
+    // A sample is stored, and an alarm is set.
+    shard.sample +
+    coordinator.alarm +
     hub.alarm
   );
 }

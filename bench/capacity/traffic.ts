@@ -1,8 +1,10 @@
 // What a game asks of each kind of object, a second. What one score or one read costs is measured. What is shared
 // between them (messages, a consumer's calls, cache refills) is computed from the design's limits, because it
 // does not grow in step with the rate. Players are taken to be spread evenly over ledgers and shards.
-import { BOARD, CACHE, DAY, LEDGER, LIVE, MODE, PLATFORM, SECOND } from "../../shared/limits.ts";
+import { BOARD, CACHE, DAY, LEDGER, LIVE, MODE, SECOND } from "../../shared/limits.ts";
+import { binsHit, coalesced } from "./chance.ts";
 import { type Counts, total } from "./counts.ts";
+import { deliveryOf } from "./delivery.ts";
 import type { Game } from "./games.ts";
 
 /** What a ledger is sized for: half of an object's limits. */
@@ -26,21 +28,13 @@ export interface Traffic {
   requests: number;
   messages: number;
   segments: number;
-  ledger: { submit: number; entry: number; confirm: number; alarm: number };
+  /** Shards' journal rows, and coordinators' maps. */
+  stored: { saves: number; reports: number };
+  ledger: { submit: number; own: number; confirm: number; alarm: number };
   shard: { apply: number; rank: number; top: number; sample: number };
   coordinator: { report: number; view: number; alarm: number };
   registry: { settings: number };
   hub: { alarm: number };
-}
-
-/** How many of `bins` are expected to get at least one of `balls`. */
-export function binsHit(balls: number, bins: number): number {
-  return balls <= 1 ? balls : bins * (1 - (1 - 1 / bins) ** balls);
-}
-
-/** How often work runs if each event asks for it and it runs at most once in each `ms`. */
-export function coalesced(events: number, ms: number): number {
-  return (1 - Math.exp((-events * ms) / SECOND)) / (ms / SECOND);
 }
 
 /**
@@ -61,12 +55,6 @@ export function ledgerBytes(game: Game): number {
   );
 }
 
-/** The least time between one ledger's messages: ledgers share half of the Queue's rate, on common ticks. */
-export function sendIntervalMs(ledgers: number): number {
-  const paced = (ledgers * SECOND) / (PLATFORM.queueMessagesPerSecond / 2);
-  return Math.ceil(paced / LEDGER.sendIntervalMs) * LEDGER.sendIntervalMs;
-}
-
 /** At `share` of the peak. */
 export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: number): Traffic {
   const { ledgers, shardsPerBoard } = fleet;
@@ -77,13 +65,10 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
   const submit = posts * binsHit(game.scoresPerRequest, ledgers);
   const eachLedger = (ms: number): number => ledgers * coalesced(submit / ledgers, ms);
 
-  const interval = sendIntervalMs(ledgers);
   const bytes = (scores * total(counts.batched, "queue.bytes") * boards) / counts.boards;
-  const messages = Math.max(eachLedger(interval), bytes / LEDGER.batchBytes);
-  // A consumer can regroup only the messages of one tick.
-  const invocations = Math.max(messages / game.consumerBatch, coalesced(messages, interval));
-  // A score deletes one key and puts another, at worst in different shards.
-  const shardsHit = invocations === 0 ? 0 : binsHit((2 * scores) / invocations, shardsPerBoard);
+  const flow = { scores, submits: submit, bytes, ledgers, shards: shardsPerBoard, consumerBatch: game.consumerBatch };
+  const { messages, invocations, storedReports, applies, saves } = deliveryOf(flow);
+  const shardsHit = invocations === 0 ? 0 : applies / invocations;
   const samplings = coalesced(invocations, BOARD.sampleDelayMs);
   // A quiet board samples every shard that changed, and a busy one only those that have drifted.
   const drifted = (2 * scores) / (game.players * BOARD.histogramDrift);
@@ -103,14 +88,15 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
     requests: posts + reads,
     messages,
     segments: eachLedger(LEDGER.segmentMs),
+    stored: { saves: boards * saves, reports: boards * storedReports },
     ledger: {
       submit,
-      entry: ranks * total(counts.rank, "calls.ledger"),
+      own: ranks * total(counts.rank, "calls.ledger"),
       confirm: messages,
       alarm: eachLedger(LEDGER.resendMs) + eachLedger(LEDGER.segmentMs),
     },
     shard: {
-      apply: boards * invocations * shardsHit,
+      apply: boards * applies,
       rank: ranks * total(counts.rank, "calls.shard"),
       top: topRefills + liveRefills,
       sample: boards * samples,

@@ -1,7 +1,7 @@
 // The rows that wrk drives flat out. A shared machine's speed can halve from one minute to the next, so the
 // systems take turns, and each figure is all of a system's successes over all of its time.
 import { sum } from "../../shared/collections.ts";
-import { BATCH_PATH, SCORE_PATH } from "../load/http.ts";
+import { BATCH_PATH, SCORE_PATH, storeScores } from "../load/http.ts";
 import { pathsFile, type Run, runReads, runWrites, type SignedFile, signedFile } from "../load/wrk.ts";
 import type { Figures, Results } from "../report.ts";
 import { note, secondsSince } from "../support.ts";
@@ -12,6 +12,8 @@ import { catchUp, type Context, profiled } from "./context.ts";
 const WARM_UP_SECONDS = 4;
 /** A rank's warm-up is that long for each this many players, so that shards load most of their pages. */
 const WARM_UP_PLAYERS = 1_000_000;
+/** Of the players, who score just before each turn of writes. Shards have slept since the last, and must load their pages. */
+const WARM_UP_SHARE = 0.01;
 /** Reads take turns of a second. A turn of writes is long enough to pay for its own log and checkpoints. */
 const TURNS = 3;
 /** More than a run reads, so that no system gains from seeing a player twice. */
@@ -73,6 +75,9 @@ export async function measureWrites(context: Context, row: "submit" | "ingest"):
 async function writeTurn(context: Context, row: "submit" | "ingest"): Promise<Turn[]> {
   const { workload, progress, seconds, rostrum, redis, floor } = context;
   const size = row === "ingest" ? BATCH_SCORES : 1;
+  // A burst is about the cold start.
+  const { players, scenario } = workload.plan;
+  const warmUp = progress.take(scenario === "burst" ? 0 : Math.ceil(players * WARM_UP_SHARE));
   const [from, limit] = progress.take(seconds * SIGNED_PER_SECOND[row]);
   const signed = (requests: number): SignedFile =>
     row === "ingest"
@@ -83,6 +88,8 @@ async function writeTurn(context: Context, row: "submit" | "ingest"): Promise<Tu
 
   const requests = signed((limit - from) / size);
   await rostrum.cacheFiles();
+  await storeScores(rostrum, workload, ...warmUp);
+  await rostrum.delivered();
   const run = await profiled(context, row, async () => {
     const posted = await runWrites(rostrum.url, requests, seconds);
     const lastReply = performance.now();
@@ -97,6 +104,7 @@ async function writeTurn(context: Context, row: "submit" | "ingest"): Promise<Tu
 
   if (floor && row === "submit") turns.push(["floor", await runWrites(floor.url, requests, seconds)]);
   if (redis) {
+    await storeScores(redis, workload, ...warmUp);
     const same = await runWrites(redis.url, signed(run.issued), PEER_LIMIT_SECONDS);
     progress.update({ redis: storedAfter(same) });
     turns.push(["redis", same]);

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { binsHit, coalesced } from "../../bench/capacity/chance.ts";
 import { type Counts, loadCounts, total } from "../../bench/capacity/counts.ts";
 import { estimate, MONTH_SECONDS } from "../../bench/capacity/estimate.ts";
 import { ASSUMED, fromDailyPlayers, type Game, GAMES } from "../../bench/capacity/games.ts";
-import { binsHit, coalesced, fleetFor, refills, trafficOf } from "../../bench/capacity/traffic.ts";
+import { fleetFor, refills, trafficOf } from "../../bench/capacity/traffic.ts";
 import { LEDGER, PLATFORM } from "../../shared/limits.ts";
 
 /** Round figures, so that the expected values can be worked out by hand. */
@@ -10,19 +11,13 @@ const counts: Counts = {
   players: 1000,
   boards: 3,
   batched: { "rows_written.ledger": 1, "queue.bytes": 200 },
-  single: {
-    "rows_written.ledger": 3,
-    "rows_written.shard": 1,
-    "calls.shard.apply": 0.5,
-    "rows_written.coordinator": 0.1,
-    "calls.coordinator.report": 0.1,
-  },
+  single: {},
   first: {},
   expiry: {},
   veteran: { "rows_written.ledger": 2 },
   veteranExpiry: { "rows_written.ledger": 2 },
   top: {},
-  rank: { "calls.ledger.entry": 1, "calls.shard.slice": 1 },
+  rank: { "calls.ledger.own": 1, "calls.shard.slice": 1 },
 };
 const game: Game = { ...ASSUMED, players: 1000, peakScores: 0, peakReads: 0, averageShare: 1 };
 
@@ -70,10 +65,30 @@ describe("the capacity model", () => {
   test("bills a month of requests and rows at the average rate", () => {
     const playing = { ...game, peakScores: 200, peakReads: 100, averageShare: 0.5 };
     expect(charge(playing, "Worker requests").dollars).toBeCloseTo(116.64);
-    const { shard, coordinator } = trafficOf(playing, fleetFor(playing, counts), counts, 0.5);
-    // Each score: 2 rows, 2 at expiry and 2 for its commit. Each apply: 2. Each report: 1.
-    const rows = 100 * 6 + 2 * shard.apply + coordinator.report;
+    const { stored, shard, coordinator } = trafficOf(playing, fleetFor(playing, counts), counts, 0.5);
+    // Each score: 2 rows, 2 at expiry and 2 for its commit. Each save: 2.5. A sample is a save and a row.
+    const rows = 100 * 6 + 2.5 * stored.saves + 3.5 * shard.sample + stored.reports + coordinator.alarm;
     expect(charge(playing, "rows written").dollars).toBeCloseTo((rows * MONTH_SECONDS) / 1e6);
+  });
+
+  test("comes near the messages and shard calls that were counted for single scores", () => {
+    const stored = loadCounts();
+    // The local Queue hands over a tick's messages together.
+    const measured = { ...game, players: stored.players, peakScores: 500, consumerBatch: 100 };
+    const { messages, shard } = trafficOf(measured, fleetFor(measured, stored), stored, 1);
+    for (const [computed, counter] of [
+      [messages, "queue.messages"],
+      [shard.apply, "calls.shard.apply"],
+    ]) {
+      const ratio = computed / 500 / total(stored.single, counter);
+      expect(ratio, counter).toBeGreaterThan(0.67);
+      expect(ratio, counter).toBeLessThan(1.5);
+    }
+  });
+
+  test("has a busy board's shards save far less often than they are called", () => {
+    const { stored, shard } = trafficOf(GAMES.huge, fleetFor(GAMES.huge, counts), counts, 1);
+    expect(stored.saves).toBeLessThan(shard.apply / 10);
   });
 
   test("bills an idle game for storage alone", () => {

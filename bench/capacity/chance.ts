@@ -1,0 +1,11 @@
+import { SECOND } from "../../shared/limits.ts";
+
+/** How many of `bins` are expected to get at least one of `balls`. */
+export function binsHit(balls: number, bins: number): number {
+  return balls <= 1 ? balls : bins * (1 - (1 - 1 / bins) ** balls);
+}
+
+/** How often work runs if each event asks for it and it runs at most once in each `ms`. */
+export function coalesced(events: number, ms: number): number {
+  return (1 - Math.exp((-events * ms) / SECOND)) / (ms / SECOND);
+}
