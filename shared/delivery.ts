@@ -1,9 +1,9 @@
-// The delivery rule. A ledger numbers its commits, and a batch says what each of its keys is as of
-// the batch's last commit: its version. A key belongs to one ledger. A shard lets a change through
+// The delivery rule. A ledger numbers its commits, and a delivery says what each of its keys is as
+// of one commit: its version. A key belongs to one ledger. A shard lets a change through
 // only if its version is above
 //   - the highest watermark seen from that ledger: everything up to there is already applied, and
-//   - the version of every batch that has touched the same key.
-// So each key ends at its newest state, whatever is repeated or reordered. A batch at or below the
+//   - the version of every delivery that has touched the same key.
+// So each key ends at its newest state, whatever is repeated or reordered. A delivery at or below the
 // watermark can refuse nothing that the watermark does not, and is forgotten.
 import type { Bytes } from "./bytes.ts";
 import { ensure } from "./collections.ts";

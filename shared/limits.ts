@@ -108,10 +108,12 @@ export const GATHER = {
   ms: 0,
   /** Scores past which a ledger's transaction takes in no further call. */
   scores: 1000,
-  /** Rank reads that share their calls. With the most neighbours and metadata, they hold about 10 MB. */
-  reads: 32,
-  /** How long one of them waits on the others' objects before it reads alone. */
-  patienceMs: SECOND,
+  /** Entries asked for past which shared rank reads take in no other: 32 reads of the default size. */
+  entries: 704,
+  /** The least that a read counts as, since it also brings a career. */
+  leastEntries: 22,
+  /** How long they wait for one another's ledgers before each goes on to its shard. */
+  patienceMs: 50,
   /** Rank reads in one isolate that count as a rush. Below it, few would find another to share with. */
   rushReads: 30,
   rushMs: 100,
@@ -126,7 +128,7 @@ export const LEDGER = {
   batchBytes: 60_000,
   /** Events in one outbox row. */
   commitEventBytes: 256 * KIB,
-  /** Messages past the watermark. Also bounds the delivery records that a shard keeps. */
+  /** Batches past the watermark. Previews stop with them, so it also bounds the delivery records that a shard keeps. */
   batchesInFlight: 8,
   /** Under load, changes wait this long to share a message and the shard calls that it causes. */
   sendIntervalMs: 100,

@@ -1,23 +1,37 @@
 import { batched } from "../durable-objects/readers/batched.ts";
 import type { ClosedBoard } from "../durable-objects/readers/closed-board.ts";
 import { LiveBoard } from "../durable-objects/readers/live-board.ts";
-import { pageAround, type PlayerPage, playerPage } from "../durable-objects/readers/own-rank.ts";
+import { type PlayerBoard, type PlayerPage, playerPage } from "../durable-objects/readers/own-rank.ts";
+import type { Source } from "../durable-objects/readers/source.ts";
 import { Gatherer } from "../durable-objects/runtime/gather.ts";
 import type { Platform } from "../durable-objects/runtime/platform.ts";
-import { GATHER } from "../shared/limits.ts";
+import { ensure } from "../shared/collections.ts";
+import { GATHER, SHARD } from "../shared/limits.ts";
+import type { RangeMap } from "../shared/range-map.ts";
 
 interface Wanted {
   player: string;
   around: number;
 }
 
-/** One call to each ledger concerned, and then one to each shard. */
-async function readTogether(board: LiveBoard, wanted: Wanted[]): Promise<(PlayerPage | undefined)[]> {
-  const owns = await board.ownOfEach(wanted.map(({ player }) => player));
-  return board.read((source) => {
-    const together = batched(source);
-    return Promise.all(owns.map(async (own, i) => own && pageAround(together, board.ranking, own, wanted[i]!.around)));
-  });
+/** One call to each ledger concerned, and then one to each shard. Each read still fails or degrades on its own. */
+async function readTogether(
+  platform: Platform,
+  board: LiveBoard,
+  wanted: Wanted[],
+): Promise<Promise<PlayerPage | undefined>[]> {
+  const owns = board.ownOfEach(wanted.map(({ player }) => player));
+  // Only reads that go on in the same turn can share a shard's call.
+  await platform.deadline(Promise.allSettled(owns.values()), GATHER.patienceMs).catch(() => {});
+  const sources = new Map<RangeMap, Source>();
+  const shared: PlayerBoard = {
+    ranking: board.ranking,
+    own: (player) => owns.get(player)!,
+    read: (read) => board.read((source) => read(ensure(sources, source.map, () => batched(source)))),
+    histogram: () => board.histogram(),
+  };
+  const now = platform.now();
+  return wanted.map(({ player, around }) => playerPage(shared, player, around, now));
 }
 
 /**
@@ -34,19 +48,20 @@ export class RankReads {
 
   constructor(platform: Platform) {
     this.#platform = platform;
-    this.#gatherer = new Gatherer(platform, GATHER.reads);
+    this.#gatherer = new Gatherer(platform, GATHER.entries);
   }
 
   /** Undefined if the player has no standing. */
   page(board: LiveBoard | ClosedBoard, player: string, around: number): Promise<PlayerPage | undefined> {
-    const now = this.#platform.now();
-    const alone = (): Promise<PlayerPage | undefined> => playerPage(board, player, around, now);
-    if (!(board instanceof LiveBoard) || !this.#isRush(now)) return alone();
-    const shared = this.#gatherer.add(`${board.id}#${board.version}`, { player, around }, 1, (wanted) =>
-      readTogether(board, wanted),
+    const platform = this.#platform;
+    const now = platform.now();
+    if (!(board instanceof LiveBoard) || !this.#isRush(now)) return playerPage(board, player, around, now);
+    const entries = Math.max(GATHER.leastEntries, 2 * around + 2);
+    const page = this.#gatherer.add(`${board.id}#${board.version}`, { player, around }, entries, (wanted) =>
+      readTogether(platform, board, wanted),
     );
-    // An object that is down must fail only the reads that need it.
-    return this.#platform.deadline(shared, GATHER.patienceMs).catch(alone);
+    // The runtime ends a request that waits on nothing of its own. This is past a shard's and a coordinator's deadlines.
+    return platform.deadline(page, 3 * SHARD.callMs);
   }
 
   #isRush(now: number): boolean {

@@ -5,6 +5,7 @@ import { runsOf } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 import { playerOf } from "../../shared/sort-key.ts";
+import type { ShardRecord } from "../coordinator/layout.ts";
 import { batched } from "../readers/batched.ts";
 import { Boards } from "../readers/boards.ts";
 import { ClosedBoard } from "../readers/closed-board.ts";
@@ -37,8 +38,9 @@ export interface OwnView {
 function signatureOf({ mode }: BoardAddress, board: LiveBoard | ClosedBoard, { map, stale, asOf }: Source): string {
   // An erasure changes a closed board without a new revision, so every so often it counts as changed.
   if (board instanceof ClosedBoard) return `${mode.version} ${board.revision} ${Math.floor(asOf / LIVE.recheckMs)}`;
-  const shards = map.ranges as readonly { id: number; version?: number }[];
-  return `${mode.version} ${stale} ${shards.map(({ id, version }) => `${id}:${version}`).join()}`;
+  // A version alone can come twice, if a reset takes previews back.
+  const shards = map.ranges as readonly ShardRecord[];
+  return `${mode.version} ${stale} ${shards.map(({ id, saves, version }) => `${id}:${saves}:${version}`).join()}`;
 }
 
 /** As against an outage: the mode no longer has this window or segment. */

@@ -53,6 +53,7 @@ export class Account {
   /** Windows that are closing keep the name that they have. */
   rename(name: string): void {
     const { mode, career } = this;
+    if (name === career.name) return;
     if (mode.closing.length > 0 && !mode.restoring)
       career.extras.closingNames = mode.closing.map((window) => [window, nameIn(window, career)]);
     career.name = name;

@@ -75,9 +75,9 @@ export class LedgerBase extends DurableObject<Env> {
    * Runs `work` with the modes at their named versions or newer. Nothing is awaited between
    * reading them and the work, so a fence that a job has put up is always seen.
    */
-  protected async withModes<T>(refs: ModeRef[], work: (engine: Engine, modes: Mode[]) => T): Promise<Awaited<T>> {
+  protected async withModes<T>(refs: ModeRef[], work: (engine: Engine, modes: Mode[]) => T): Promise<T> {
     const engine = await this.openWith(refs);
-    return await work(
+    return work(
       engine,
       refs.map((ref) => engine.stores.modes.atLeast(ref)),
     );
@@ -94,7 +94,7 @@ export class LedgerBase extends DurableObject<Env> {
     return engine;
   }
 
-  protected withMode<T>(ref: ModeRef, work: (engine: Engine, mode: Mode) => T): Promise<Awaited<T>> {
+  protected withMode<T>(ref: ModeRef, work: (engine: Engine, mode: Mode) => T): Promise<T> {
     return this.withModes([ref], (engine, [mode]) => work(engine, mode!));
   }
 

@@ -117,6 +117,7 @@ test("a batch of several commits that return to one key leaves that key on the b
 });
 
 test("the watermark stops at the first unconfirmed batch, and few batches are in flight", async () => {
+  withLimits(LEDGER, { previewBytes: 0 });
   await makeMode("arena");
   const { held } = holdQueue();
   const players = idsInLedger(0, LEDGER.batchesInFlight + 3);
@@ -131,6 +132,16 @@ test("the watermark stops at the first unconfirmed batch, and few batches are in
   await deliver(first, third);
   await until(() => distinct().length > LEDGER.batchesInFlight);
   expect(held.at(-1).watermark).toBe(second.first - 1);
+});
+
+test("a watermark that a job has been told of outlasts a reset, so an erased id cannot be sent again", async () => {
+  await makeMode("arena");
+  await ok("POST", "/v1/scores?wait=true", scoreOf("arena", "ana", 1));
+  const ledger = platform.ledger(calls.find(({ method }) => method === "submit").name);
+  expect((await ledger.position()).watermark).toBe(1);
+  holdQueue();
+  await abortAll();
+  expect((await ledger.position()).watermark).toBe(1);
 });
 
 test("a batch from an earlier epoch neither confirms nor changes anything in the next", async () => {

@@ -122,14 +122,20 @@ export class Engine {
   /** As whenShown, but until the boards have stored it. */
   whenDelivered(mark: number, prefixes: string[], ms: number): Promise<boolean> {
     this.#hurry();
-    const isSent = (): boolean => this.outbox.pending.every(({ since, changes }) => changes === 0 || since > mark);
-    return this.#when(() => isSent() && !this.#parking.holds(mark, prefixes), ms);
+    const isConfirmed = (): boolean => this.outbox.pending.every(({ since, changes }) => changes === 0 || since > mark);
+    return this.#when(() => isConfirmed() && !this.#parking.holds(mark, prefixes), ms);
+  }
+
+  /** Costs a row, so it is otherwise left to the alarm. */
+  storeWatermark(): number {
+    this.#commits.advance({ watermark: this.outbox.watermark });
+    return this.outbox.watermark;
   }
 
   /** Writes a segment if needed, and says whether every commit up to `commit` is in R2. */
   async archive(commit: number): Promise<boolean> {
     if (this.#commits.cursors.archived < commit) await this.#log.write();
-    this.#tidy();
+    this.storeWatermark();
     return this.#commits.cursors.archived >= commit && !this.#log.hasStrayPut;
   }
 
@@ -155,7 +161,7 @@ export class Engine {
     this.outbox.resend();
     this.#send();
     if (this.#log.due <= this.#platform.now()) await this.#log.write();
-    this.#tidy();
+    this.storeWatermark();
     this.#db.set("counters", this.counters);
   }
 
@@ -249,9 +255,5 @@ export class Engine {
     this.#log.noteCommit(eventBytes);
     this.demotions.add(draft.demoted, commits.at(-1)!.id);
     return result;
-  }
-
-  #tidy(): void {
-    this.#commits.advance({ watermark: this.outbox.watermark });
   }
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { abortAll, calls, get, makeMode, platform, submitAll, until } from "../../test/workerd/harness.ts";
-import { expectBoard, ladder, makeArena } from "../../test/workerd/support/boards.ts";
+import { GATHER } from "../../shared/limits.ts";
+import { abortAll, calls, get, makeMode, platform, settle, submitAll, until } from "../../test/workerd/harness.ts";
+import { expectBoard, ladder, makeArena, withLimits } from "../../test/workerd/support/boards.ts";
 
 test("by default players spread over 16 ledgers, and a batch calls each once", async () => {
   await makeArena(ladder(640));
@@ -9,6 +10,35 @@ test("by default players spread over 16 ledgers, and a batch calls each once", a
   expect(Math.min(...sizes)).toBeGreaterThan(20);
   await abortAll();
   await expectBoard(ladder(640));
+});
+
+test("scores that reach a ledger together share a commit, and each gets its own answer", async () => {
+  await makeArena([["ana", 1]], { operator: "sum" });
+  const [{ name, args }] = calls.filter(({ method }) => method === "submit");
+  const [[group]] = args;
+  const post = (match, score, mode = group.mode) =>
+    platform.ledger(name).submit([{ ...group, mode, submissions: [{ player: "ana", match, score }] }], "none");
+  const commit = async () => (await platform.ledger(name).position()).commit;
+  const before = await commit();
+  withLimits(GATHER, { ms: 1000 });
+  const answers = await Promise.all([
+    post("a", 10),
+    post("a", 10),
+    post("a", 11),
+    post("b", 5, { id: "gone", version: 1 }),
+    post("c", 100),
+  ]);
+  const outcomes = answers.map((answer) => answer.value?.groups[0].results[0] ?? answer);
+  expect(outcomes.map(({ value, refusal }) => refusal?.code ?? value.duplicate)).toEqual([
+    false,
+    true,
+    "match_conflict",
+    "mode_gone",
+    false,
+  ]);
+  expect(await commit()).toBe(before + 1);
+  await settle();
+  await expectBoard([["ana", 111]]);
 });
 
 test("the status counts what is not yet in the bucket, until it is", async () => {

@@ -18,6 +18,7 @@ import { activeSpan, currentState, entriesOn, finalPlayers, type Recount, recoun
 export interface Position {
   mark: number;
   commit: number;
+  /** Stored, so no commit up to it can be sent again under a later version. */
   watermark: number;
 }
 
@@ -45,7 +46,7 @@ export class LedgerMaintenance extends LedgerBase {
   position(): Position {
     const { engine } = this;
     if (!engine) return { mark: 0, commit: 0, watermark: 0 };
-    return { mark: engine.mark(), commit: engine.outbox.nextId - 1, watermark: engine.outbox.watermark };
+    return { mark: engine.mark(), commit: engine.outbox.nextId - 1, watermark: engine.storeWatermark() };
   }
 
   /** Whether everything accepted by `mark` is stored by the boards whose addresses have one of the prefixes. */

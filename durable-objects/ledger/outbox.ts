@@ -3,8 +3,8 @@
 // own: after a reset, everything past the stored watermark is simply cut and sent again.
 //
 // A steady trickle would cost each shard a write for every few changes. So small runs first go as
-// previews, which shards only hold in memory, and then together in a batch. A preview is never
-// sent again and confirms nothing: losing one, or the shard that holds it, only delays its changes.
+// previews, which shards only hold in memory, and then together in a batch, each as of its own last
+// commit. A preview is never sent again and confirms nothing: losing one only delays its changes.
 import { parseBoardId } from "../../shared/board-id.ts";
 import { sum } from "../../shared/collections.ts";
 import { LEDGER, PLATFORM, SECOND } from "../../shared/limits.ts";

@@ -35,6 +35,9 @@ export type ScoreCursor = [endedAt: number, match: string];
 type CareerRow = [player: string, record: string, due: number | null];
 type ScoreRow = [record: string, endedAt: number];
 
+/** About what a standing's board takes in memory, which its record hardly shows. */
+const BOARD_BYTES = 100;
+
 /** The SQL for everything that a ledger keeps about players. */
 export class PlayerStore {
   readonly #db: Database;
@@ -86,7 +89,8 @@ export class PlayerStore {
     const query = `SELECT player, record, due FROM careers WHERE mode = ? AND player > ? ORDER BY player LIMIT ${LEDGER.scanRows}`;
     for (const row of this.#db.each<CareerRow>(query, mode, after)) {
       rows.push(this.#playerRow(row));
-      bytes += row[1].length;
+      const { standings, baselines } = rows.at(-1)!.career;
+      bytes += row[1].length + BOARD_BYTES * (standings.size + baselines.size);
       if (bytes > LEDGER.scanBytes) return { rows, after: row[0] };
     }
     return { rows, after: rows.length === LEDGER.scanRows ? rows.at(-1)!.player : null };

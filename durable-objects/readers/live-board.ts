@@ -113,19 +113,17 @@ export class LiveBoard implements Readable {
     return (await this.#ownIn(partitionOf(player, this.#mode), [player]))[0];
   }
 
-  /** In the order of the players. */
-  async ownOfEach(players: string[]): Promise<(OwnEntry | undefined)[]> {
-    const owns: (OwnEntry | undefined)[] = [];
-    const byLedger = Map.groupBy(players.keys(), (i) => partitionOf(players[i]!, this.#mode));
-    await Promise.all(
-      [...byLedger].map(async ([index, members]) => {
-        const found = await this.#ownIn(
-          index,
-          members.map((i) => players[i]!),
+  /** One call to each ledger, so one that fails fails only its own players. */
+  ownOfEach(players: string[]): Map<string, Promise<OwnEntry | undefined>> {
+    const owns = new Map<string, Promise<OwnEntry | undefined>>();
+    for (const [index, theirs] of Map.groupBy(new Set(players), (player) => partitionOf(player, this.#mode))) {
+      const found = this.#ownIn(index, theirs);
+      for (const [i, player] of theirs.entries())
+        owns.set(
+          player,
+          found.then((all) => all[i]),
         );
-        members.forEach((member, i) => (owns[member] = found[i]));
-      }),
-    );
+    }
     return owns;
   }
 

@@ -16,6 +16,8 @@ export interface PlayerPage extends RankedEntry {
   approximate?: true;
 }
 
+export type PlayerBoard = Omit<Readable, "entriesOf">;
+
 async function neighbourhood(
   source: Source,
   { rules }: Ranking,
@@ -71,7 +73,7 @@ export async function pageAround(source: Source, ranking: Ranking, own: OwnEntry
 }
 
 /** With a shard down, the histogram stands in, and there are no neighbours to show. */
-async function approximatePage(board: Readable, { entry }: OwnEntry, now: number): Promise<PlayerPage> {
+async function approximatePage(board: PlayerBoard, { entry }: OwnEntry, now: number): Promise<PlayerPage> {
   const { histogram } = await board.histogram();
   const position = histogram.better(decodeColumn(entry.key, 0, "asc"));
   const total = Math.max(histogram.total, position + 1);
@@ -81,7 +83,7 @@ async function approximatePage(board: Readable, { entry }: OwnEntry, now: number
 
 /** Undefined if the player has no standing. */
 export async function playerPage(
-  board: Readable,
+  board: PlayerBoard,
   player: string,
   around: number,
   now: number,

@@ -7,8 +7,8 @@ interface Group<Item, Answer> {
   size: number;
 }
 
-/** Answers in the order of the items. */
-type Work<Item, Answer> = (items: Item[]) => Answer[] | Promise<Answer[]>;
+/** Answers in the order of the items. An answer that is a promise settles on its own. */
+type Work<Item, Answer> = (items: Item[]) => Answer[] | Promise<Promise<Answer>[]>;
 
 /** Has requests that arrive within a moment of each other share one piece of work: a call, or a commit. */
 export class Gatherer<Item, Answer> {
@@ -47,7 +47,9 @@ export class Gatherer<Item, Answer> {
       await this.#platform.sleep(GATHER.ms);
       if (this.#open.get(key) === group) this.#open.delete(key);
       const answers = await work(group.items);
-      group.waiters.forEach(({ resolve }, i) => resolve(answers[i]!));
+      await Promise.all(
+        group.waiters.map(({ resolve, reject }, i) => Promise.resolve(answers[i]!).then(resolve, reject)),
+      );
     } catch (error) {
       for (const { reject } of group.waiters) reject(error);
     }

@@ -18,16 +18,16 @@ const inShard = (work) =>
     work(async () => {
       await state.storage.deleteAll();
       const store = new ShardStore(state);
-      let contents = store.transaction(() => new Contents(store));
+      let contents = store.allOrReset(() => new Contents(store));
       let version = 0;
-      const deliver = (delivery) => store.transaction(() => contents.apply([delivery]));
+      const deliver = (delivery) => store.allOrReset(() => contents.apply([delivery]));
       return {
         store,
         deliver,
         entries: () => contents.entries,
         apply: (changes) => deliver({ ledger: 0, watermark: version++, version, changes: packAll(changes) }),
         wake: () => (contents = new Contents(store)),
-        checkpoint: () => store.transaction(() => contents.checkpoint()),
+        checkpoint: () => store.allOrReset(() => contents.checkpoint()),
       };
     }),
   );
@@ -82,6 +82,32 @@ test("the delivery rule holds when the shard wakes before every batch", async ()
           shard.deliver(delivery);
         }
         expect(all(shard.wake().entries)).toEqual(expected);
+      }),
+    ),
+  );
+});
+
+test("previews that a reset takes back leave storage whole, whatever pages they had written", async () => {
+  withLimits(SHARD, TINY);
+  const rounds = fc.array(fc.tuple(fc.array(change, { maxLength: 12 }), fc.boolean()), { maxLength: 12, size: "max" });
+  await inShard((open) =>
+    fc.assert(
+      fc.property(rounds, async (list) => {
+        const shard = await open();
+        const deliveries = list.map(([changes], i) => ({
+          ledger: 0,
+          version: i + 1,
+          watermark: 0,
+          changes: packAll(changes),
+        }));
+        for (const [i, [, isReset]] of list.entries()) {
+          shard.deliver({ ...deliveries[i], preview: true });
+          if (isReset) shard.wake();
+        }
+        for (const delivery of deliveries) shard.deliver(delivery);
+        const expected = sortedAfter(list.flatMap(([changes]) => changes));
+        expect(shard.wake().entries.count).toBe(expected.length);
+        expect(all(shard.entries())).toEqual(expected);
       }),
     ),
   );

@@ -7,7 +7,7 @@ import type { Summary } from "./summary.ts";
 /**
  * A woken shard: its entries and delivery records, and the journal that makes both durable.
  * Memory is ahead of storage by the previews since the last save. Whatever here may write must
- * run in a transaction.
+ * run inside the store's `allOrReset`.
  */
 export class Contents {
   readonly entries: Entries;

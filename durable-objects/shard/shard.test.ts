@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { pack, unpackEntries } from "../../shared/records.ts";
 import { abortAll, platform } from "../../test/workerd/harness.ts";
+import { isNewer } from "./summary.ts";
 
 const shard = platform.shard("one");
 const batch = (version, ...changes) => [{ ledger: 0, version, watermark: 0, changes: changes.join("") }];
@@ -20,6 +21,25 @@ test("a skipped batch still gets the summary, so that a lost report is repaired"
   await abortAll();
   expect(summary.count).toBe(2);
   expect(await shard.apply(batch(1, pack("a", ""), pack("b", "")))).toEqual(summary);
+});
+
+test("a summary from after a reset and a save is newer than one that counted lost previews", async () => {
+  await shard.activate(0, []);
+  const [put] = batch(1, pack("a", ""));
+  const previewed = await shard.apply([{ ...put, preview: true }]);
+  await abortAll();
+  // The delete overtakes the put, so neither has any effect.
+  await shard.apply(batch(2, pack("a", null)));
+  const saved = await shard.apply([put]);
+  expect([previewed.count, saved.count, isNewer(saved, previewed)]).toEqual([1, 0, true]);
+});
+
+test("sealing saves the previews, so that a copy is the same after a reset", async () => {
+  await shard.activate(0, []);
+  await shard.apply([{ ...batch(1, pack("a", ""))[0], preview: true }]);
+  await shard.seal();
+  await abortAll();
+  expect(await keys()).toEqual(["a"]);
 });
 
 test("a sealed shard refuses writes and serves reads, also after a reset", async () => {

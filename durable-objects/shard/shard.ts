@@ -199,7 +199,7 @@ export class Shard extends DurableObject<Env> {
 
   #write<T>(phase: Phase, work: () => T): T {
     try {
-      const result = this.#store.transaction(() => {
+      const result = this.#store.allOrReset(() => {
         const done = work();
         if (phase !== this.#phase) this.#store.setPhase(phase);
         return done;

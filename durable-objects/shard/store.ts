@@ -36,7 +36,7 @@ export class ShardStore {
     this.#db = new Database(owner, [create]);
   }
 
-  transaction<T>(work: () => T): T {
+  allOrReset<T>(work: () => T): T {
     this.#db.create();
     return this.#db.allOrReset(work);
   }

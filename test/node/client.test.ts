@@ -27,6 +27,19 @@ test("signed requests carry any id, in the path, the query and the body", async 
   await expect(game.board("absent", "all-time").player(id)).rejects.toMatchObject({ status: 404 });
 });
 
+// Here, because the Workers test pool turns off the runtime's support for one request waiting on another.
+test("a rush of rank reads, which share their calls, each get their own rank", async () => {
+  await context.operator.admin.putMode("rush", { windows: ["all-time"], visibility: "public", max_shard_entries: 64 });
+  const ids = Array.from({ length: 200 }, (_, i) => `p${i}`);
+  await game.submitAll(ids.map((player_id, i) => ({ mode: "rush", player_id, match_id: "m", score: -i })));
+  const board = new Rostrum({ url: context.server.url }).board("rush", "all-time");
+  const ranks = () => Promise.all(ids.map(async (id) => (await board.player(id))?.rank));
+  const expected = ids.map((_, i) => i + 1);
+  await expect.poll(async () => (await context.operator.admin.status()).pending, EVENTUALLY).toBe(0);
+  await expect.poll(ranks, EVENTUALLY).toEqual(expected);
+  for (let round = 0; round < 3; round++) expect(await ranks()).toEqual(expected);
+});
+
 test("many scores are batched, and the whole board is iterated", async () => {
   await context.operator.admin.putMode("many", { windows: ["all-time"], max_score: 5000 });
   const scores = Array.from({ length: 2300 }, (_, i) => ({

@@ -1,0 +1,31 @@
+import { expect, test, vi } from "vitest";
+import { Gatherer } from "./gather.ts";
+
+const platform = { sleep: () => Promise.resolve(), background: () => {} };
+const doubling = () => vi.fn((items) => items.map((item) => 2 * item));
+
+test("items that arrive together share their key's work, and each gets its own answer", async () => {
+  const [gatherer, work] = [new Gatherer(platform, 10), doubling()];
+  const answers = [gatherer.add("a", 1, 1, work), gatherer.add("b", 2, 1, work), gatherer.add("a", 3, 1, work)];
+  expect(await Promise.all(answers)).toEqual([2, 4, 6]);
+  expect(work.mock.calls).toEqual([[[1, 3]], [[2]]]);
+});
+
+test("a full group takes no more", async () => {
+  const [gatherer, work] = [new Gatherer(platform, 10), doubling()];
+  await Promise.all([1, 2, 3].map((item) => gatherer.add("a", item, 6, work)));
+  expect(work.mock.calls).toEqual([[[1, 2]], [[3]]]);
+});
+
+test("an item that arrives once the work has begun waits for work of its own", async () => {
+  const gatherer = new Gatherer(platform, 10);
+  const late = [];
+  await gatherer.add("a", 1, 1, (items) => (late.push(gatherer.add("a", 2, 1, doubling())), items));
+  expect(await Promise.all(late)).toEqual([4]);
+});
+
+test("work that fails fails all of its items", async () => {
+  const gatherer = new Gatherer(platform, 10);
+  const answers = [1, 2].map((item) => gatherer.add("a", item, 1, () => Promise.reject(new Error("down"))));
+  expect((await Promise.allSettled(answers)).map(({ reason }) => reason.message)).toEqual(["down", "down"]);
+});
