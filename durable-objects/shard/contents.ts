@@ -1,3 +1,4 @@
+import { sum } from "../../shared/collections.ts";
 import { type Delivery, DeliveryRecords } from "../../shared/delivery.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { Entries } from "./entries.ts";
@@ -19,19 +20,16 @@ export class Contents {
   /** The version of the entries that storage gives. */
   #savedVersion: number;
   #saves: number;
-  #journalRows = 0;
-  #journalBytes = 0;
+  #journalRows: number;
+  #journalBytes: number;
 
   constructor(store: ShardStore) {
     this.#store = store;
-    this.entries = new Entries(store);
     const rows = store.readJournal();
     const deliveries = rows.flat();
-    for (const delivery of deliveries) {
-      this.entries.recover(delivery);
-      // Records carried over a checkpoint have no effects, and another checkpoint would not shorten them.
-      if (delivery.effects !== "") this.#journalBytes += journalSize(delivery);
-    }
+    this.entries = new Entries(store, deliveries);
+    // Records carried over a checkpoint have no effects, and another checkpoint would not shorten them.
+    this.#journalBytes = sum(deliveries, (delivery) => (delivery.effects === "" ? 0 : journalSize(delivery)));
     // Newest first, so that the watermarks turn most away at once.
     for (const delivery of deliveries.reverse()) this.records.record(delivery);
     this.#journalRows = rows.length;

@@ -8,6 +8,7 @@ import { runsOf } from "../../shared/collections.ts";
 import type { Sorted } from "../../shared/histogram.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { COUNT_CHANGE, type Effect, Page } from "../../shared/page.ts";
+import { indexOfKey } from "../../shared/range-map.ts";
 import { keyAt, packAll, recordEnd, unpackEntries } from "../../shared/records.ts";
 import { SkipList } from "../../shared/skip-list.ts";
 import type { Journalled, ShardStore } from "./store.ts";
@@ -41,14 +42,19 @@ export class Entries implements Sorted {
   #version: number;
   #newestStored = 0;
 
-  constructor(store: ShardStore) {
+  /** `journal` is every delivery since the last checkpoint, in order. */
+  constructor(store: ShardStore, journal: Journalled[]) {
     this.#store = store;
     this.#version = store.checkpointVersion();
     const headers = store.pageHeaders();
-    const first = headers[0]?.low === "" ? headers.shift() : undefined;
-    this.#index = new SkipList(this.#slot(0, "", first?.version ?? 0));
-    this.#index.update("", () => first?.count ?? 0);
-    for (const { id, low, count, version } of headers) this.#addRun(this.#slot(id, low, version), count);
+    if (headers[0]?.low !== "") headers.unshift({ id: 0, low: "", count: 0, version: 0 });
+    const slots = headers.map(({ id, low, version }) => this.#slot(id, low, version));
+    const counts = headers.map(({ count }) => count);
+    // Before the index is built: this is most of a wake, and an array is searched in half the time.
+    for (const delivery of journal) this.#recover(delivery, slots, counts);
+    this.#index = new SkipList(slots[0]!);
+    this.#index.update("", () => counts[0]!);
+    for (let i = 1; i < slots.length; i++) this.#addRun(slots[i]!, counts[i]!);
   }
 
   get count(): number {
@@ -62,21 +68,6 @@ export class Entries implements Sorted {
   /** The version of the last page written since waking. */
   get newestStored(): number {
     return this.#newestStored;
-  }
-
-  /** Takes in one journalled delivery while waking. */
-  recover({ changes, effects }: Journalled): void {
-    for (let i = 0, at = 0; i < effects.length; i++, at = recordEnd(changes, at)) {
-      const effect = effects[i] as Effect;
-      if (effect === ".") continue;
-      this.#version++;
-      this.#index.update(keyAt(changes, at), (slot) => {
-        if (slot.stored >= this.#version) return 0;
-        slot.edits.push(changes.slice(at, recordEnd(changes, at)));
-        slot.dirty = true;
-        return COUNT_CHANGE[effect];
-      });
-    }
   }
 
   /** Applies the changes in order and returns their effects, which the caller must journal. */
@@ -152,6 +143,20 @@ export class Entries implements Sorted {
       position = stop;
     }
     return packed;
+  }
+
+  #recover({ changes, effects }: Journalled, slots: Slot[], counts: number[]): void {
+    for (let i = 0, at = 0; i < effects.length; i++, at = recordEnd(changes, at)) {
+      const effect = effects[i] as Effect;
+      if (effect === ".") continue;
+      this.#version++;
+      const index = indexOfKey(slots, keyAt(changes, at));
+      const slot = slots[index]!;
+      if (slot.stored >= this.#version) continue;
+      slot.edits.push(changes.slice(at, recordEnd(changes, at)));
+      slot.dirty = true;
+      counts[index]! += COUNT_CHANGE[effect];
+    }
   }
 
   #slot(id: number, low: Bytes, stored: number): Slot {
