@@ -24,9 +24,11 @@ export interface Delivery {
   saves: number;
 }
 
+const QUEUE_SHARE = PLATFORM.queueMessagesPerSecond / 2;
+
 /** The least time between one ledger's messages: ledgers share half of the Queue's rate, on common ticks. */
 function sendIntervalMs(ledgers: number): number {
-  const paced = (ledgers * SECOND) / (PLATFORM.queueMessagesPerSecond / 2);
+  const paced = (ledgers * SECOND) / QUEUE_SHARE;
   return Math.ceil(paced / LEDGER.sendIntervalMs) * LEDGER.sendIntervalMs;
 }
 
@@ -59,7 +61,8 @@ export function deliveryOf(flow: Flow): Delivery {
     shards * coalesced(changes, LEDGER.saveIntervalMs) + second.applies * overtaken,
   );
   return {
-    messages: first.messages + second.messages,
+    // A ledger that sends both at once waits twice as long for its next turn.
+    messages: Math.min(first.messages + second.messages, Math.max(first.messages, QUEUE_SHARE)),
     invocations: first.invocations + second.invocations,
     storedReports: first.invocations * (1 - previewed) + second.invocations,
     applies: first.applies + second.applies,
