@@ -73,8 +73,8 @@ describe("the capacity model", () => {
 
   test("comes near the messages and shard calls that were counted for single scores", () => {
     const stored = loadCounts();
-    // The local Queue hands over a tick's messages together.
-    const measured = { ...game, players: stored.players, peakScores: 500, ledgers: 16, consumerBatch: 100 };
+    const consumerBatch = total(stored.single, "queue.messages") / total(stored.single, "queue.invocations");
+    const measured = { ...game, players: stored.players, peakScores: 500, ledgers: 16, consumerBatch };
     const { messages, shard } = trafficOf(measured, fleetFor(measured, stored), stored, 1);
     for (const [computed, counter] of [
       [messages, "queue.messages"],
