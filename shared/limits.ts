@@ -165,6 +165,9 @@ export const SHARD = {
   /** A longer journal makes checkpoints cheaper per change, and waking slower. */
   journalBytes: MIB,
   journalRows: 512,
+  /** The share of either at which a checkpoint begins in steps, and the pages that one step writes. */
+  checkpointFrom: 0.9,
+  checkpointPages: 24,
   /** One call of a copy or a scan. */
   chunkBytes: MIB,
   /** A shard or coordinator that takes longer counts as down. */

@@ -10,7 +10,14 @@ import { Contents } from "./contents.ts";
 import { ShardStore } from "./store.ts";
 
 /** Small enough that a few dozen changes halve, join, evict and checkpoint pages. */
-const TINY = { pageEntries: 8, pageBytes: 2000, cacheBytes: 1500, journalRows: 5 };
+const TINY = {
+  pageEntries: 8,
+  pageBytes: 2000,
+  cacheBytes: 1500,
+  journalRows: 5,
+  checkpointFrom: 0.3,
+  checkpointPages: 1,
+};
 
 /** `open` gives an empty shard's store and contents, on an object's real SQLite. */
 const inShard = (work) =>
@@ -143,5 +150,33 @@ test("emptied pages and a long journal do not stay in storage", () => {
     expect(shard.store.readJournal().length).toBeLessThanOrEqual(TINY.journalRows + 1);
     shard.checkpoint();
     expect(shard.store.pageHeaders()).toHaveLength(1);
+  });
+});
+
+test("under a trickle, a checkpoint is written a few pages a call, and a reset at any step loses nothing", async () => {
+  withLimits(SHARD, { pageEntries: 8, journalRows: 40, checkpointFrom: 0.1, checkpointPages: 3 });
+  const entries = Array.from({ length: 72 }, (_, i) => ({ key: `key-${100 + i}`, value: "old" }));
+  const renamed = entries.map(({ key }) => ({ key, value: "new" }));
+  await inShard(async (open) => {
+    for (const resetAt of [0, 1, 2, 3, 4]) {
+      const shard = await open();
+      shard.entries().append(packAll(entries));
+      const older = { ledger: 1, version: 1, watermark: 0, changes: packAll(entries) };
+      shard.deliver({ ledger: 1, version: 2, watermark: 0, changes: packAll(renamed) });
+      for (let row = 0; row < 4; row++) shard.apply([{ key: "key-100", value: "new" }]);
+      const written = vi.spyOn(shard.store, "writePage");
+      const steps = [];
+      while (shard.store.checkpointVersion() === 0 && steps.length < 10) {
+        if (steps.length === resetAt) shard.wake();
+        written.mockClear();
+        shard.deliver({ ledger: 2, version: 1, watermark: 0, changes: "", preview: true });
+        steps.push(written.mock.calls.length);
+      }
+      expect(steps).toEqual([3, 3, 3, 3]);
+      expect(shard.store.readJournal()).toHaveLength(1);
+      shard.wake();
+      shard.deliver(older);
+      expect(all(shard.entries())).toEqual(renamed);
+    }
   });
 });

@@ -5,6 +5,14 @@ import { Entries } from "./entries.ts";
 import { type Journalled, journalSize, type ShardStore } from "./store.ts";
 import type { Summary } from "./summary.ts";
 
+/** The journal as it was when a checkpoint began, which the checkpoint will drop. */
+interface Cut {
+  saves: number;
+  version: number;
+  rows: number;
+  bytes: number;
+}
+
 /**
  * A woken shard: its entries and delivery records, and the journal that makes both durable.
  * Memory is ahead of storage by the previews since the last save. Whatever here may write must
@@ -17,24 +25,23 @@ export class Contents {
   #unsaved: Journalled[] = [];
   /** By ledger, the highest version among them. */
   readonly #unsavedVersions = new Map<number, number>();
-  /** The version of the entries that storage gives. */
-  #savedVersion: number;
   #saves: number;
   #journalRows: number;
   #journalBytes: number;
+  /** Of a checkpoint that is being written in steps. A reset forgets it, and loses nothing. */
+  #cut: Cut | undefined;
 
   constructor(store: ShardStore) {
     this.#store = store;
     const rows = store.readJournal();
-    const deliveries = rows.flat();
+    const deliveries = rows.flatMap((row) => row.deliveries);
     this.entries = new Entries(store, deliveries);
     // Records carried over a checkpoint have no effects, and another checkpoint would not shorten them.
     this.#journalBytes = sum(deliveries, (delivery) => (delivery.effects === "" ? 0 : journalSize(delivery)));
     // Newest first, so that the watermarks turn most away at once.
     for (const delivery of deliveries.reverse()) this.records.record(delivery);
     this.#journalRows = rows.length;
-    this.#savedVersion = this.entries.version;
-    this.#saves = store.saves();
+    this.#saves = rows.at(-1)?.id ?? 0;
   }
 
   get summary(): Summary {
@@ -56,34 +63,62 @@ export class Contents {
       }
       mustSave ||= !preview && version <= (this.#unsavedVersions.get(ledger) ?? 0);
     }
-    if (mustSave || this.#journalBytes > SHARD.journalBytes) this.save();
-    else this.keepUp();
+    if (mustSave || this.#journalBytes > SHARD.journalBytes) return this.save();
+    const fullness = Math.max(this.#journalBytes / SHARD.journalBytes, this.#journalRows / SHARD.journalRows);
+    if (fullness > SHARD.checkpointFrom) this.#stepCheckpoint();
+    this.keepUp();
   }
 
   /** For after any use of the entries, which may have written a page. No page may be ahead of the journal. */
   keepUp(): void {
-    if (this.entries.newestStored > this.#savedVersion) this.save();
+    if (this.entries.takeWritten()) this.save();
   }
 
   /** Writes one journal row, or a checkpoint if the journal is long. */
   save(): void {
     if (this.#unsaved.length === 0) return;
     if (this.#journalRows >= SHARD.journalRows || this.#journalBytes > SHARD.journalBytes) return this.checkpoint();
-    this.#journalRows++;
-    this.#saved(this.#store.appendJournal(this.#saves, this.#unsaved));
+    this.#append(this.#unsaved);
   }
 
+  /** Writes every page that the journal is ahead of, and empties the journal. */
   checkpoint(): void {
-    this.entries.checkpoint();
-    this.#journalRows = 0;
-    this.#journalBytes = 0;
-    this.#saved(this.#store.resetJournal(this.#saves, this.entries.version, this.records.export()));
+    const cut = this.#beginCheckpoint();
+    this.entries.flush(cut.version);
+    this.#endCheckpoint(cut);
   }
 
-  #saved(saves: number): void {
-    this.#saves = saves;
-    this.#savedVersion = this.entries.version;
+  /** A whole checkpoint holds up a full shard's reads. Calls that have nothing to save write it a few pages each. */
+  #stepCheckpoint(): void {
+    if (!this.#cut) {
+      if (this.#unsaved.length > 0) this.#append(this.#unsaved);
+      this.#cut = this.#beginCheckpoint();
+    }
+    if (this.entries.flush(this.#cut.version, SHARD.checkpointPages)) this.#endCheckpoint(this.#cut);
+  }
+
+  /** The delivery records are journalled again past the cut, so that they outlast the rows before it. */
+  #beginCheckpoint(): Cut {
+    const { version } = this.entries;
+    const cut = { saves: this.#saves, version, rows: this.#journalRows + 1, bytes: this.#journalBytes };
+    this.entries.tidy();
+    this.#append(this.records.export().map((record) => ({ ...record, effects: "" })));
+    return cut;
+  }
+
+  #endCheckpoint({ saves, version, rows, bytes }: Cut): void {
+    this.#store.trimJournal(saves, version);
+    this.#journalRows -= rows;
+    this.#journalBytes -= bytes;
+    this.#cut = undefined;
+  }
+
+  /** The caller sees to it that nothing unsaved is left out: it is in these deliveries, or about to be in pages. */
+  #append(deliveries: Journalled[]): void {
+    this.#saves = this.#store.appendJournal(this.#saves, deliveries);
+    this.#journalRows++;
     this.#unsaved = [];
     this.#unsavedVersions.clear();
+    this.entries.takeWritten();
   }
 }

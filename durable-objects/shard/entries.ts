@@ -40,7 +40,7 @@ export class Entries implements Sorted {
   #memory = 0;
   #nextId = 1;
   #version: number;
-  #newestStored = 0;
+  #hasWritten = false;
 
   /** `journal` is every delivery since the last checkpoint, in order. */
   constructor(store: ShardStore, journal: Journalled[]) {
@@ -65,9 +65,11 @@ export class Entries implements Sorted {
     return this.#version;
   }
 
-  /** The version of the last page written since waking. */
-  get newestStored(): number {
-    return this.#newestStored;
+  /** Whether a page has been written since this was last asked. */
+  takeWritten(): boolean {
+    const written = this.#hasWritten;
+    this.#hasWritten = false;
+    return written;
   }
 
   /** Applies the changes in order and returns their effects, which the caller must journal. */
@@ -105,16 +107,27 @@ export class Entries implements Sorted {
     }
   }
 
-  /** Writes every page that the journal is ahead of, after joining those that have emptied. */
-  checkpoint(): void {
+  /** Joins pages that have emptied. The joined ones are stored at once, as halves are. */
+  tidy(): void {
     const runs = this.#index.runs();
+    const joined = new Set<Slot>();
     let kept = runs[0]!;
     for (const run of runs.slice(1)) {
       const small = kept.weight + run.weight <= SHARD.pageEntries * SPARSE && (kept.value.dirty || run.value.dirty);
-      if ((small || run.weight === 0) && this.#join(kept.value, run.value)) kept.weight += run.weight;
-      else kept = run;
+      if ((small || run.weight === 0) && this.#join(kept.value, run.value)) {
+        kept.weight += run.weight;
+        joined.add(kept.value);
+      } else kept = run;
     }
-    for (const { value: slot } of this.#index.runs()) if (slot.dirty) this.#write(slot, this.#load(slot));
+    for (const slot of joined) if (slot.dirty) this.#write(slot, this.#load(slot));
+  }
+
+  /** Writes up to `most` of the pages that may lack a change up to `version`, and returns whether that was all of them. */
+  flush(version: number, most = Infinity): boolean {
+    const behind = this.#index.runs().filter(({ value }) => value.dirty && value.stored < version);
+    // Loading one page can evict a later one, and so write it.
+    for (const { value: slot } of behind.slice(0, most)) if (slot.dirty) this.#write(slot, this.#load(slot));
+    return behind.length <= most;
   }
 
   /** How many entries sort before `key`. */
@@ -203,7 +216,8 @@ export class Entries implements Sorted {
 
   #write(slot: Slot, page: Page): void {
     this.#store.writePage({ id: slot.id, low: slot.low, count: page.count, version: this.#version }, page.view());
-    slot.stored = this.#newestStored = this.#version;
+    slot.stored = this.#version;
+    this.#hasWritten = true;
     slot.dirty = false;
   }
 

@@ -91,25 +91,21 @@ export class ShardStore {
     return this.#db.get("checkpoint") ?? 0;
   }
 
-  /** The last journal row's id. Ids go on rising over a checkpoint, which always leaves a row. */
-  saves(): number {
-    return this.#db.first<[number | null]>("SELECT max(id) FROM journal")![0] ?? 0;
-  }
-
-  /** One list for each row. */
-  readJournal(): Journalled[][] {
+  /** Row ids go on rising over a checkpoint, which always leaves a row. */
+  readJournal(): { id: number; deliveries: Journalled[] }[] {
     return this.#db
-      .all<[string, ArrayBuffer]>("SELECT headers, changes FROM journal ORDER BY id")
-      .map(([headers, blob]) => {
+      .all<[number, string, ArrayBuffer]>("SELECT id, headers, changes FROM journal ORDER BY id")
+      .map(([id, headers, blob]) => {
         const changes = fromBlob(blob);
         let at = 0;
-        return (JSON.parse(headers) as Header[]).map(([ledger, version, watermark, length, effects]) => ({
+        const deliveries = (JSON.parse(headers) as Header[]).map(([ledger, version, watermark, length, effects]) => ({
           ledger,
           version,
           watermark,
           changes: changes.slice(at, (at += length)),
           effects,
         }));
+        return { id, deliveries };
       });
   }
 
@@ -134,13 +130,9 @@ export class ShardStore {
     return saves + rows.length;
   }
 
-  /** Starts the journal again with only the delivery records that are still needed. */
-  resetJournal(saves: number, version: number, records: Delivery[]): number {
-    this.#db.run("DELETE FROM journal");
+  /** Drops the rows up to `saves`. The pages must hold their changes, which bring the entries to `version`. */
+  trimJournal(saves: number, version: number): void {
+    this.#db.run("DELETE FROM journal WHERE id <= ?", saves);
     this.#db.set("checkpoint", version);
-    return this.appendJournal(
-      saves,
-      records.map((record) => ({ ...record, effects: "" })),
-    );
   }
 }

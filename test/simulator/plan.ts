@@ -49,6 +49,8 @@ function smallLimits(random) {
       cacheBytes: pick(1, 1e6),
       journalBytes: pick(300, 1e6),
       journalRows: pick(1, 4, 512),
+      checkpointFrom: pick(0.2, 0.9),
+      checkpointPages: pick(1, 24),
       chunkBytes: pick(1, 1e6),
     },
     CONSUMER: { calls: pick(12, 8000, 8000), moves: pick(1, 3) },
