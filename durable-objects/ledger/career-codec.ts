@@ -1,6 +1,6 @@
 // A career as it is stored: JSON of tuples. Every score reads and writes one at random, so its size
 // decides how much of a ledger fits in SQLite's cache, and how many players fit in a ledger. Hence
-// times count from the career's `origin`, lists of names are phrases, and nothing is said twice.
+// times count from the career's `base`, lists of names are phrases, and nothing is said twice.
 import type { BoardKey } from "../../shared/board-id.ts";
 import { ensure } from "../../shared/collections.ts";
 import type { Whole } from "../../shared/decimal.ts";
@@ -15,10 +15,10 @@ type Phrase = number;
 type Boards = Phrase | [Phrase, segment: string];
 
 /** The score that gave a standing its metadata: its index among the inline ones, or else spelt out. */
-type Origin = number | [match: string, endedAt: number, metadata?: string];
+type Scorer = number | [match: string, endedAt: number, metadata?: string];
 
 /** A standing is often the same on several boards, and is then stored once. */
-type StandingRow = [Boards[], columns: readonly Whole[], Origin, achievedEarlier: number, scored: 0 | 1];
+type StandingRow = [Boards[], columns: readonly Whole[], Scorer, achievedEarlier: number, scored: 0 | 1];
 
 type Optional = Pick<Score, "tiebreakers" | "segments" | "metadata" | "voided">;
 
@@ -35,7 +35,7 @@ type ScoreRow = [
 
 type CareerRow = [
   name: string | null,
-  origin: number,
+  base: number,
   ScoreRow[],
   standings: StandingRow[],
   baselines: StandingRow[],
@@ -53,38 +53,36 @@ export class CareerCodec {
   }
 
   encode({ name, standings, baselines, scores, rate, namedAt, extras }: Career): string {
-    const origin = scores[0]?.endedAt ?? 0;
+    const base = scores[0]?.endedAt ?? 0;
     return JSON.stringify([
       name,
-      origin,
-      scores.map((score) => this.#scoreRow(score, origin)),
+      base,
+      scores.map((score) => this.#scoreRow(score, base)),
       this.#standingRows(standings, scores),
       this.#standingRows(baselines, scores),
-      rate[0] - origin,
+      rate[0] - base,
       rate[1],
-      namedAt === undefined ? null : namedAt - origin,
+      namedAt === undefined ? null : namedAt - base,
       extras,
     ] satisfies CareerRow);
   }
 
   decode(text: string, due: number | null): Career {
-    const [name, origin, scoreRows, standings, baselines, since, count, namedAt, extras] = JSON.parse(
-      text,
-    ) as CareerRow;
-    const scores = scoreRows.map((row) => this.#scoreOf(row, origin));
+    const [name, base, scoreRows, standings, baselines, since, count, namedAt, extras] = JSON.parse(text) as CareerRow;
+    const scores = scoreRows.map((row) => this.#scoreOf(row, base));
     return {
       name,
       standings: this.#standingsOf(standings, scores),
       baselines: this.#standingsOf(baselines, scores),
       scores,
-      rate: [origin + since, count],
-      namedAt: namedAt === null ? undefined : origin + namedAt,
+      rate: [base + since, count],
+      namedAt: namedAt === null ? undefined : base + namedAt,
       extras,
       due: due ?? Infinity,
     };
   }
 
-  /** For a score in a row of its own, whose `ended_at` column is its origin. */
+  /** For a score in a row of its own, whose `ended_at` column is its base. */
   encodeScore(score: Score): string {
     return JSON.stringify(this.#scoreRow(score, score.endedAt));
   }
@@ -93,22 +91,22 @@ export class CareerCodec {
     return this.#scoreOf(JSON.parse(text) as ScoreRow, endedAt);
   }
 
-  #scoreRow(score: Score, origin: number): ScoreRow {
+  #scoreRow(score: Score, base: number): ScoreRow {
     const { match, value, endedAt, receivedAt, tiebreakers, segments, metadata, voided } = score;
     const admission = this.#phrases.idOf([String(score.rules), score.source, ...score.windows]);
     const sender = this.#phrases.idOf([score.sender]);
-    const row: ScoreRow = [match, value, endedAt - origin, receivedAt - endedAt, admission, sender];
+    const row: ScoreRow = [match, value, endedAt - base, receivedAt - endedAt, admission, sender];
     if (tiebreakers || segments || metadata || voided) row.push({ tiebreakers, segments, metadata, voided });
     return row;
   }
 
-  #scoreOf([match, value, ended, receivedLater, admission, sender, optional]: ScoreRow, origin: number): Score {
+  #scoreOf([match, value, ended, receivedLater, admission, sender, optional]: ScoreRow, base: number): Score {
     const words = this.#phrases.wordsOf(admission);
     return {
       match,
       value,
-      endedAt: origin + ended,
-      receivedAt: origin + ended + receivedLater,
+      endedAt: base + ended,
+      receivedAt: base + ended + receivedLater,
       rules: Number(words[0]),
       windows: words.slice(2),
       source: words[1] as Source,
@@ -129,9 +127,9 @@ export class CareerCodec {
       const index = scores.findIndex(
         (one) => one.match === match && one.endedAt === endedAt && one.metadata === metadata,
       );
-      const origin: Origin =
+      const scorer: Scorer =
         index >= 0 ? index : metadata === undefined ? [match, endedAt] : [match, endedAt, metadata];
-      rows.push([this.#boards(boards), columns, origin, endedAt - achievedAt, scored ? 1 : 0]);
+      rows.push([this.#boards(boards), columns, scorer, endedAt - achievedAt, scored ? 1 : 0]);
     }
     return rows;
   }
@@ -146,9 +144,9 @@ export class CareerCodec {
 
   #standingsOf(rows: StandingRow[], scores: Score[]): Map<BoardKey, Standing> {
     const standings = new Map<BoardKey, Standing>();
-    for (const [groups, columns, origin, achievedEarlier, scored] of rows) {
+    for (const [groups, columns, scorer, achievedEarlier, scored] of rows) {
       const { match, endedAt, metadata } =
-        typeof origin === "number" ? scores[origin]! : { match: origin[0], endedAt: origin[1], metadata: origin[2] };
+        typeof scorer === "number" ? scores[scorer]! : { match: scorer[0], endedAt: scorer[1], metadata: scorer[2] };
       const standing = {
         columns,
         achievedAt: endedAt - achievedEarlier,

@@ -1,4 +1,4 @@
-import { boardId, type BoardKey, parseBoardKey, parseLedgerName } from "../../shared/board-id.ts";
+import { boardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
 import { GATHER, REQUEST } from "../../shared/limits.ts";
@@ -33,15 +33,12 @@ export class Ledger extends LedgerMaintenance {
   submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<{ groups: GroupResult[]; shown: boolean }>> {
     return attemptAsync(async () => {
       const engine = await this.openWith(groups.map(({ mode }) => mode));
+      const modes = groups.map(({ mode }) => engine.stores.modes.atLeast(mode));
       const scores = sum(groups, ({ submissions }) => submissions.length);
       const call = { groups, withStandings: detail !== "none" };
       const results = unwrap(await this.#submissions.add("", call, scores, (calls) => submitAll(engine, calls)));
       if (detail !== "wait") return { groups: results, shown: false };
-      const { epoch } = parseLedgerName(this.ctx.id.name!);
-      const boards = boardsNamed(
-        results,
-        groups.map(({ mode }) => ({ epoch, id: mode.id })),
-      );
+      const boards = boardsNamed(results, modes);
       return { groups: results, shown: await engine.whenShown(engine.mark(), boards, REQUEST.waitMs) };
     });
   }
@@ -50,14 +47,11 @@ export class Ledger extends LedgerMaintenance {
     const { engine } = this;
     const mode = engine?.stores.modes.get(modeId);
     if (!engine || !mode) return { activeRules: 0, owns: [] };
-    const rows = engine.stores.players.careers(modeId, players);
+    const id = boardId(mode, board);
+    const rows = new Map(engine.stores.players.careers(modeId, players).map((row) => [row.player, [row]]));
     const owns = players.map((player) => {
-      const [entry] = entriesOn(
-        mode,
-        board,
-        rows.filter((row) => row.player === player),
-      );
-      return entry && { entry, demotedFrom: engine.demotions.oldKey(boardId(mode, board), player) };
+      const [entry] = entriesOn(mode, board, rows.get(player) ?? []);
+      return entry && { entry, demotedFrom: engine.demotions.oldKey(id, player) };
     });
     return { activeRules: mode.activeRules, owns };
   }

@@ -87,7 +87,7 @@ export function submitAll(engine: Engine, calls: SubmitCall[]): Outcome<GroupRes
 }
 
 /** The boards that these results name, as prefixes of their addresses. */
-export function boardsNamed(replies: GroupResult[], modes: Pick<Mode, "epoch" | "id">[]): string[] {
+export function boardsNamed(replies: GroupResult[], modes: Mode[]): string[] {
   const boards = replies.flatMap(({ results }, i) =>
     results.flatMap((result) =>
       result.refusal ? [] : (result.value.standings ?? []).map(([board]) => `${boardId(modes[i]!, board)}#`),
