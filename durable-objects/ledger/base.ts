@@ -8,9 +8,9 @@ import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import { Database } from "../runtime/database.ts";
 import type { Platform } from "../runtime/platform.ts";
+import type { Identity } from "./courier.ts";
 import { Engine, type LedgerStatus } from "./engine.ts";
 import { MODE_GONE } from "./known-modes.ts";
-import type { Identity } from "./outbox.ts";
 
 /** A ledger's life: coming into being, learning modes, and delivery. Its subclasses add the calls. */
 export class LedgerBase extends DurableObject<Env> {

@@ -123,7 +123,7 @@ test("the watermark stops at the first unconfirmed batch, and few batches are in
   const players = idsInLedger(0, LEDGER.batchesInFlight + 3);
   for (const player of players) {
     await submit("arena", player, 1);
-    await advance(LEDGER.sendIntervalMs * 1.1);
+    await advance(LEDGER.sendIntervalMs * 2.1);
   }
   const distinct = () => [...new Map(held.map((batch) => [batch.last, batch])).values()];
   await until(() => logged("resend").length > 0);
@@ -181,7 +181,7 @@ test("changes for a dead shard are parked, stop no other shard or board, and lan
   const rounds = LEDGER.batchesInFlight + 2;
   for (let round = 1; round <= rounds; round++) {
     await submit("arena", ana, 1000 + round);
-    await advance(LEDGER.sendIntervalMs * 1.1);
+    await advance(LEDGER.sendIntervalMs * 2.1);
   }
   for (const [mode, rank] of [
     ["other", 1],

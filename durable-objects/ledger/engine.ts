@@ -2,6 +2,7 @@
 import { ledgerName, parseAddress, parseBoardId } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
+import { type Delays, noDelays } from "../../shared/delays.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { CORRECTIONS, type Receipt } from "../../shared/messages.ts";
 import { pack } from "../../shared/records.ts";
@@ -11,10 +12,11 @@ import type { Database } from "../runtime/database.ts";
 import { type Platform, reason } from "../runtime/platform.ts";
 import { Books, type Stores } from "./books.ts";
 import { CommitStore } from "./commit-store.ts";
+import type { Identity } from "./courier.ts";
 import { Demotions } from "./demotions.ts";
 import { KnownModes } from "./known-modes.ts";
 import { LogWriter } from "./log-writer.ts";
-import { type Identity, Outbox } from "./outbox.ts";
+import { Outbox } from "./outbox.ts";
 import { Parking } from "./parking.ts";
 import { Phrases } from "./phrases.ts";
 import { PlayerStore } from "./player-store.ts";
@@ -26,6 +28,7 @@ export interface Counters {
   accepted: number;
   duplicate: number;
   refused: number;
+  delays: Delays;
 }
 
 export interface LedgerStatus extends Counters {
@@ -72,11 +75,11 @@ export class Engine {
       tombstones: new Tombstones(db, identity.salt),
     };
     this.#commits = new CommitStore(db);
-    this.outbox = new Outbox(identity, this.#commits, this.stores.modes, platform);
+    this.counters = { accepted: 0, duplicate: 0, refused: 0, delays: noDelays(), ...db.get<Counters>("counters") };
+    this.outbox = new Outbox(identity, this.#commits, this.stores.modes, this.counters.delays, platform);
     this.#parking = new Parking(db);
     this.#log = new LogWriter(ledgerName(identity.epoch, identity.index), this.#commits, platform);
     this.sweeper = new Sweeper(db, platform.now());
-    this.counters = db.get("counters") ?? { accepted: 0, duplicate: 0, refused: 0 };
   }
 
   /** For reading: nothing done to these books is stored. */

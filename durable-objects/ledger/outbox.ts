@@ -5,25 +5,23 @@
 // A steady trickle would cost each shard a write for every few changes. So small runs first go as
 // previews, which shards only hold in memory, and then together in a batch, each as of its own last
 // commit. A preview is never sent again and confirms nothing: losing one only delays its changes.
-import { parseBoardId } from "../../shared/board-id.ts";
 import { sum } from "../../shared/collections.ts";
-import { LEDGER, PLATFORM, SECOND } from "../../shared/limits.ts";
-import { type Batch, CORRECTIONS, MESSAGE_FORMAT, type Receipt } from "../../shared/messages.ts";
-import { type Platform, reason } from "../runtime/platform.ts";
+import { addDelay, type Delays } from "../../shared/delays.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import type { Receipt } from "../../shared/messages.ts";
+import type { Platform } from "../runtime/platform.ts";
 import type { Commit, CommitStore } from "./commit-store.ts";
+import { Courier, type Identity } from "./courier.ts";
 import type { KnownModes } from "./known-modes.ts";
-
-export interface Identity {
-  epoch: string;
-  index: number;
-  partitions: number;
-}
+import { Pace } from "./pace.ts";
 
 interface Run {
   first: number;
   last: number;
+  /** Infinity if its commits changed no board. */
   since: number;
   sentAt: number;
+  preview?: true;
 }
 
 interface InFlight extends Run {
@@ -31,15 +29,16 @@ interface InFlight extends Run {
   confirmed: boolean;
 }
 
-/** Ledgers act on the same ticks of the clock, so that a consumer sees their messages together and calls each shard once. */
-function tickAfter(time: number, interval: number): number {
-  return Math.ceil(time / interval) * interval;
+function changesBoards(run: Run): boolean {
+  return run.since !== Infinity;
 }
 
 export class Outbox {
-  readonly #identity: Identity;
+  readonly #ledger: number;
   readonly #store: CommitStore;
-  readonly #modes: KnownModes;
+  readonly #courier: Courier;
+  readonly #pace: Pace;
+  readonly #delays: Delays;
   readonly #platform: Platform;
   /** Every commit past the watermark, in order and with no gap. */
   #pending: Commit[];
@@ -48,16 +47,14 @@ export class Outbox {
   #inFlight: InFlight[] = [];
   /** Those that end past the watermark, in order. */
   #previews: Run[] = [];
-  #nextSend = 0;
-  /** Until then, small runs go as previews. */
-  #nextSave = 0;
-  #roundTripMs = 0;
   #lagLoggedAt = 0;
 
-  constructor(identity: Identity, store: CommitStore, modes: KnownModes, platform: Platform) {
-    this.#identity = identity;
+  constructor(identity: Identity, store: CommitStore, modes: KnownModes, delays: Delays, platform: Platform) {
+    this.#ledger = identity.index;
     this.#store = store;
-    this.#modes = modes;
+    this.#courier = new Courier(identity, modes, platform);
+    this.#pace = new Pace(identity.partitions);
+    this.#delays = delays;
     this.#platform = platform;
     this.#watermark = store.cursors.watermark;
     this.#pending = store.after(this.#watermark);
@@ -93,11 +90,13 @@ export class Outbox {
   /** When `send` next has something to do. */
   get nextSend(): number {
     if (this.#cutThrough() === this.nextId - 1 || !this.#hasRoom()) return Infinity;
-    return this.#sentThrough() < this.nextId - 1 ? this.#nextSend : Math.max(this.#nextSend, this.#nextSave);
+    const { sendAt, saveAt } = this.#pace;
+    return this.#sentThrough() < this.nextId - 1 ? sendAt : Math.max(sendAt, saveAt);
   }
 
   /** For commits that are on disk. */
   add(commits: Commit[]): void {
+    if (this.#sentThrough() === this.nextId - 1) this.#pace.noteWork(this.#platform.now());
     this.#pending.push(...commits);
     this.#backlogBytes += sum(commits, (commit) => commit.bytes);
     this.#advance();
@@ -105,7 +104,7 @@ export class Outbox {
 
   /** Has the next send be a batch, for whoever waits on a confirmation. */
   hurry(): void {
-    this.#nextSave = 0;
+    this.#pace.hurry();
   }
 
   send(): void {
@@ -113,32 +112,29 @@ export class Outbox {
     if (now < this.nextSend) return;
     const [previewed, newest] = [this.#sentThrough(), this.nextId - 1];
     const isLarge = this.#bytesAfter(previewed) > LEDGER.previewBytes;
-    const isDue = now >= this.#nextSave || this.#bytesAfter(this.#cutThrough()) > LEDGER.batchBytes;
+    const isDue = now >= this.#pace.saveAt || this.#bytesAfter(this.#cutThrough()) > LEDGER.batchBytes;
     // A batch of nothing but previews lets most of a shard's calls find it saved already.
-    const through = isLarge || previewed === this.#cutThrough() || this.#nextSave === 0 ? newest : previewed;
-    let sent = 0;
+    const through = isLarge || previewed === this.#cutThrough() || this.#pace.isHurried ? newest : previewed;
+    const runs: Run[] = [];
     if (isLarge || isDue) {
-      while (this.#cutThrough() < through && this.#hasRoom()) sent += this.#sendBatch(through, now);
-      this.#nextSave = tickAfter(now + 1, LEDGER.saveIntervalMs);
+      while (this.#cutThrough() < through && this.#hasRoom()) runs.push(this.#cutBatch(through, now));
+      this.#pace.noteSave(now);
     }
-    if (this.#sentThrough() < newest && this.#hasRoom()) sent += this.#sendPreview(now);
+    if (this.#sentThrough() < newest && this.#hasRoom()) runs.push(this.#cutPreview(now));
+    const messages = runs.filter(changesBoards);
+    for (const run of messages) this.#transmit(run);
     this.#advance();
-    if (sent === 0) return;
-    // All ledgers together stay under half the Queue's rate.
-    const share = (sent * this.#identity.partitions * SECOND) / (PLATFORM.queueMessagesPerSecond / 2);
-    // When delivery is slow, sending more often than it answers only adds to its load.
-    const eased = Math.min(LEDGER.maxSendIntervalMs, this.#roundTripMs / 2);
-    this.#nextSend = tickAfter(now + Math.max(share, eased), LEDGER.sendIntervalMs);
+    if (messages.length > 0) this.#pace.noteSent(messages.length, now);
   }
 
   resend(): void {
     const now = this.#platform.now();
     for (const batch of this.#inFlight) {
-      if (batch.confirmed || this.#resendAt(batch) > now) continue;
+      if (batch.confirmed || this.#pace.resendAt(batch.sentAt, batch.resends) > now) continue;
       batch.sentAt = now;
       batch.resends++;
       this.#platform.log("resend", {
-        ledger: this.#identity.index,
+        ledger: this.#ledger,
         first: batch.first,
         last: batch.last,
         resends: batch.resends,
@@ -148,23 +144,25 @@ export class Outbox {
   }
 
   /** Takes a preview's receipt. */
-  noteShown({ first, last, failed }: Receipt): void {
+  noteShown(receipt: Receipt): void {
+    const { first, last, failed } = receipt;
     const preview = this.#previews.find((sent) => sent.first === first && sent.last === last);
     if (!preview) return;
     // Only a batch can park what failed.
     if (failed.length > 0) return this.hurry();
-    this.#roundTripMs = this.#platform.now() - preview.sentAt;
-    this.#markShown(first, last);
+    this.#pace.roundTripMs = this.#platform.now() - preview.sentAt;
+    this.#markShown(receipt);
   }
 
   /** Whether the receipt is news. If so, the caller must park what failed before it awaits anything. */
-  confirm({ first, last }: Receipt): boolean {
+  confirm(receipt: Receipt): boolean {
+    const { first, last } = receipt;
     if (last <= this.#watermark || last >= this.nextId) return false;
     const batch = this.#inFlight.find((sent) => sent.first === first && sent.last === last);
     // One that is not in flight was cut before a reset, and is as good as any other.
     if (batch ? batch.confirmed : first > this.#watermark + 1) return false;
-    this.#markShown(first, last);
-    if (batch?.resends === 0) this.#roundTripMs = this.#platform.now() - batch.sentAt;
+    this.#markShown(receipt);
+    if (batch?.resends === 0) this.#pace.roundTripMs = this.#platform.now() - batch.sentAt;
     if (batch) batch.confirmed = true;
     else this.#pass(last);
     this.#advance();
@@ -176,7 +174,7 @@ export class Outbox {
     const lag = now - this.oldestUnshown;
     if (lag <= LEDGER.slowMs || now - this.#lagLoggedAt < LEDGER.slowMs) return;
     this.#lagLoggedAt = now;
-    this.#platform.log("lag", { ledger: this.#identity.index, lag_ms: lag, backlog_bytes: this.#backlogBytes });
+    this.#platform.log("lag", { ledger: this.#ledger, lag_ms: lag, backlog_bytes: this.#backlogBytes });
   }
 
   #hasRoom(): boolean {
@@ -195,13 +193,18 @@ export class Outbox {
     return sum(this.#pending.slice(commit - this.#watermark), ({ bytes }) => bytes);
   }
 
-  #markShown(first: number, last: number): void {
+  /** What a receipt parks is not shown yet. Its delay is counted when it goes again. */
+  #markShown({ first, last, failed }: Receipt): void {
     this.logLag();
-    for (let id = Math.max(first, this.#watermark + 1); id <= last; id++)
-      this.#pending[id - this.#watermark - 1]!.shown = true;
+    const now = this.#platform.now();
+    for (let id = Math.max(first, this.#watermark + 1); id <= last; id++) {
+      const commit = this.#pending[id - this.#watermark - 1]!;
+      if (!commit.shown && failed.length === 0) addDelay(this.#delays, now - commit.since, commit.changes);
+      commit.shown = true;
+    }
   }
 
-  /** As many of the commits (after, through] as fit a message. `since` is Infinity if they changed no board. */
+  /** As many of the commits (after, through] as fit a message. */
   #cut(after: number, through: number, now: number): Run {
     let [last, bytes, since] = [after, 0, Infinity];
     for (; last < through; last++) {
@@ -213,51 +216,23 @@ export class Outbox {
     return { first: after + 1, last, since, sentAt: now };
   }
 
-  /** Returns the messages sent. */
-  #sendBatch(through: number, now: number): number {
+  #cutBatch(through: number, now: number): Run {
     const run = this.#cut(this.#cutThrough(), through, now);
-    const isEmpty = run.since === Infinity;
-    this.#inFlight.push({ ...run, resends: 0, confirmed: isEmpty });
-    return isEmpty ? 0 : this.#transmit(run);
+    this.#inFlight.push({ ...run, resends: 0, confirmed: !changesBoards(run) });
+    return run;
   }
 
-  #sendPreview(now: number): number {
-    const run = this.#cut(this.#sentThrough(), this.nextId - 1, now);
+  #cutPreview(now: number): Run {
+    const run: Run = { ...this.#cut(this.#sentThrough(), this.nextId - 1, now), preview: true };
     this.#previews.push(run);
-    return run.since === Infinity ? 0 : this.#transmit(run, true);
+    return run;
   }
 
-  #transmit({ first, last, since }: Run, preview?: true): 1 {
-    const { epoch, index: ledger } = this.#identity;
+  #transmit({ first, last, since, preview }: Run): void {
     // Each change keeps its preview's version, which is how a shard knows that it has had it.
     const versions = [...this.#previews.map((run) => run.last).filter((end) => first <= end && end < last), last];
     const changes = this.#store.changes(first, versions);
-    const sizing: Batch["sizing"] = {};
-    for (const address of new Set(preview ? [] : changes.map(([one]) => one))) {
-      const mode = address === CORRECTIONS ? undefined : this.#modes.get(parseBoardId(address).modeId);
-      if (mode) sizing[mode.id] = { version: mode.version, maxEntries: mode.settings.max_shard_entries };
-    }
-    const batch: Batch = {
-      format: MESSAGE_FORMAT,
-      epoch,
-      ledger,
-      first,
-      last,
-      preview,
-      watermark: this.#watermark,
-      since,
-      changes,
-      sizing,
-    };
-    const failed = (error: unknown): void =>
-      this.#platform.log("send_failed", { ledger, first, last, error: reason(error) });
-    this.#platform.background(this.#platform.send(batch).catch(failed));
-    return 1;
-  }
-
-  /** A slow Queue is not a lossy one, and sending it everything twice would slow it further. */
-  #resendAt({ sentAt, resends }: InFlight): number {
-    return sentAt + Math.min(LEDGER.maxBackoffMs, Math.max(LEDGER.resendMs, 3 * this.#roundTripMs) * 2 ** resends);
+    this.#courier.send({ first, last, preview, watermark: this.#watermark, since, changes });
   }
 
   /** Moves the watermark over confirmed batches, and over commits that changed no board. */

@@ -23,9 +23,9 @@ async function scrape() {
   expect(headers.get("content-type")).toMatch(/^text\/plain; version=0\.0\.4/);
   const samples: Record<string, number> = {};
   for (const line of text.split("\n").slice(0, -1)) {
-    if (/^# (HELP \w+ .+|TYPE \w+ (counter|gauge))$/.test(line)) continue;
+    if (/^# (HELP \w+ .+|TYPE \w+ (counter|gauge|histogram))$/.test(line)) continue;
     const [, name, labels = "", value] = /^rostrum_(\w+)(\{(?:\w+="[^"\\]*",?)+\})? ([\d.]+)$/.exec(line) ?? [];
-    expect(text, line).toContain(`# TYPE rostrum_${name} `);
+    expect(text, line).toContain(`# TYPE rostrum_${name.replace(/_(bucket|sum|count)$/, "")} `);
     samples[name + labels] = Number(value);
   }
   return samples;
@@ -52,6 +52,7 @@ test("scores are counted by outcome, across a restart, and shards by size", asyn
     scores_accepted_total: 41,
     scores_duplicate_total: 2,
     scores_refused_total: 3,
+    delivery_seconds_count: 41,
     pending_changes: 0,
     unarchived_events: 0,
     [`board_up${BOARD}`]: 1,
@@ -76,4 +77,28 @@ test("lag and backlog rise while the Queue is down, and a dead coordinator is re
   mend();
   await until(async () => (await scrape()).pending_changes === 0);
   expect(await scrape()).toMatchObject({ lag_seconds: 0, largest_backlog_bytes: 0, [`board_entries${BOARD}`]: 2 });
+});
+
+test.each([
+  ["the Queue", "queue"],
+  ["a shard", "shard"],
+])("a change that waits on %s is counted once, with its whole delay", async (_what, broken) => {
+  await makeMode("arena");
+  await submit("arena", "ana", 1);
+  await settle();
+  const mend = fail(({ kind }) => kind === broken);
+  await submit("arena", "bo", 2);
+  await until(async () => broken === "queue" || (await scrape()).parked_changes === 1);
+  await advance(600_000);
+  expect(await scrape()).toMatchObject({ delivery_seconds_count: 1 });
+
+  mend();
+  await settle();
+  const metrics = await scrape();
+  expect(metrics).toMatchObject({
+    'delivery_seconds_bucket{le="60"}': 1,
+    'delivery_seconds_bucket{le="+Inf"}': 2,
+    delivery_seconds_count: 2,
+  });
+  expect(metrics.delivery_seconds_sum).toBeGreaterThanOrEqual(600);
 });

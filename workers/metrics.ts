@@ -1,0 +1,136 @@
+import { idOf } from "../durable-objects/jobs/phases.ts";
+import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
+import { fanOut } from "../durable-objects/runtime/fan-out.ts";
+import type { Platform } from "../durable-objects/runtime/platform.ts";
+import { sum } from "../shared/collections.ts";
+import { DELAY_BOUNDS } from "../shared/delays.ts";
+import { REQUEST, SECOND, SHARD } from "../shared/limits.ts";
+import type { Deployment } from "../shared/mode.ts";
+import { healthOf, statusOf } from "./health.ts";
+
+/** `suffix` follows the metric's name: labels, or a histogram's series. */
+type Sample = [suffix: string, value: number];
+
+/** Labels hold only names, which have no character that needs escaping. */
+function metric(
+  name: string,
+  type: "counter" | "gauge" | "histogram",
+  help: string,
+  samples: Sample[] | number,
+): string {
+  const lines = (typeof samples === "number" ? [["", samples] as Sample] : samples).map(
+    ([suffix, value]) => `rostrum_${name}${suffix} ${value}\n`,
+  );
+  return `# HELP rostrum_${name} ${help}\n# TYPE rostrum_${name} ${type}\n${lines.join("")}`;
+}
+
+function delayHistogram(ledgers: LedgerStatus[]): string {
+  let changes = 0;
+  const buckets = DELAY_BOUNDS.map((bound): Sample => {
+    changes += sum(ledgers, ({ delays }) => delays.counts[bound] ?? 0);
+    return [`_bucket{le="${bound === Infinity ? "+Inf" : bound / SECOND}"}`, changes];
+  });
+  const seconds = sum(ledgers, ({ delays }) => delays.totalMs) / SECOND;
+  return metric("delivery_seconds", "histogram", "Time from accepting a change until its board shows it.", [
+    ...buckets,
+    ["_sum", seconds],
+    ["_count", changes],
+  ]);
+}
+
+async function boardMetrics(platform: Platform, deployment: Deployment | null): Promise<string[]> {
+  const rows = deployment ? await platform.registry.boards({}, undefined, REQUEST.meteredBoards) : [];
+  const modes = new Map(
+    await fanOut(
+      new Set(rows.map(({ modeId }) => modeId)),
+      async (id) => [id, await platform.registry.modeById(id)] as const,
+    ),
+  );
+  const active = rows.filter(
+    ({ modeId, rules }) => modes.get(modeId)?.activeRules === rules && !modes.get(modeId)!.deleted,
+  );
+  const boards = await fanOut(active, async (row) => {
+    const view = await platform
+      .deadline(platform.coordinator(idOf(deployment!, row)).view(), SHARD.callMs)
+      .catch(() => undefined);
+    const labels = `{mode="${modes.get(row.modeId)!.name}",window="${row.window}",segment="${row.segment}"}`;
+    return { labels, sound: view?.health === "sound", counts: view?.shards.map(({ count }) => count) ?? [] };
+  });
+  const each = (value: (board: (typeof boards)[number]) => number): Sample[] =>
+    boards.map((board) => [board.labels, value(board)]);
+  return [
+    metric(
+      "board_up",
+      "gauge",
+      "0 if the board's coordinator is down, or it is rebuilding lost storage.",
+      each(({ sound }) => Number(sound)),
+    ),
+    metric(
+      "board_entries",
+      "gauge",
+      "Entries on an open board.",
+      each(({ counts }) => sum(counts, (count) => count)),
+    ),
+    metric(
+      "board_shards",
+      "gauge",
+      "Shards of an open board.",
+      each(({ counts }) => counts.length),
+    ),
+    metric(
+      "board_largest_shard_entries",
+      "gauge",
+      "Entries in a board's largest shard.",
+      each(({ counts }) => Math.max(0, ...counts)),
+    ),
+  ];
+}
+
+/** In Prometheus's text format. */
+export async function metricsText(platform: Platform): Promise<string> {
+  const health = await healthOf(platform);
+  const { ledgers, jobs } = health;
+  const status = statusOf(health);
+  const largest = (value: (ledger: LedgerStatus) => number): number => Math.max(0, ...ledgers.map(value));
+  const metrics = [
+    metric(
+      "scores_accepted_total",
+      "counter",
+      "New scores stored.",
+      sum(ledgers, ({ accepted }) => accepted),
+    ),
+    metric(
+      "scores_duplicate_total",
+      "counter",
+      "Scores that were already stored.",
+      sum(ledgers, ({ duplicate }) => duplicate),
+    ),
+    metric(
+      "scores_refused_total",
+      "counter",
+      "Well-formed scores that their mode refused.",
+      sum(ledgers, ({ refused }) => refused),
+    ),
+    metric("pending_changes", "gauge", "Accepted changes not yet on the boards.", status.pending),
+    metric("parked_changes", "gauge", "Pending changes that failed to apply and await a retry.", status.parked),
+    metric("lag_seconds", "gauge", "Age of the oldest change that its board does not show.", status.lag_ms / SECOND),
+    delayHistogram(ledgers),
+    metric(
+      "largest_backlog_bytes",
+      "gauge",
+      "Unconfirmed changes in the fullest ledger.",
+      largest(({ backlogBytes }) => backlogBytes),
+    ),
+    metric(
+      "largest_ledger_bytes",
+      "gauge",
+      "Storage of the largest ledger.",
+      largest(({ storageBytes }) => storageBytes),
+    ),
+    metric("unarchived_events", "gauge", "Events and settings not yet in R2.", status.unarchived),
+    metric("jobs_running", "gauge", "Jobs that are running or queued.", jobs.all),
+    metric("jobs_failing", "gauge", "Jobs whose last step failed and will be tried again.", jobs.failing),
+    ...(await boardMetrics(platform, health.deployment)),
+  ];
+  return metrics.join("");
+}
