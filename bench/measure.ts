@@ -1,4 +1,5 @@
 // The order of a run. One system works at a time, and each row leaves all of them idle.
+import { join } from "node:path";
 import type { Counts } from "./capacity/counts.ts";
 import { Progress } from "./progress.ts";
 import { formatNumber, type Results } from "./report.ts";
@@ -15,7 +16,7 @@ import { note, requireProgram, scratch } from "./support.ts";
 import { startRedis } from "./systems/redis.ts";
 import { RostrumSystem } from "./systems/rostrum.ts";
 import { startFloor } from "./systems/runtime.ts";
-import { type Plan, Workload } from "./workload.ts";
+import { baselineOf, type Plan, Workload } from "./workload.ts";
 
 const WRK_ROWS = ["top", "rank", "submit", "ingest"] as const;
 const LATENCY_ROWS = ["top_p99_ms", "rank_p99_ms", "fresh_p99_ms"] as const;
@@ -88,8 +89,11 @@ export class Measurement {
     await using redis = this.#usesRedis ? await startRedis(this.#folder, workload, rostrum.key) : undefined;
     await using floor =
       !skipPeers && this.#wants("top", "rank", "submit", ...LATENCY_ROWS) ? await startFloor() : undefined;
-    const context = { ...this.#base, rostrum, redis, floor };
+    const context: Context = { ...this.#base, rostrum, redis, floor };
     this.#record(await catchUp(context));
+    await using others = new AsyncDisposableStack();
+    const baseline = this.#wants("ingest", "rank") ? baselineOf(workload.plan) : undefined;
+    if (baseline) context.baseline = await this.#startBaseline(baseline, others);
     // First, because in a burst it is what meets the empty board, and what fills it for the other rows.
     if (this.#wants("ingest", "rebuild") || progress.saved.sent === workload.firstCounted)
       this.#record(await measureWrites(context, "ingest"));
@@ -100,6 +104,16 @@ export class Measurement {
     if (redis && this.#wants("bytes_per_entry"))
       this.#record({ bytes_per_entry: { redis: await redis.bytesPerEntry() } });
     this.#record(await checkRanks(context));
+  }
+
+  async #startBaseline(plan: Plan, owner: AsyncDisposableStack): Promise<Context> {
+    const folder = join(this.#folder, "baseline");
+    const progress = new Progress(folder, plan);
+    const workload = new Workload(progress.saved.plan);
+    const rostrum = owner.use(await RostrumSystem.start(folder, workload, "served"));
+    const context = { ...this.#base, workload, progress, rostrum, profileFolder: undefined };
+    await catchUp(context);
+    return context;
   }
 
   /** The same data under a server with instruments, which the timed rows must not pay for. */

@@ -4,6 +4,8 @@ export interface Figures {
   rostrum?: number | undefined;
   redis?: number | undefined;
   floor?: number | undefined;
+  /** Rostrum itself, on the board that a run at scale is compared with. */
+  baseline?: number | undefined;
 }
 
 export type Results = Record<string, Figures>;
@@ -11,8 +13,8 @@ export type Results = Record<string, Figures>;
 interface Bound {
   relation: "≥" | "≤";
   factor: number;
-  /** What the factor multiplies: a peer, Rostrum's ingest, or the same row of the run given with --against. */
-  of?: "redis" | "floor" | "ingest" | "baseline";
+  /** What the factor multiplies: another figure of the row, or Rostrum's ingest. */
+  of?: "redis" | "floor" | "baseline" | "ingest";
 }
 
 const atLeast = (factor: number, of: Bound["of"]): Bound => ({ relation: "≥", factor, of });
@@ -46,10 +48,10 @@ export function formatNumber(value: number | undefined): string | undefined {
   return value?.toLocaleString("en", value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
 }
 
-function judgeRow(name: string, results: Results, baseline: Results | undefined): Verdict {
+function judgeRow(name: string, results: Results): Verdict {
   const figures = results[name]!;
-  const bases = { ...figures, ingest: results.ingest?.rostrum, baseline: baseline?.[name]?.rostrum };
-  const bounds = (TARGETS[name] ?? []).filter(({ of }) => of !== "baseline" || baseline);
+  const bases = { ...figures, ingest: results.ingest?.rostrum };
+  const bounds = (TARGETS[name] ?? []).filter(({ of }) => of !== "baseline" || figures.baseline !== undefined);
   const checks = bounds.map(({ relation, factor, of }) => {
     const ratio = (figures.rostrum ?? NaN) / (of ? (bases[of] ?? NaN) : 1);
     const reached = of && !Number.isNaN(ratio) ? ` (${ratio.toFixed(2)})` : "";
@@ -65,13 +67,13 @@ function judgeRow(name: string, results: Results, baseline: Results | undefined)
 }
 
 /** Rows with a target first. */
-export function judge(results: Results, baseline?: Results): Verdict[] {
+export function judge(results: Results): Verdict[] {
   const names = new Set([...Object.keys(TARGETS).filter((name) => name in results), ...Object.keys(results)]);
-  return [...names].map((name) => judgeRow(name, results, baseline));
+  return [...names].map((name) => judgeRow(name, results));
 }
 
 export function verdictTable(verdicts: Verdict[]): string[] {
-  const figures = (["rostrum", "redis", "floor"] as const).map((system) => ({
+  const figures = (["rostrum", "redis", "floor", "baseline"] as const).map((system) => ({
     title: system,
     value: (row: Verdict) => formatNumber(row[system]),
     align: "right" as const,

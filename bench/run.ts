@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { list, wholeNumber } from "../cli/arguments.ts";
@@ -8,17 +8,14 @@ import { addCapacity } from "./capacity/command.ts";
 import { saveCounts } from "./capacity/counts.ts";
 import { CONNECTIONS } from "./load/wrk.ts";
 import { DEFAULT_ROWS, Measurement, type Row, ROWS, type Settings } from "./measure.ts";
-import { judge, type Results, verdictTable } from "./report.ts";
-import { MAX_PLAYERS, type Plan, type Scenario, SCENARIOS } from "./workload.ts";
-
-const DEFAULT_PLAYERS = 1_000_000;
+import { judge, verdictTable } from "./report.ts";
+import { DEFAULT_PLAYERS, MAX_PLAYERS, type Plan, type Scenario, SCENARIOS } from "./workload.ts";
 
 interface Options extends Settings {
   players: number;
   boards?: "1" | "3";
   scenario: Scenario;
   json?: string;
-  against?: string;
   saveCounts?: boolean;
 }
 
@@ -28,27 +25,18 @@ function rows(text: string): Row[] {
   throw new InvalidArgumentError(`The rows are ${ROWS.join(", ")}.`);
 }
 
-function readResults(file: string): Results {
-  try {
-    return { ...(JSON.parse(readFileSync(file, "utf8")) as { results: Results }).results };
-  } catch (error) {
-    throw new CliError(`--against needs a file written by --json: ${(error as Error).message}`);
-  }
-}
-
 async function bench(options: Options): Promise<void> {
-  const { players, scenario, seconds, json, against } = options;
+  const { players, scenario, seconds, json } = options;
   if (options.saveCounts && !options.only.includes("rows_per_score"))
     throw new CliError("--save-counts needs the rows_per_score row.");
   const boards = (options.boards ?? (players > DEFAULT_PLAYERS ? "1" : "3")) === "1" ? 1 : 3;
   const plan: Plan = { players, boards, scenario, startedAt: Date.now(), named: true };
-  const baseline = against === undefined ? undefined : readResults(against);
   const measurement = new Measurement(plan, options);
   try {
     await measurement.run();
   } finally {
     const { results, counts } = measurement;
-    const verdicts = judge(results, baseline);
+    const verdicts = judge(results);
     const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
     const run = { players, boards, scenario, seconds, connections: CONNECTIONS, profiled: Boolean(options.profile) };
     print("", `Local runtime on loopback: ${machine}`, JSON.stringify(run), "", ...verdictTable(verdicts));
@@ -74,11 +62,10 @@ const program = new Command("npm run bench --")
       .default(DEFAULT_ROWS, "all but viewers and rebuild"),
   )
   .option("--viewers <n>", "WebSockets in the viewers row", wholeNumber(1, 10_000), 2000)
-  .option("--skip-peers", "measure Rostrum alone")
+  .option("--skip-peers", "leave out Redis and the floor")
   .option("--keep <folder>", "keep the loaded data there, and use it again if it is from the same UTC day")
   .option("--profile <folder>", "write a CPU profile of each timed Rostrum row, which slows it")
   .option("--json <file>", "write the results")
-  .option("--against <file>", "an earlier --json, of whose ingest and rank this run must keep 0.7")
   .option("--save-counts", "store the measured cost of a score and a read, for the capacity command")
   .action(bench);
 addCapacity(program);

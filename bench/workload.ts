@@ -8,6 +8,7 @@ export type Scenario = (typeof SCENARIOS)[number];
 
 export const MODE = "arena";
 export const BATCH_SCORES = 500;
+export const DEFAULT_PLAYERS = 1_000_000;
 /** Below the stride, and small enough that rising scores fit the Redis design's 24 bits. */
 export const MAX_PLAYERS = 15_000_000;
 /** A prime, so that stepping by it visits each player once a round. */
@@ -24,6 +25,12 @@ export interface Plan {
   /** When the first run began. Every score ends before it. */
   startedAt: number;
   named: boolean;
+}
+
+/** What a larger or less even board must keep its rates against. Undefined for a plan that is neither. */
+export function baselineOf(plan: Plan): Plan | undefined {
+  if (plan.players <= DEFAULT_PLAYERS && plan.scenario === "skewed") return undefined;
+  return { ...plan, players: Math.min(plan.players, DEFAULT_PLAYERS), scenario: "skewed" };
 }
 
 export interface Play {

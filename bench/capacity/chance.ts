@@ -9,3 +9,8 @@ export function binsHit(balls: number, bins: number): number {
 export function coalesced(events: number, ms: number): number {
   return (1 - Math.exp((-events * ms) / SECOND)) / (ms / SECOND);
 }
+
+/** As `coalesced`, in all of `places` that share the rate evenly. */
+export function coalescedOver(places: number, rate: number, ms: number): number {
+  return places * coalesced(rate / places, ms);
+}

@@ -1,6 +1,6 @@
 // What getting scores from the ledgers onto one board asks of the Queue, the shards and the coordinator, a second.
 import { LEDGER, PLATFORM, SECOND } from "../../shared/limits.ts";
-import { binsHit, coalesced } from "./chance.ts";
+import { binsHit, coalesced, coalescedOver } from "./chance.ts";
 
 export interface Flow {
   scores: number;
@@ -43,14 +43,14 @@ function pass(flow: Flow, scores: number, messages: number, tickMs: number): Del
 export function deliveryOf(flow: Flow): Delivery {
   const { scores, submits, bytes, ledgers, shards } = flow;
   const interval = sendIntervalMs(ledgers);
-  const eachLedger = (ms: number): number => ledgers * coalesced(submits / ledgers, ms);
-  const ticks = eachLedger(interval);
+  const ticks = coalescedOver(ledgers, submits, interval);
   const first = pass(flow, scores, Math.max(ticks, bytes / LEDGER.batchBytes), interval);
   if (ticks === 0 || bytes / ticks > LEDGER.previewBytes) return first;
 
   // A ledger's run goes as a preview if it has sent another within the interval.
   const previewed = 1 - Math.exp(((-submits / ledgers) * LEDGER.saveIntervalMs) / SECOND);
-  const batches = Math.max(eachLedger(LEDGER.saveIntervalMs), bytes / LEDGER.batchBytes) * previewed;
+  const batches =
+    Math.max(coalescedOver(ledgers, submits, LEDGER.saveIntervalMs), bytes / LEDGER.batchBytes) * previewed;
   const second = pass(flow, scores * previewed, batches, LEDGER.saveIntervalMs);
   // A shard saves for the first batch of a round, and again for one whose ledger has since sent it a preview.
   const changes = (2 * scores * previewed) / shards;

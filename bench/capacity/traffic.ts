@@ -2,7 +2,7 @@
 // between them (messages, a consumer's calls, cache refills) is computed from the design's limits, because it
 // does not grow in step with the rate. Players are taken to be spread evenly over ledgers and shards.
 import { BOARD, CACHE, DAY, LEDGER, LIVE, MODE, SECOND } from "../../shared/limits.ts";
-import { binsHit, coalesced } from "./chance.ts";
+import { binsHit, coalesced, coalescedOver } from "./chance.ts";
 import { type Counts, total } from "./counts.ts";
 import { deliveryOf } from "./delivery.ts";
 import type { Game } from "./games.ts";
@@ -63,7 +63,7 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
   const [tops, ranks] = [reads * game.topShare, reads * (1 - game.topShare)];
   const posts = scores / game.scoresPerRequest;
   const submit = posts * binsHit(game.scoresPerRequest, ledgers);
-  const eachLedger = (ms: number): number => ledgers * coalesced(submit / ledgers, ms);
+  const segments = coalescedOver(ledgers, submit, LEDGER.segmentMs);
 
   const bytes = (scores * total(counts.batched, "queue.bytes") * boards) / counts.boards;
   const flow = { scores, submits: submit, bytes, ledgers, shards: shardsPerBoard, consumerBatch: game.consumerBatch };
@@ -87,13 +87,13 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
     reads,
     requests: posts + reads,
     messages,
-    segments: eachLedger(LEDGER.segmentMs),
+    segments,
     stored: { saves: boards * saves, reports: boards * storedReports },
     ledger: {
       submit,
       own: ranks * total(counts.rank, "calls.ledger"),
       confirm: messages,
-      alarm: eachLedger(LEDGER.resendMs) + eachLedger(LEDGER.segmentMs),
+      alarm: coalescedOver(ledgers, submit, LEDGER.resendMs) + segments,
     },
     shard: {
       apply: boards * applies,
@@ -111,7 +111,7 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
       settings:
         refills(posts + reads, CACHE.settingsMs, game) +
         refills(posts, CACHE.settingsMs, game) +
-        isolates * coalesced((posts + reads) / isolates, CACHE.deploymentMs),
+        coalescedOver(isolates, posts + reads, CACHE.deploymentMs),
     },
     hub: { alarm: polls },
   };

@@ -34,14 +34,9 @@ export async function runOpenLoop({ url, key }: Target, streams: Scheduled[][]):
     writeFileSync(join(folder, String(lane)), lines.join("\n"));
   }
   const seconds = Math.ceil(Math.max(...streams.map((requests) => requests.at(-1)?.due ?? 0)) / SECOND) + GRACE_SECONDS;
-  const options = [
-    `-t${lanes.length}`,
-    `-c${lanes.length}`,
-    `-d${seconds}s`,
-    "-s",
-    join(import.meta.dirname, "paced.lua"),
-  ];
+  const options = [`-t${lanes.length}`, `-c${lanes.length}`, `-d${seconds}s`, "-s", "paced.lua"];
   const wrk = spawn("wrk", [...options, url, "--", folder, String(Date.now() + LEAD_MS)], {
+    cwd: import.meta.dirname,
     stdio: ["ignore", "pipe", "inherit"],
   });
   const results = streams.map((): number[] => []);

@@ -1,15 +1,12 @@
 -- An open loop, with one thread for each connection so that a reply can be matched to its request. Each request is
 -- timed from when it was due, so a stall counts against every request that it delays. A failure prints as null.
-local ffi = require("ffi")
-ffi.cdef("typedef struct { long seconds; int micros; } moment; int gettimeofday(moment *, void *);")
+local now = require("clock")
 
 local NEVER_MS = 1e8
-local moment = ffi.new("moment")
 local lanes, calls, timings = 0, {}, {}
 
 local function nowMs()
-  ffi.C.gettimeofday(moment, nil)
-  return tonumber(moment.seconds) * 1e3 + moment.micros / 1e3
+  return now() * 1e3
 end
 
 function setup(thread)

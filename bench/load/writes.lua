@@ -1,17 +1,10 @@
 -- Posts each pre-signed line of a file at most once, until the time or the file runs out, then waits for the
 -- replies still due. So the harness knows exactly which scores went in. Only new, accepted scores count.
-local ffi = require("ffi")
-ffi.cdef("typedef struct { long seconds; int micros; } moment; int gettimeofday(moment *, void *);")
+local now = require("clock")
 
 local NEVER_MS = 1e8
-local moment = ffi.new("moment")
 local requests, limit, started = {}, 0, nil
 local allowed, issued, answered, succeeded, failed = 0, 0, 0, 0, 0
-
-local function now()
-  ffi.C.gettimeofday(moment, nil)
-  return tonumber(moment.seconds) + moment.micros / 1e6
-end
 
 local function isOver()
   return allowed == #requests or now() - started >= limit

@@ -28,11 +28,10 @@ export interface SignedFile {
 /** One thread: it outruns every server here, and a second would take their core. */
 async function wrk(url: string, script: string, seconds: number, args: string[]): Promise<Run> {
   const options = ["-t1", `-c${CONNECTIONS}`, `-d${seconds}s`, `--timeout=${seconds}s`];
-  const { stdout } = await promisify(execFile)(
-    "wrk",
-    [...options, "-s", join(import.meta.dirname, script), url, "--", ...args],
-    { timeout: (seconds + GRACE_SECONDS) * SECOND },
-  );
+  const { stdout } = await promisify(execFile)("wrk", [...options, "-s", script, url, "--", ...args], {
+    cwd: import.meta.dirname,
+    timeout: (seconds + GRACE_SECONDS) * SECOND,
+  });
   const result = /\{"issued".*\}/.exec(stdout);
   if (!result) throw failure(`wrk did not get all its replies:\n${stdout}`);
   return JSON.parse(result[0]) as Run;

@@ -16,6 +16,8 @@ export interface Context {
   rostrum: RostrumSystem;
   redis?: RedisSystem | undefined;
   floor?: { url: string } | undefined;
+  /** A second Rostrum, which takes turns with the first in a run at scale. */
+  baseline?: Context | undefined;
 }
 
 export async function profiled<T>(

@@ -1,7 +1,7 @@
 // top_p99_ms and rank_p99_ms: 500 of each read a second beside 500 single scores a second, in an open loop.
-// fresh_p99_ms: some of those scores carry ?wait=true, which answers once the boards show them. Each is timed from
-// its scheduled start to its ranked reply, so the figure is an upper bound: it also holds the commit before the
-// score is accepted and the look-up of its ranks afterwards.
+// fresh_p99_ms: see freshness.ts.
+// wait_p99_ms checks that from outside. A few scores carry ?wait=true, and are timed from their scheduled start to
+// their ranked reply, so it also holds the time before a score is accepted and the look-up of its ranks afterwards.
 // The rows that end in _batched are the same, except that the scores which do not wait are posted 50 at a time.
 import { range, runsOf } from "../../shared/collections.ts";
 import { SECOND } from "../../shared/limits.ts";
@@ -11,15 +11,16 @@ import type { Results } from "../report.ts";
 import { note, quantile } from "../support.ts";
 import type { Workload } from "../workload.ts";
 import { catchUp, type Context, profiled } from "./context.ts";
+import { deliveredWithin, deliveriesIn } from "./freshness.ts";
 
 export const PACED_RATE = 500;
-/** Left out of the figures, while shards wake and load their pages, and V8 compiles the paths. */
-const WARM_UP_CALLS = 6 * PACED_RATE;
+/** A run before the measured one, in which shards wake and load their pages, and V8 compiles the paths. */
+const WARM_UP_CALLS = 8 * PACED_RATE;
 /** Waiting costs the server further calls, so few scores do. */
-const WAIT_EVERY = 20;
+const WAIT_EVERY = 100;
 const SCORES_PER_POST = { "": 1, _batched: 50 };
 
-type Timings = Record<"top" | "rank" | "fresh", number[]>;
+type Timings = Record<"top" | "rank" | "wait", number[]>;
 
 interface Mix {
   scores: [from: number, to: number];
@@ -55,29 +56,34 @@ function streamsOf(workload: Workload, { scores: [from, to], perPost, probe }: M
 }
 
 async function mixedLoad(workload: Workload, target: Target, mix: Mix): Promise<Timings> {
-  const streams = streamsOf(workload, mix);
-  const timings = await runOpenLoop(target, streams);
+  const timings = await runOpenLoop(target, streamsOf(workload, mix));
   const failed = timings.flat().filter((ms) => ms === Infinity).length;
   if (failed > 0) note(`${failed} paced requests failed, and count as endless`);
-  const warm = (kind: number): number[] =>
-    timings[kind]!.filter((_, i) => streams[kind]![i]!.due >= due(WARM_UP_CALLS, 0));
-  return { top: warm(0), rank: warm(1), fresh: warm(2) };
+  return { top: timings[0]!, rank: timings[1]!, wait: timings[2]! };
 }
 
 export async function measureLatency(context: Context): Promise<Results> {
   const { workload, progress, seconds, rostrum, redis, floor } = context;
   const results: Results = {};
   for (const [suffix, perPost] of Object.entries(SCORES_PER_POST)) {
-    const mix = { scores: progress.take(WARM_UP_CALLS + 2 * seconds * PACED_RATE), perPost, probe: false };
+    const [warmUp, scores] = [progress.take(WARM_UP_CALLS), progress.take(3 * seconds * PACED_RATE)];
+    const onPeer = async (peer: Target): Promise<Timings> => {
+      await mixedLoad(workload, peer, { scores: warmUp, perPost, probe: false });
+      return mixedLoad(workload, peer, { scores, perPost, probe: false });
+    };
     await rostrum.cacheFiles();
+    await mixedLoad(workload, rostrum, { scores: warmUp, perPost, probe: true });
+    await rostrum.delivered();
+    const before = deliveriesIn(await rostrum.metrics());
     const ours = await profiled(context, `latency${suffix}`, () =>
-      mixedLoad(workload, rostrum, { ...mix, probe: true }),
+      mixedLoad(workload, rostrum, { scores, perPost, probe: true }),
     );
     await rostrum.idle();
-    const theirs = redis && (await mixedLoad(workload, redis, mix));
-    await catchUp(context);
+    const after = deliveriesIn(await rostrum.metrics());
     // The floor commits one row for a batch, which is no measure of storing its scores.
-    const bare = floor && perPost === 1 ? await mixedLoad(workload, { ...floor, key: rostrum.key }, mix) : undefined;
+    const bare = floor && perPost === 1 ? await onPeer({ ...floor, key: rostrum.key }) : undefined;
+    const theirs = redis && (await onPeer(redis));
+    await catchUp(context);
     for (const [name, share] of Object.entries({ p99: 0.99, p50: 0.5 })) {
       for (const read of ["top", "rank"] as const)
         results[`${read}_${name}_ms${suffix}`] = {
@@ -85,7 +91,8 @@ export async function measureLatency(context: Context): Promise<Results> {
           redis: theirs && quantile(theirs[read], share),
           floor: bare && quantile(bare[read], share),
         };
-      results[`fresh_${name}_ms${suffix}`] = { rostrum: quantile(ours.fresh, share) };
+      results[`fresh_${name}_ms${suffix}`] = { rostrum: deliveredWithin(before, after, share) };
+      results[`wait_${name}_ms${suffix}`] = { rostrum: quantile(ours.wait, share) };
     }
   }
   return results;

@@ -35,36 +35,50 @@ function ratesOf(row: string, turns: Turn[]): Results {
   return { [row]: figures };
 }
 
-export async function measureReads(context: Context, row: "top" | "rank"): Promise<Results> {
-  const { workload, progress, seconds, rostrum, redis, floor } = context;
-  const paths = (duration: number): string =>
-    pathsFile(
-      row === "top"
-        ? [workload.topPath]
-        : Array.from({ length: duration * RANK_PATHS_PER_SECOND }, () =>
-            workload.rankPath(workload.rankedPlayer(progress.saved.sent)),
-          ),
-    );
-  for (const peer of [redis, floor]) if (peer) await runReads(peer.url, paths(WARM_UP_SECONDS), WARM_UP_SECONDS);
+function readPaths({ workload, progress }: Context, row: "top" | "rank", seconds: number): string {
+  if (row === "top") return pathsFile([workload.topPath]);
+  const path = (): string => workload.rankPath(workload.rankedPlayer(progress.saved.sent));
+  return pathsFile(Array.from({ length: seconds * RANK_PATHS_PER_SECOND }, path));
+}
+
+async function warmReads(context: Context, row: "top" | "rank"): Promise<void> {
+  const { workload, rostrum } = context;
+  const seconds = WARM_UP_SECONDS * (row === "rank" ? Math.ceil(workload.plan.players / WARM_UP_PLAYERS) : 1);
+  const paths = readPaths(context, row, seconds);
   await rostrum.cacheFiles();
-  const warmUp = WARM_UP_SECONDS * (row === "rank" ? Math.ceil(workload.plan.players / WARM_UP_PLAYERS) : 1);
-  await runReads(rostrum.url, paths(warmUp), warmUp);
+  await runReads(rostrum.url, paths, seconds);
+}
+
+export async function measureReads(context: Context, row: "top" | "rank"): Promise<Results> {
+  const { seconds, rostrum, redis, floor } = context;
+  const baseline = row === "rank" ? context.baseline : undefined;
+  for (const peer of [redis, floor])
+    if (peer) await runReads(peer.url, readPaths(context, row, WARM_UP_SECONDS), WARM_UP_SECONDS);
+  // The shorter warm-up goes last, or its shards would fall asleep during the longer.
+  await warmReads(context, row);
+  if (baseline) await warmReads(baseline, row);
   const turns: Turn[] = [];
   await profiled(context, row, async () => {
     for (let turn = 0; turn < TURNS * seconds; turn++) {
-      const file = paths(1);
+      const file = readPaths(context, row, 1);
       for (const [name, system] of Object.entries({ rostrum, redis, floor }))
         if (system) turns.push([name as System, await runReads(system.url, file, 1)]);
+      if (baseline) turns.push(["baseline", await runReads(baseline.rostrum.url, readPaths(baseline, row, 1), 1)]);
     }
   });
   return ratesOf(row, turns);
 }
 
 export async function measureWrites(context: Context, row: "submit" | "ingest"): Promise<Results> {
+  const baseline = row === "ingest" ? context.baseline : undefined;
+  const unprofiled = { ...context, profileFolder: undefined };
   // The load has warmed the batch path, and nothing has yet used the single one.
-  if (row === "submit") await writeTurn({ ...context, seconds: WARM_UP_SECONDS, profileFolder: undefined }, row);
+  if (row === "submit") await writeTurn({ ...unprofiled, seconds: WARM_UP_SECONDS }, row);
   const turns: Turn[] = [];
-  for (let turn = 0; turn < TURNS; turn++) turns.push(...(await writeTurn(context, row)));
+  for (let turn = 1; turn <= TURNS; turn++) {
+    turns.push(...(await writeTurn(turn === TURNS ? context : unprofiled, row)));
+    for (const [, run] of baseline ? await writeTurn(baseline, row) : []) turns.push(["baseline", run]);
+  }
   return ratesOf(row, turns);
 }
 

@@ -59,6 +59,11 @@ export class RostrumSystem implements Target, AsyncDisposable {
     return (this.#inspector ??= await Inspector.connect(new URL(`/core:user:${WORKER}`, this.#server.inspectorUrl)));
   }
 
+  async metrics(): Promise<string> {
+    const headers = { authorization: `Bearer ${this.#server.adminKey}` };
+    return (await fetch(`${this.url}/v1/metrics`, { headers, signal: AbortSignal.timeout(MINUTE) })).text();
+  }
+
   /** Until every accepted score is on the boards. */
   delivered(): Promise<void> {
     return until("Rostrum's pending changes", async () => (await this.client.admin.status()).pending === 0);
