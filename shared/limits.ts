@@ -88,6 +88,8 @@ export const ACCESS = {
 export const CACHE = {
   /** Top pages and shard maps. */
   boardMs: SECOND,
+  /** How early they and the settings are loaded again, so that a busy board's readers need not wait: a long round trip. */
+  renewMs: 150,
   /** Modes and keys. Under the 5 s in which a change is promised to take effect. */
   settingsMs: 4 * SECOND,
   /** How long a job waits before it trusts that no Worker holds older settings or standings. */

@@ -7,6 +7,7 @@ import {
   calls,
   fail,
   get,
+  intercept,
   makeMode,
   now,
   ORIGIN,
@@ -50,16 +51,35 @@ function dataCentre() {
 const kindsCalled = async (path, options) => (await callsDuring(() => get(path, options))).map(({ kind }) => kind);
 
 describe("object calls", () => {
-  test("a warm top read makes none, in this isolate or the next, for one second", async () => {
+  test("a warm top read makes none, in this isolate or the next, until the page is due", async () => {
     await makeArena(ladder(5));
     const centre = dataCentre();
     const [first, second] = [centre.isolate(), centre.isolate()];
     await get("/v1/modes/arena/boards", second);
     expect(await kindsCalled(TOP, first)).toContain("shard");
-    centre.time += 999;
+    centre.time += 849;
     expect([await kindsCalled(TOP, first), await kindsCalled(TOP, second)]).toEqual([[], []]);
-    centre.time += 1;
+    centre.time += 151;
     expect(await kindsCalled(TOP, second)).toEqual(["coordinator", "shard"]);
+  });
+
+  test("a page is renewed once before it expires, and no reader waits for that", async () => {
+    await makeArena(ladder(5));
+    const centre = dataCentre();
+    const isolate = centre.isolate();
+    const first = await get(TOP, isolate);
+    const released = Promise.withResolvers();
+    intercept((call, proceed) => (call.method === "view" ? released.promise.then(proceed) : proceed()));
+    calls.length = 0;
+    centre.time += 850;
+    const renewedAt = centre.time;
+    for (let read = 0; read < 3; read++) expect(await get(TOP, isolate)).toEqual(first);
+    expect(await get(`${BOARD}/players/p001`, isolate)).toMatchObject({ rank: 1, as_of: first.as_of });
+    released.resolve();
+    await until(async () => Date.parse((await get(TOP, isolate)).as_of) === renewedAt);
+    expect(calls.filter(({ method }) => method === "view")).toHaveLength(1);
+    centre.time += 849;
+    expect(await kindsCalled(TOP, isolate)).toEqual([]);
   });
 
   test("the real Cache API carries a page from one isolate to another", async () => {

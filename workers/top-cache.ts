@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { ShortCache, type Stamped } from "../durable-objects/readers/short-cache.ts";
+import { BOARD_LIFETIME, ShortCache, type Stamped } from "../durable-objects/readers/short-cache.ts";
 import type { TopPage } from "../durable-objects/readers/top.ts";
 import { type Platform, reason } from "../durable-objects/runtime/platform.ts";
 import { CACHE } from "../shared/limits.ts";
@@ -45,7 +45,7 @@ export class TopCache {
 
   constructor(platform: Platform) {
     this.#platform = platform;
-    this.#pages = new ShortCache(platform, { ms: CACHE.boardMs, shared: "top", size: ({ json }) => 2 * json.length });
+    this.#pages = new ShortCache(platform, { ...BOARD_LIFETIME, shared: "top", size: ({ json }) => 2 * json.length });
   }
 
   /** If the page cannot be read, the last good one stands in, marked stale. */

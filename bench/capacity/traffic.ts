@@ -14,6 +14,9 @@ const DEFAULT_LEDGERS = 16;
 const SHARD_FILL = 0.7;
 /** The default history_days, and on average half a week until a score's last window ends. */
 const REMEMBERED_DAYS = 33.5;
+/** How long a cached value serves before a read loads the next. */
+const BOARD_CYCLE_MS = CACHE.boardMs - CACHE.renewMs;
+const SETTINGS_CYCLE_MS = CACHE.settingsMs - CACHE.renewMs;
 
 export interface Fleet {
   ledgers: number;
@@ -80,7 +83,7 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
   const hubs = Math.ceil(fleet.hubs * share);
   const polls = (hubs * SECOND) / LIVE.busyPollMs;
   const liveRefills = refills(polls, LIVE.cacheMs, game, Math.min(hubs, game.dataCentres));
-  const topRefills = refills(tops, CACHE.boardMs, game);
+  const topRefills = refills(tops, BOARD_CYCLE_MS, game);
   const isolates = game.dataCentres * game.isolatesPerDataCentre;
   return {
     scores,
@@ -103,14 +106,14 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
     },
     coordinator: {
       report: boards * invocations,
-      view: refills(ranks + topRefills, CACHE.boardMs, game) + liveRefills,
+      view: refills(ranks + topRefills, BOARD_CYCLE_MS, game) + liveRefills,
       alarm: boards * samplings,
     },
     // One mode and one key, and the deployment's record, which only isolates cache.
     registry: {
       settings:
-        refills(posts + reads, CACHE.settingsMs, game) +
-        refills(posts, CACHE.settingsMs, game) +
+        refills(posts + reads, SETTINGS_CYCLE_MS, game) +
+        refills(posts, SETTINGS_CYCLE_MS, game) +
         coalescedOver(isolates, posts + reads, CACHE.deploymentMs),
     },
     hub: { alarm: polls },

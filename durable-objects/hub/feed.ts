@@ -55,7 +55,7 @@ export class Feed {
 
   constructor(platform: Platform) {
     this.#platform = platform;
-    this.#boards = new Boards(platform, LIVE.cacheMs);
+    this.#boards = new Boards(platform, { ms: LIVE.cacheMs });
     this.#tops = new ShortCache(platform, {
       ms: LIVE.cacheMs,
       shared: "live",

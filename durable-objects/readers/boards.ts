@@ -1,4 +1,3 @@
-import { CACHE } from "../../shared/limits.ts";
 import { activeRules, type Mode } from "../../shared/mode.ts";
 import { Problem, quote } from "../../shared/problem.ts";
 import { windowState } from "../../shared/window-state.ts";
@@ -7,6 +6,7 @@ import { FinalFiles, type FinalWindow } from "../archive/final-files.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { ClosedBoard, ClosedCaches } from "./closed-board.ts";
 import { type BoardAddress, LiveBoard, LiveCaches } from "./live-board.ts";
+import { BOARD_LIFETIME, type Lifetime } from "./short-cache.ts";
 
 export function unknownWindow(mode: Mode, key: string): Problem {
   return new Problem(404, "unknown_window", `window is ${quote(key)}: mode ${mode.name} has no such window`);
@@ -36,10 +36,10 @@ export class Boards {
   readonly #live: LiveCaches;
   readonly #closed: ClosedCaches;
 
-  /** `mapMs` is how long an open board's map counts as fresh. */
-  constructor(platform: Platform, mapMs: number = CACHE.boardMs) {
+  /** `maps` is how long an open board's map is kept. */
+  constructor(platform: Platform, maps: Lifetime = BOARD_LIFETIME) {
     this.#platform = platform;
-    this.#live = new LiveCaches(platform, mapMs);
+    this.#live = new LiveCaches(platform, maps);
     this.#closed = new ClosedCaches(platform);
   }
 

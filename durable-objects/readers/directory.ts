@@ -34,8 +34,9 @@ export class Directory {
     const size = (value: unknown): number => JSON.stringify(value).length;
     // It holds the master secret, so it stays out of the data centre's cache.
     this.#deployment = new ShortCache<DeploymentRecord>(platform, { ms: CACHE.deploymentMs, size });
-    this.#modes = new ShortCache<Mode>(platform, { ms: CACHE.settingsMs, shared: "modes", size });
-    this.#keys = new ShortCache<Key>(platform, { ms: CACHE.settingsMs, shared: "keys", size });
+    const lifetime = { ms: CACHE.settingsMs, renewMs: CACHE.renewMs };
+    this.#modes = new ShortCache<Mode>(platform, { ...lifetime, shared: "modes", size });
+    this.#keys = new ShortCache<Key>(platform, { ...lifetime, shared: "keys", size });
     this.#webhooks = new ShortCache<Webhook[]>(platform, { ms: CACHE.settingsMs, size });
     this.#clientModes = new ShortCache<boolean>(platform, { ms: CACHE.settingsMs, size });
   }

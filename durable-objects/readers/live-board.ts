@@ -1,7 +1,7 @@
 import { boardId, type BoardId, boardKey, type BoardKey, partitionOf, shardName } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { type Bucket, Histogram } from "../../shared/histogram.ts";
-import { CACHE, CONSUMER, SHARD } from "../../shared/limits.ts";
+import { CONSUMER, SHARD } from "../../shared/limits.ts";
 import { findRules, type Mode } from "../../shared/mode.ts";
 import { Problem } from "../../shared/problem.ts";
 import { RangeMap } from "../../shared/range-map.ts";
@@ -11,7 +11,7 @@ import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import { type Platform, reason, type Remote } from "../runtime/platform.ts";
 import type { Moved, Shard } from "../shard/shard.ts";
 import type { LookupGuard } from "./directory.ts";
-import { ShortCache, type Stamped } from "./short-cache.ts";
+import { BOARD_LIFETIME, type Lifetime, ShortCache, type Stamped } from "./short-cache.ts";
 import { askRanges, type OwnEntry, type Ranking, type Readable, type Source } from "./source.ts";
 
 class ShardMoved extends Error {
@@ -35,14 +35,14 @@ export class LiveCaches {
   readonly views: ShortCache<BoardView>;
   readonly buckets: ShortCache<{ buckets: Bucket[]; stale: boolean }>;
 
-  constructor(platform: Platform, mapMs: number) {
+  constructor(platform: Platform, maps: Lifetime) {
     this.views = new ShortCache(platform, {
-      ms: mapMs,
+      ...maps,
       shared: "maps",
       size: ({ shards }) => shards.length * 150,
     });
     this.buckets = new ShortCache(platform, {
-      ms: CACHE.boardMs,
+      ...BOARD_LIFETIME,
       shared: "buckets",
       size: ({ buckets }) => buckets.length * 80,
     });
@@ -107,6 +107,11 @@ export class LiveBoard implements Readable {
   async view(): Promise<Stamped<BoardView>> {
     const views = this.#caches?.views;
     return views ? (await views.getStamped(this.id, () => this.#fetchView()))! : this.#fetchView();
+  }
+
+  /** Before a read whose result will be cached, and so must not begin from a map that is about to expire. */
+  async renewMap(): Promise<void> {
+    await this.#caches?.views.getRenewed(this.id, () => this.#fetchView());
   }
 
   async own(player: string): Promise<OwnEntry | undefined> {

@@ -9,9 +9,16 @@ export interface Stamped<T> {
   asOf: number;
 }
 
-export interface CacheOptions<T> {
+export interface Lifetime {
   /** Freshness, counted from `asOf` in every tier, so that tiers do not add up. */
   ms: number;
+  /** The end of that time, in which a reader is given the value and starts to load the next. */
+  renewMs?: number;
+}
+
+export const BOARD_LIFETIME: Lifetime = { ms: CACHE.boardMs, renewMs: CACHE.renewMs };
+
+export interface CacheOptions<T> extends Lifetime {
   /** Names the data centre's tier. Without it, values stay in the isolate. */
   shared?: string;
   /** About how many bytes a value takes. */
@@ -19,6 +26,7 @@ export interface CacheOptions<T> {
 }
 
 const ENTRY_BYTES = 200;
+const RENEWED_KEYS = 256;
 
 /** Values cached in the isolate, then in the data centre. Concurrent misses share one load. */
 export class ShortCache<T> {
@@ -26,6 +34,8 @@ export class ShortCache<T> {
   readonly #options: CacheOptions<T>;
   readonly #values: LRUCache<string, Stamped<T>>;
   readonly #loading = new Map<string, Stamped<Promise<Stamped<T> | undefined>>>();
+  /** The `asOf` of the value last renewed. Each gets one early load, which may fail or find nothing newer. */
+  readonly #renewed = new LRUCache<string, number>({ max: RENEWED_KEYS });
 
   constructor(platform: Platform, options: CacheOptions<T>) {
     this.#platform = platform;
@@ -36,10 +46,10 @@ export class ShortCache<T> {
     });
   }
 
-  /** The value if the isolate has it fresh. */
+  /** The value if the isolate has it, and it is not yet due to be renewed. */
   fresh(key: string): Stamped<T> | undefined {
     const known = this.#values.get(key);
-    return known && this.#isFresh(known) ? known : undefined;
+    return known && this.#isFresh(known, this.#options.renewMs) ? known : undefined;
   }
 
   /** The last value seen, however old. */
@@ -58,6 +68,17 @@ export class ShortCache<T> {
 
   /** For a value made from another cached one, which must expire with it. */
   async getStamped(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
+    const known = this.#values.get(key);
+    if (!known || !this.#isFresh(known)) return this.getRenewed(key, load);
+    if (!this.fresh(key) && this.#renewed.get(key) !== known.asOf) {
+      this.#renewed.set(key, known.asOf);
+      this.#platform.background(this.getRenewed(key, load).catch(() => {}));
+    }
+    return known;
+  }
+
+  /** Waits for the next value sooner than take one that is due to be renewed. */
+  async getRenewed(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
     const fresh = this.fresh(key);
     if (fresh) return fresh;
     const running = this.#loading.get(key);
@@ -148,7 +169,7 @@ export class ShortCache<T> {
     return true;
   }
 
-  #isFresh({ asOf }: Stamped<unknown>): boolean {
-    return this.#platform.now() < asOf + this.#options.ms;
+  #isFresh({ asOf }: Stamped<unknown>, spareMs = 0): boolean {
+    return this.#platform.now() + spareMs < asOf + this.#options.ms;
   }
 }

@@ -25,7 +25,7 @@ async function dataOf(
   { type, window, segment, revision }: Notice,
 ): Promise<object | undefined> {
   // Caches of its own, since the isolate's may be from just before the event.
-  const board = await new Boards(platform, 0).open({ mode, window, segment }, revision);
+  const board = await new Boards(platform, { ms: 0 }).open({ mode, window, segment }, revision);
   const { total, entries } = (await topPage(board, 0, WEBHOOK.topEntries)).value;
   const where = { mode: mode.name, window, segment: segment || null, total };
   if (type === "leader.changed") return entries[0] && { ...where, leader: entries[0] };

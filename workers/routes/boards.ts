@@ -1,7 +1,7 @@
 import { windowOf } from "../../durable-objects/readers/boards.ts";
 import { ClosedBoard } from "../../durable-objects/readers/closed-board.ts";
 import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../durable-objects/readers/figures.ts";
-import { type BoardAddress, type LiveBoard, ModeOutdated } from "../../durable-objects/readers/live-board.ts";
+import { type BoardAddress, LiveBoard, ModeOutdated } from "../../durable-objects/readers/live-board.ts";
 import type { PlayerPage } from "../../durable-objects/readers/own-rank.ts";
 import type { Source } from "../../durable-objects/readers/source.ts";
 import { decodeCursor, topPage } from "../../durable-objects/readers/top.ts";
@@ -105,6 +105,7 @@ export const boardRoutes = [
         `${mode.epoch}/${mode.id}/${mode.version}/${window}/${segment}/${limit}/${offset}/${cursor}`,
         async () => {
           const board = await services.boards.open(address);
+          if (board instanceof LiveBoard) await board.renewMap();
           return topPage(board, cursor === undefined ? offset : decodeCursor(board, cursor), limit);
         },
       );
