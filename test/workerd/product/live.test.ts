@@ -51,6 +51,19 @@ describe("messages", () => {
     expect(view).toMatchObject({ type: "update", top: [{ player_id: "ana" }], player: { rank: 1, score: 5 } });
   });
 
+  test("a change shows even if a reset has left its shard at a version that the hub has seen", async () => {
+    await arena(3);
+    intercept(async (call, proceed) => {
+      const answer = await proceed();
+      if (call.method !== "view") return answer;
+      return { ...answer, shards: answer.shards.map((shard) => ({ ...shard, version: 3 })) };
+    });
+    const { view } = await watch();
+    await submit("arena", "ana", 500);
+    await until(() => view.top.length === 4);
+    expect(playersOf(view.top)).toBe("ana,p0,p1,p2");
+  });
+
   test("changes between two polls make one update", async () => {
     await arena(3);
     const { messages, view } = await watch();
