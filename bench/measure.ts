@@ -1,5 +1,4 @@
 // The order of a run. One system works at a time, and each row leaves all of them idle.
-import { join } from "node:path";
 import type { Counts } from "./capacity/counts.ts";
 import { Progress } from "./progress.ts";
 import { formatNumber, type Results } from "./report.ts";
@@ -107,9 +106,10 @@ export class Measurement {
   }
 
   async #startBaseline(plan: Plan, owner: AsyncDisposableStack): Promise<Context> {
-    const folder = join(this.#folder, "baseline");
+    // Never kept: its players would gather scores faster than a larger board's, and slow it from run to run.
+    const folder = scratch();
     const progress = new Progress(folder, plan);
-    const workload = new Workload(progress.saved.plan);
+    const workload = new Workload(plan);
     const rostrum = owner.use(await RostrumSystem.start(folder, workload, "served"));
     const context = { ...this.#base, workload, progress, rostrum, profileFolder: undefined };
     await catchUp(context);

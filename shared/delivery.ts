@@ -39,14 +39,15 @@ export class DeliveryRecords {
     return packAll(unpackChanges(changes).filter(({ key }) => !touched.has(key)));
   }
 
-  /** Notes changes that were let through. */
+  /** Notes changes that were let through. A journal can hold the same ones twice. */
   record({ ledger, version, watermark, changes }: Delivery): void {
     const stream = ensure(this.#streams, ledger, () => ({ watermark: 0, recent: [] }));
     if (watermark > stream.watermark) {
       stream.watermark = watermark;
       stream.recent = stream.recent.filter((batch) => batch.version > watermark);
     }
-    if (changes !== "" && version > stream.watermark) stream.recent.push({ version, changes });
+    const isKnown = stream.recent.some((batch) => batch.version === version && batch.changes === changes);
+    if (!isKnown && changes !== "" && version > stream.watermark) stream.recent.push({ version, changes });
   }
 
   /** Deliveries that, recorded in any order, rebuild these records. */

@@ -82,6 +82,25 @@ describe("object calls", () => {
     expect(await kindsCalled(TOP, isolate)).toEqual([]);
   });
 
+  test("an isolate with no page takes the data centre's for all of its second", async () => {
+    await makeArena(ladder(5));
+    const centre = dataCentre();
+    const [first, second] = [centre.isolate(), centre.isolate()];
+    await get("/v1/modes/arena/boards", second);
+    await get(TOP, first);
+    centre.time += 999;
+    expect(await kindsCalled(TOP, second)).toEqual([]);
+  });
+
+  test("a coordinator that takes over a second is asked once for a page", async () => {
+    await makeArena(ladder(5));
+    const centre = dataCentre();
+    const isolate = centre.isolate();
+    await get("/v1/modes/arena/boards", isolate);
+    intercept((call, proceed) => ((centre.time += call.method === "view" ? 1200 : 0), proceed()));
+    expect(await kindsCalled(TOP, isolate)).toEqual(["coordinator", "shard"]);
+  });
+
   test("the real Cache API carries a page from one isolate to another", async () => {
     await makeArena(ladder(5));
     const time = now();

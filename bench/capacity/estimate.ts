@@ -15,8 +15,10 @@ const AWAKE_MS = 10_000;
 
 /** An outbox row is inserted, and later deleted. */
 const ROWS_PER_COMMIT = 2;
-/** So is a journal row, and a full journal has every page of the shard written. */
-const ROWS_PER_SAVE = 2 + MODE.defaultShardEntries / SHARD.pageEntries / SHARD.journalRows;
+/** A checkpoint writes every page of the shard, and each of its steps saves. */
+const ROWS_PER_CHECKPOINT = (MODE.defaultShardEntries / SHARD.pageEntries) * (1 + 2 / SHARD.checkpointPages);
+/** A journal row is inserted and deleted too, and brings the next checkpoint nearer. */
+const ROWS_PER_SAVE = 2 + ROWS_PER_CHECKPOINT / (SHARD.journalRows * SHARD.checkpointFrom);
 
 /** Dollars on the Paid plan, as Cloudflare's documentation gave them in December 2026. */
 const PRICE = {

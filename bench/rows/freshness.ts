@@ -1,5 +1,5 @@
-// How long changes took from being accepted to showing, by the histogram in /v1/metrics. It covers every change and
-// adds no load. A ledger stops the clock when it hears back, which is a call after the board has the change.
+// How long changes took from being accepted to showing, by the histogram in /v1/metrics. It adds no load, and sees nothing of a
+// score's wait to be accepted. A ledger stops the clock when it hears back, which is a call after the board has the change.
 import { SECOND } from "../../shared/limits.ts";
 import { failure } from "../support.ts";
 

@@ -33,7 +33,8 @@ export class Ledger extends LedgerMaintenance {
   submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<{ groups: GroupResult[]; shown: boolean }>> {
     return attemptAsync(async () => {
       const engine = await this.openWith(groups.map(({ mode }) => mode));
-      const modes = groups.map(({ mode }) => engine.stores.modes.atLeast(mode));
+      // Before the scores are stored, since a mode may be deleted at any await.
+      const modes = detail === "wait" ? groups.map(({ mode }) => engine.stores.modes.atLeast(mode)) : [];
       const scores = sum(groups, ({ submissions }) => submissions.length);
       const call = { groups, withStandings: detail !== "none" };
       const results = unwrap(await this.#submissions.add("", call, scores, (calls) => submitAll(engine, calls)));

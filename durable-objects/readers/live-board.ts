@@ -70,6 +70,8 @@ export class LiveBoard implements Readable {
   readonly #mode: Mode;
   readonly #platform: Platform;
   readonly #caches: LiveCaches | undefined;
+  /** Kept for the read that follows, since a slow coordinator's map has expired by the time it arrives. */
+  #renewed: Stamped<BoardView> | undefined;
 
   constructor(
     platform: Platform,
@@ -90,7 +92,7 @@ export class LiveBoard implements Readable {
   }
 
   async read<T>(read: (source: Source) => Promise<T>): Promise<T> {
-    let view = this.#caches?.views.fresh(this.id) ?? (await this.view());
+    let view = this.#renewed ?? this.#caches?.views.fresh(this.id) ?? (await this.view());
     for (let moves = 0; ; moves++) {
       try {
         return await read(this.#source(view));
@@ -111,7 +113,7 @@ export class LiveBoard implements Readable {
 
   /** Before a read whose result will be cached, and so must not begin from a map that is about to expire. */
   async renewMap(): Promise<void> {
-    await this.#caches?.views.getRenewed(this.id, () => this.#fetchView());
+    this.#renewed = await this.#caches?.views.getRenewed(this.id, () => this.#fetchView());
   }
 
   async own(player: string): Promise<OwnEntry | undefined> {

@@ -25,6 +25,8 @@ export interface CacheOptions<T> extends Lifetime {
   size(value: T): number;
 }
 
+type Load<T> = () => Promise<Stamped<T> | undefined>;
+
 const ENTRY_BYTES = 200;
 const RENEWED_KEYS = 256;
 
@@ -48,8 +50,7 @@ export class ShortCache<T> {
 
   /** The value if the isolate has it, and it is not yet due to be renewed. */
   fresh(key: string): Stamped<T> | undefined {
-    const known = this.#values.get(key);
-    return known && this.#isFresh(known, this.#options.renewMs) ? known : undefined;
+    return this.#lasting(key, this.#options.renewMs);
   }
 
   /** The last value seen, however old. */
@@ -67,9 +68,9 @@ export class ShortCache<T> {
   }
 
   /** For a value made from another cached one, which must expire with it. */
-  async getStamped(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
-    const known = this.#values.get(key);
-    if (!known || !this.#isFresh(known)) return this.getRenewed(key, load);
+  async getStamped(key: string, load: Load<T>): Promise<Stamped<T> | undefined> {
+    const known = this.#lasting(key);
+    if (!known) return this.#obtain(key, load);
     if (!this.fresh(key) && this.#renewed.get(key) !== known.asOf) {
       this.#renewed.set(key, known.asOf);
       this.#platform.background(this.getRenewed(key, load).catch(() => {}));
@@ -78,12 +79,15 @@ export class ShortCache<T> {
   }
 
   /** Waits for the next value sooner than take one that is due to be renewed. */
-  async getRenewed(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
-    const fresh = this.fresh(key);
-    if (fresh) return fresh;
+  async getRenewed(key: string, load: Load<T>): Promise<Stamped<T> | undefined> {
+    return this.fresh(key) ?? this.#obtain(key, load, this.#options.renewMs);
+  }
+
+  /** The data centre's copy will do if it has more than `spareMs` to live. */
+  async #obtain(key: string, load: Load<T>, spareMs = 0): Promise<Stamped<T> | undefined> {
     const running = this.#loading.get(key);
-    if (running && this.#isFresh(running)) return (await this.#join(running.value)) ?? this.#load(key, load);
-    const loading = { value: this.#load(key, load), asOf: this.#platform.now() };
+    if (running && this.#isFresh(running)) return (await this.#join(running.value)) ?? this.#load(key, load, spareMs);
+    const loading = { value: this.#load(key, load, spareMs), asOf: this.#platform.now() };
     this.#loading.set(key, loading);
     const done = (): void => {
       if (this.#loading.get(key) === loading) this.#loading.delete(key);
@@ -119,10 +123,10 @@ export class ShortCache<T> {
     );
   }
 
-  async #load(key: string, load: () => Promise<Stamped<T> | undefined>): Promise<Stamped<T> | undefined> {
+  async #load(key: string, load: Load<T>, spareMs: number): Promise<Stamped<T> | undefined> {
     const shared = await this.#readShared(key);
-    if (shared && !this.fresh(key)) await this.#takeTurn(key, shared.asOf);
-    const fresh = this.fresh(key);
+    if (shared && !this.#lasting(key, spareMs)) await this.#takeTurn(key, shared.asOf);
+    const fresh = this.#lasting(key, spareMs);
     if (fresh) return fresh;
     const loaded = await load();
     if (loaded) this.set(key, loaded);
@@ -167,6 +171,11 @@ export class ShortCache<T> {
     if (stamped.asOf < (this.#values.peek(key)?.asOf ?? -Infinity)) return false;
     this.#values.set(key, stamped);
     return true;
+  }
+
+  #lasting(key: string, spareMs = 0): Stamped<T> | undefined {
+    const known = this.#values.get(key);
+    return known && this.#isFresh(known, spareMs) ? known : undefined;
   }
 
   #isFresh({ asOf }: Stamped<unknown>, spareMs = 0): boolean {

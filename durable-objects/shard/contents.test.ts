@@ -174,7 +174,8 @@ test("under a trickle, a checkpoint is written a few pages a call, and a reset a
       }
       expect(steps).toEqual([3, 3, 3, 3]);
       expect(shard.store.readJournal()).toHaveLength(1);
-      shard.wake();
+      const records = shard.wake().records.export();
+      expect(records.filter(({ ledger, changes }) => ledger === 1 && changes !== "")).toHaveLength(1);
       shard.deliver(older);
       expect(all(shard.entries())).toEqual(renamed);
     }

@@ -86,6 +86,7 @@ export class Contents {
     const cut = this.#beginCheckpoint();
     this.entries.flush(cut.version);
     this.#endCheckpoint(cut);
+    this.entries.takeWritten();
   }
 
   /** A whole checkpoint holds up a full shard's reads. Calls that have nothing to save write it a few pages each. */

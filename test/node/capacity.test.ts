@@ -66,8 +66,9 @@ describe("the capacity model", () => {
     const playing = { ...game, peakScores: 200, peakReads: 100, averageShare: 0.5 };
     expect(charge(playing, "Worker requests").dollars).toBeCloseTo(116.64);
     const { stored, shard, coordinator } = trafficOf(playing, fleetFor(playing, counts), counts, 0.5);
-    // Each score: 2 rows, 2 at expiry and 2 for its commit. Each save: 2.5. A sample is a save and a row.
-    const rows = 100 * 6 + 2.5 * stored.saves + 3.5 * shard.sample + stored.reports + coordinator.alarm;
+    // Each score: 2 rows, 2 at expiry and 2 for its commit. Each save: 2, and its share of a checkpoint.
+    const save = 2 + (256 + (2 * 256) / 24) / (512 * 0.9);
+    const rows = 100 * 6 + save * stored.saves + (save + 1) * shard.sample + stored.reports + coordinator.alarm;
     expect(charge(playing, "rows written").dollars).toBeCloseTo((rows * MONTH_SECONDS) / 1e6);
   });
 
