@@ -1,4 +1,5 @@
 // top_p99_ms and rank_p99_ms: 500 of each read a second beside 500 single scores a second, in an open loop.
+// submit_p99_ms is of those scores. If it is seconds, they went in more slowly than they were meant to.
 // fresh_p99_ms: see freshness.ts.
 // wait_p99_ms checks that from outside. A few scores carry ?wait=true, and are timed from their scheduled start to
 // their ranked reply, so it also holds the time before a score is accepted and the look-up of its ranks afterwards.
@@ -20,7 +21,7 @@ const WARM_UP_CALLS = 8 * PACED_RATE;
 const WAIT_EVERY = 100;
 const SCORES_PER_POST = { "": 1, _batched: 50 };
 
-type Timings = Record<"top" | "rank" | "wait", number[]>;
+type Timings = Record<"top" | "rank" | "wait" | "submit", number[]>;
 
 interface Mix {
   scores: [from: number, to: number];
@@ -59,7 +60,7 @@ async function mixedLoad(workload: Workload, target: Target, mix: Mix): Promise<
   const timings = await runOpenLoop(target, streamsOf(workload, mix));
   const failed = timings.flat().filter((ms) => ms === Infinity).length;
   if (failed > 0) note(`${failed} paced requests failed, and count as endless`);
-  return { top: timings[0]!, rank: timings[1]!, wait: timings[2]! };
+  return { top: timings[0]!, rank: timings[1]!, wait: timings[2]!, submit: timings[3]! };
 }
 
 export async function measureLatency(context: Context): Promise<Results> {
@@ -85,11 +86,11 @@ export async function measureLatency(context: Context): Promise<Results> {
     const theirs = redis && (await onPeer(redis));
     await catchUp(context);
     for (const [name, share] of Object.entries({ p99: 0.99, p50: 0.5 })) {
-      for (const read of ["top", "rank"] as const)
-        results[`${read}_${name}_ms${suffix}`] = {
-          rostrum: quantile(ours[read], share),
-          redis: theirs && quantile(theirs[read], share),
-          floor: bare && quantile(bare[read], share),
+      for (const kind of ["top", "rank", "submit"] as const)
+        results[`${kind}_${name}_ms${suffix}`] = {
+          rostrum: quantile(ours[kind], share),
+          redis: theirs && quantile(theirs[kind], share),
+          floor: bare && quantile(bare[kind], share),
         };
       results[`fresh_${name}_ms${suffix}`] = { rostrum: deliveredWithin(before, after, share) };
       results[`wait_${name}_ms${suffix}`] = { rostrum: quantile(ours.wait, share) };
