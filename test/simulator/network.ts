@@ -98,6 +98,7 @@ export class Network {
       if (isBug(error)) clock.fail(error);
       // An error's class does not cross a call.
       if (error) return done({ error: error instanceof Fault ? error : new Error(error.message) });
+      if (method === "apply" && faults.strikes("shard_reset_after_apply")) clock.after(0, () => host.reset());
       if (faults.strikes("call_failed_after")) return done({ error: new Fault("the reply was lost") });
       done({ value: copy(value) });
     });

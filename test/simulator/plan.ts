@@ -15,6 +15,8 @@ export const FAULT_RATES = {
   call_failed_after: 0.05,
   call_landed_after_failing: 0.03,
   object_reset: 0.05,
+  // High, since a sample saves a shard within 300 ms, and hides whatever it had confirmed too early.
+  shard_reset_after_apply: 0.5,
   object_down: 0.004,
   storage_destroyed: 0.005,
   alarm_late: 0.1,
