@@ -47,10 +47,15 @@ async function countLoaded(context: Context): Promise<Pick<Counts, "batched" | "
   const calls = PACED_RATE * Math.min(PACED_SECONDS, context.seconds);
   const scores = Math.min(BATCHED_SCORES, workload.plan.players);
   const batched = await tallyOf(rostrum, scores, () => storeScores(rostrum, workload, ...progress.take(scores)));
-  const [from, sent] = progress.take(calls);
-  const single = await tallyOf(rostrum, calls, () =>
-    allPaced(calls, 202, (i) => send(rostrum, SCORE_PATH, JSON.stringify(workload.score(from + i)))),
-  );
+  const postSingly = (): Promise<void> => {
+    const [from] = progress.take(calls);
+    return allPaced(calls, 202, (i) => send(rostrum, SCORE_PATH, JSON.stringify(workload.score(from + i))));
+  };
+  // The batches leave some journals nearly full, and the first trickle has those shards checkpoint.
+  await postSingly();
+  await rostrum.idle();
+  const single = await tallyOf(rostrum, calls, postSingly);
+  const { sent } = progress.saved;
   progress.update({ rostrum: sent });
   const reads = (path: () => string): Promise<Tally> =>
     tallyOf(rostrum, calls, () => allPaced(calls, 200, () => send(rostrum, path())));
