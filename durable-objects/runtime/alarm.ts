@@ -28,7 +28,8 @@ export class Alarm {
   by(time: number): void {
     if (time >= this.#armed) return;
     this.#armed = time;
-    void this.#storage.setAlarm(Math.max(time, this.#platform.now()));
+    // The runtime drops an alarm that is set for the very millisecond of the one that is ringing.
+    void this.#storage.setAlarm(Math.max(time, this.#platform.now() + 1));
   }
 
   /** For an object that has wiped its storage, and the alarm with it. */

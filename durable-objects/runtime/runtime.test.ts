@@ -95,3 +95,12 @@ test("an alarm whose work keeps failing is armed again every time, with a capped
   expect(Math.max(...delays)).toBe(LEDGER.maxBackoffMs);
   expect(logs.at(-1)).toMatchObject({ event: "alarm_failed", error: "down" });
 });
+
+test("work that goes on at once is armed for after the alarm that is ringing, though the clock has not moved", async () => {
+  const [time, setAlarm] = [now(), vi.fn()];
+  await new Alarm({ setAlarm }, { ...platform, now: () => time }, "test").ring(
+    () => Promise.resolve(),
+    () => time,
+  );
+  expect(setAlarm.mock.calls).toEqual([[time + 1]]);
+});
