@@ -81,10 +81,10 @@ export class Books {
     return this.#accounts.get(mode.id)!.get(player)!;
   }
 
-  /** Opens many accounts with one query. */
+  /** Opens many accounts with one query. In key order, neighbours share the pages above them. */
   load(mode: Mode, players: string[]): void {
     const open = ensure(this.#accounts, mode.id, () => new Map<string, Account>());
-    const wanted = players.filter((player) => !open.has(player));
+    const wanted = players.filter((player) => !open.has(player)).sort();
     for (const row of this.stores.players.careers(mode.id, wanted)) this.adopt(mode, row);
     const absent = wanted.filter((player) => !open.has(player));
     if (absent.length === 0) return;
@@ -147,7 +147,8 @@ export class Books {
     for (const [player, record] of this.#renamed) players.saveName(player, record);
     for (const [modeId, accounts] of this.#accounts) {
       const boards = new Map<BoardKey, BoardDraft>();
-      for (const account of accounts.values()) {
+      // The pages that were read last are still in SQLite's cache.
+      for (const account of [...accounts.values()].reverse()) {
         this.#compare(account, boards);
         if (account.state === "erased") players.deleteCareer(modeId, account.player);
         if (account.state === "changed") players.saveCareer(modeId, account.player, account.pruned().career);

@@ -58,10 +58,6 @@ export function checkBacklog(engine: Engine): void {
 }
 
 function takeGroup(books: Books, mode: Mode, { origin, submissions }: ScoreGroup, withStandings: boolean): GroupResult {
-  books.load(
-    mode,
-    submissions.map(({ player }) => player),
-  );
   const accounts = submissions.map(({ player }) => books.account(mode, player));
   const taken = submissions.map((submission, n) => attempt(() => takeScore(books, accounts[n]!, submission, origin)));
   // Described only now, so that a player's second score in the batch shows in the first one's result too.
@@ -71,6 +67,16 @@ function takeGroup(books: Books, mode: Mode, { origin, submissions }: ScoreGroup
   return { version: mode.version, results };
 }
 
+/** One pass over each mode's careers, whichever calls name them. */
+function loadPlayers(books: Books, calls: SubmitCall[]): void {
+  const groups = calls.flatMap((call) => call.groups);
+  for (const [id, theirs] of Map.groupBy(groups, ({ mode }) => mode.id)) {
+    const mode = books.stores.modes.get(id);
+    const players = theirs.flatMap(({ submissions }) => submissions.map(({ player }) => player));
+    if (mode) books.load(mode, players);
+  }
+}
+
 /** One transaction for all the calls. A call with a mode that is gone is refused whole, and the others go on. */
 export function submitAll(engine: Engine, calls: SubmitCall[]): Outcome<GroupResult[]>[] {
   checkBacklog(engine);
@@ -78,7 +84,10 @@ export function submitAll(engine: Engine, calls: SubmitCall[]): Outcome<GroupRes
     const modes = groups.map(({ mode }) => books.stores.modes.atLeast(mode));
     return groups.map((group, i) => takeGroup(books, modes[i]!, group, withStandings));
   };
-  const answers = engine.write((books) => calls.map((call) => attempt(() => take(books, call))), "allOrReset");
+  const answers = engine.write((books) => {
+    loadPlayers(books, calls);
+    return calls.map((call) => attempt(() => take(books, call)));
+  }, "allOrReset");
   for (const { results } of answers.flatMap((answer) => (answer.refusal ? [] : answer.value))) {
     for (const result of results)
       engine.counters[result.refusal ? "refused" : result.value.duplicate ? "duplicate" : "accepted"]++;
