@@ -116,9 +116,18 @@ export const GATHER = {
   leastEntries: 22,
   /** How long they wait for one another's ledgers before each goes on to its shard. */
   patienceMs: 50,
-  /** Rank reads in one isolate that count as a rush. Below it, few would find another to share with. */
-  rushReads: 30,
+  /** Rank reads in one isolate that count as a rush. Below it, few would share a call, and all would wait a turn. */
+  rushReads: 80,
   rushMs: 100,
+} as const;
+
+export const LOBBY = {
+  /** Scores that are worth a commit, and the longest that fewer wait for more. */
+  scores: 3,
+  ms: 50,
+  /** Calls to one ledger that count as a rush. Below it, few waits would find another score. */
+  rushCalls: 8,
+  rushMs: SECOND,
 } as const;
 
 export const LEDGER = {

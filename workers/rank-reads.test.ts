@@ -32,8 +32,8 @@ async function rush() {
 
 async function readAlone() {
   withLimits(GATHER, { rushReads: Infinity });
-  const pages = [];
-  for (const path of paths) pages.push(withoutTime((await api("GET", path)).body));
+  const [services, pages] = [new Services(platform), []];
+  for (const path of paths) pages.push(withoutTime((await api("GET", path, undefined, { services })).body));
   return pages;
 }
 

@@ -5,6 +5,7 @@ import { type PlayerBoard, type PlayerPage, playerPage } from "../durable-object
 import type { Source } from "../durable-objects/readers/source.ts";
 import { Gatherer } from "../durable-objects/runtime/gather.ts";
 import type { Platform } from "../durable-objects/runtime/platform.ts";
+import { Rush } from "../durable-objects/runtime/rush.ts";
 import { ensure } from "../shared/collections.ts";
 import { GATHER, SHARD } from "../shared/limits.ts";
 import type { RangeMap } from "../shared/range-map.ts";
@@ -42,9 +43,7 @@ async function readTogether(
 export class RankReads {
   readonly #platform: Platform;
   readonly #gatherer: Gatherer<Wanted, PlayerPage | undefined>;
-  #periodEnd = 0;
-  #reads = 0;
-  #wasRush = false;
+  readonly #rush = new Rush(GATHER.rushReads, GATHER.rushMs);
 
   constructor(platform: Platform) {
     this.#platform = platform;
@@ -55,21 +54,12 @@ export class RankReads {
   page(board: LiveBoard | ClosedBoard, player: string, around: number): Promise<PlayerPage | undefined> {
     const platform = this.#platform;
     const now = platform.now();
-    if (!(board instanceof LiveBoard) || !this.#isRush(now)) return playerPage(board, player, around, now);
+    if (!(board instanceof LiveBoard) || !this.#rush.note(now)) return playerPage(board, player, around, now);
     const entries = Math.max(GATHER.leastEntries, 2 * around + 2);
     const page = this.#gatherer.add(`${board.id}#${board.version}`, { player, around }, entries, (wanted) =>
       readTogether(platform, board, wanted),
     );
     // The runtime ends a request that waits on nothing of its own. This is past a shard's and a coordinator's deadlines.
     return platform.deadline(page, 3 * SHARD.callMs);
-  }
-
-  #isRush(now: number): boolean {
-    if (now >= this.#periodEnd) {
-      this.#wasRush = this.#reads > GATHER.rushReads && now < this.#periodEnd + GATHER.rushMs;
-      this.#periodEnd = now + GATHER.rushMs;
-      this.#reads = 0;
-    }
-    return ++this.#reads > GATHER.rushReads || this.#wasRush;
   }
 }

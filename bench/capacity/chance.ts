@@ -14,3 +14,10 @@ export function coalesced(events: number, ms: number): number {
 export function coalescedOver(places: number, rate: number, ms: number): number {
   return places * coalesced(rate / places, ms);
 }
+
+/** The chance of `count` or more random events, where `mean` are expected. */
+export function atLeast(count: number, mean: number): number {
+  let fewer = 0;
+  for (let k = 0, exactly = Math.exp(-mean); k < count; exactly *= mean / ++k) fewer += exactly;
+  return 1 - fewer;
+}

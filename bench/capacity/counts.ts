@@ -8,6 +8,8 @@ export type Tally = Record<string, number>;
 export interface Counts {
   players: number;
   boards: number;
+  /** Of one board. The same players can take half as many again, by the luck of the splits. */
+  shards: number;
   /** A returning player's score, in batches of 500, and alone at 500 a second. */
   batched: Tally;
   single: Tally;

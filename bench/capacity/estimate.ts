@@ -81,13 +81,13 @@ function loadsOf({ boards }: Game, { ledgers, shardsPerBoard, hubs }: Fleet, pea
 }
 
 /** A score is priced as a regular player's, who has more of them than fit in one row. */
-function rowsWritten({ scores, stored, ledger, shard, coordinator, hub }: Traffic, counts: Counts): number {
+function rowsWritten({ scores, stored, shard, coordinator, hub }: Traffic, counts: Counts): number {
   const { batched, veteran, veteranExpiry } = counts;
   const checkpoints = total(batched, "rows_written.shard");
   const perScore = total(veteran, "rows_written.ledger") + total(veteranExpiry, "rows_written") + checkpoints;
   return (
     scores * perScore +
-    ledger.submit * ROWS_PER_COMMIT +
+    stored.commits * ROWS_PER_COMMIT +
     (stored.saves + shard.sample) * ROWS_PER_SAVE +
     stored.reports +
     // A sample is stored, and an alarm is set.

@@ -1,8 +1,9 @@
 // What a game asks of each kind of object, a second. What one score or one read costs is measured. What is shared
 // between them (messages, a consumer's calls, cache refills) is computed from the design's limits, because it
 // does not grow in step with the rate. Players are taken to be spread evenly over ledgers and shards.
-import { BOARD, CACHE, DAY, LEDGER, LIVE, MODE, SECOND } from "../../shared/limits.ts";
-import { binsHit, coalesced, coalescedOver } from "./chance.ts";
+import { range, sum } from "../../shared/collections.ts";
+import { BOARD, CACHE, DAY, LEDGER, LIVE, LOBBY, MODE, SECOND } from "../../shared/limits.ts";
+import { atLeast, binsHit, coalesced, coalescedOver } from "./chance.ts";
 import { type Counts, total } from "./counts.ts";
 import { deliveryOf } from "./delivery.ts";
 import type { Game } from "./games.ts";
@@ -31,8 +32,8 @@ export interface Traffic {
   requests: number;
   messages: number;
   segments: number;
-  /** Shards' journal rows, and coordinators' maps. */
-  stored: { saves: number; reports: number };
+  /** Ledgers' outbox rows, shards' journal rows, and coordinators' maps. */
+  stored: { commits: number; saves: number; reports: number };
   ledger: { submit: number; own: number; confirm: number; alarm: number };
   shard: { apply: number; rank: number; top: number; sample: number };
   coordinator: { report: number; view: number; alarm: number };
@@ -49,6 +50,15 @@ export function refills(reads: number, ms: number, game: Game, places = game.dat
   const local = reads / places;
   const loaders = binsHit(1 + (local * game.raceMs) / SECOND, game.isolatesPerDataCentre);
   return Math.min(reads, (places * loaders) / (ms / SECOND + 1 / local));
+}
+
+/** One ledger's. In a rush, a call that is short of scores shares a commit with those that come while it waits. */
+export function commitsOf(calls: number, scores: number): number {
+  if (calls === 0) return 0;
+  const rush = atLeast(LOBBY.rushCalls, (calls * LOBBY.rushMs) / SECOND);
+  const wanted = Math.ceil(LOBBY.scores * (calls / scores)) - 1;
+  const joined = sum(range(wanted), (others) => atLeast(others + 1, (calls * LOBBY.ms) / SECOND));
+  return calls * (1 - rush + rush / (1 + joined));
 }
 
 export function ledgerBytes(game: Game): number {
@@ -91,7 +101,11 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
     requests: posts + reads,
     messages,
     segments,
-    stored: { saves: boards * saves, reports: boards * storedReports },
+    stored: {
+      commits: ledgers * commitsOf(submit / ledgers, scores / ledgers),
+      saves: boards * saves,
+      reports: boards * storedReports,
+    },
     ledger: {
       submit,
       own: ranks * total(counts.rank, "calls.ledger"),

@@ -96,11 +96,12 @@ export async function measureCounts(context: Context): Promise<{ counts: Counts;
     countLife(plan, LEDGER.inlineScores + 1, LEDGER.inlineScores),
   ]);
   const { players, boards } = plan;
+  const { shards } = await context.rostrum.client.board(MODE, context.workload.window).summary();
   const rows = (...tallies: Tally[]): Results[string] => ({
     rostrum: tallies.reduce((sum, tally) => sum + total(tally, "rows_written"), 0),
   });
   return {
-    counts: { players, boards, ...loaded, first, expiry, veteran, veteranExpiry },
+    counts: { players, boards, shards: shards!.length, ...loaded, first, expiry, veteran, veteranExpiry },
     results: {
       rows_per_score: rows(loaded.batched, expiry),
       rows_per_single_score: rows(loaded.single, expiry),

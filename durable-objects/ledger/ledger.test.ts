@@ -1,6 +1,16 @@
 import { expect, test } from "vitest";
-import { GATHER } from "../../shared/limits.ts";
-import { abortAll, calls, get, makeMode, platform, settle, submitAll, until } from "../../test/workerd/harness.ts";
+import { GATHER, LOBBY } from "../../shared/limits.ts";
+import {
+  abortAll,
+  calls,
+  get,
+  makeMode,
+  pause,
+  platform,
+  settle,
+  submitAll,
+  until,
+} from "../../test/workerd/harness.ts";
 import { expectBoard, ladder, makeArena, withLimits } from "../../test/workerd/support/boards.ts";
 
 test("by default players spread over 16 ledgers, and a batch calls each once", async () => {
@@ -39,6 +49,20 @@ test("scores that reach a ledger together share a commit, and each gets its own 
   expect(await commit()).toBe(before + 1);
   await settle();
   await expectBoard([["ana", 111]]);
+});
+
+test("on a busy ledger, lone scores that come apart share a commit too", async () => {
+  withLimits(LOBBY, { rushCalls: 0 });
+  await makeArena([["ana", 1]], { operator: "sum" });
+  const ledger = platform.ledger(calls.find(({ method }) => method === "submit").name);
+  const before = await ledger.position();
+  withLimits(LOBBY, { ms: 3000 });
+  await Promise.all(
+    [0, 1, 2].map((n) => pause(40 * n).then(() => submitAll("arena", [["ana", 10, { match_id: `m${n}` }]]))),
+  );
+  expect((await ledger.position()).commit).toBe(before.commit + 1);
+  await settle();
+  await expectBoard([["ana", 31]]);
 });
 
 test("the status counts what is not yet in the bucket, until it is", async () => {

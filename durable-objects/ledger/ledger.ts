@@ -9,6 +9,7 @@ import type { Score } from "../../shared/score.ts";
 import type { OwnEntry } from "../readers/source.ts";
 import { Gatherer } from "../runtime/gather.ts";
 import { isBanned } from "./career.ts";
+import { Lobby } from "./lobby.ts";
 import { LedgerMaintenance } from "./maintenance.ts";
 import { setBan, voidScore } from "./moderation.ts";
 import type { Ban, ScoreCursor } from "./player-store.ts";
@@ -28,6 +29,7 @@ export interface OwnAnswer {
 
 /** The truth about one partition of the players: their scores, standings, names, friends and bans. */
 export class Ledger extends LedgerMaintenance {
+  readonly #lobby = new Lobby(this.platform);
   readonly #submissions = new Gatherer<SubmitCall, Outcome<GroupResult[]>>(this.platform, GATHER.scores);
 
   submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<{ groups: GroupResult[]; shown: boolean }>> {
@@ -37,6 +39,7 @@ export class Ledger extends LedgerMaintenance {
       const modes = detail === "wait" ? groups.map(({ mode }) => engine.stores.modes.atLeast(mode)) : [];
       const scores = sum(groups, ({ submissions }) => submissions.length);
       const call = { groups, withStandings: detail !== "none" };
+      await this.#lobby.wait(scores);
       const results = unwrap(await this.#submissions.add("", call, scores, (calls) => submitAll(engine, calls)));
       if (detail !== "wait") return { groups: results, shown: false };
       const boards = boardsNamed(results, modes);

@@ -1,15 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { binsHit, coalesced } from "../../bench/capacity/chance.ts";
+import { atLeast, binsHit, coalesced } from "../../bench/capacity/chance.ts";
 import { type Counts, loadCounts, total } from "../../bench/capacity/counts.ts";
 import { estimate, MONTH_SECONDS } from "../../bench/capacity/estimate.ts";
 import { ASSUMED, fromDailyPlayers, type Game, GAMES } from "../../bench/capacity/games.ts";
-import { fleetFor, refills, trafficOf } from "../../bench/capacity/traffic.ts";
+import { commitsOf, fleetFor, refills, trafficOf } from "../../bench/capacity/traffic.ts";
 import { LEDGER, PLATFORM } from "../../shared/limits.ts";
 
 /** Round figures, so that the expected values can be worked out by hand. */
 const counts: Counts = {
   players: 1000,
   boards: 3,
+  shards: 1,
   batched: { "rows_written.ledger": 1, "queue.bytes": 200 },
   single: {},
   first: {},
@@ -40,6 +41,17 @@ describe("the capacity model", () => {
     expect(coalesced(10_000, 100)).toBeCloseTo(10);
   });
 
+  test("gives the chance of so many random events", () => {
+    expect(atLeast(0, 5)).toBe(1);
+    expect(atLeast(2, 1)).toBeCloseTo(1 - 2 / Math.E);
+  });
+
+  test("shares commits only between lone scores on a busy ledger", () => {
+    expect(commitsOf(0.5, 0.5)).toBeCloseTo(0.5);
+    expect(commitsOf(409.6, 409.6)).toBeCloseTo(409.6 / 3);
+    expect(commitsOf(300, 9000)).toBe(300);
+  });
+
   test("refills a busy cache once a period in each data centre, or in each isolate if refills overlap", () => {
     const world = { ...game, dataCentres: 10, isolatesPerDataCentre: 5 };
     expect(refills(1e7, 1000, { ...world, raceMs: 0 })).toBeCloseTo(10);
@@ -66,9 +78,15 @@ describe("the capacity model", () => {
     const playing = { ...game, peakScores: 200, peakReads: 100, averageShare: 0.5 };
     expect(charge(playing, "Worker requests").dollars).toBeCloseTo(116.64);
     const { stored, shard, coordinator } = trafficOf(playing, fleetFor(playing, counts), counts, 0.5);
-    // Each score: 2 rows, 2 at expiry and 2 for its commit. Each save: 2, and its share of a checkpoint.
+    // Each score: 2 rows, and 2 at expiry. Each commit: 2. Each save: 2, and its share of a checkpoint.
     const save = 2 + (256 + (2 * 256) / 24) / (512 * 0.9);
-    const rows = 100 * 6 + save * stored.saves + (save + 1) * shard.sample + stored.reports + coordinator.alarm;
+    const rows =
+      100 * 4 +
+      2 * stored.commits +
+      save * stored.saves +
+      (save + 1) * shard.sample +
+      stored.reports +
+      coordinator.alarm;
     expect(charge(playing, "rows written").dollars).toBeCloseTo((rows * MONTH_SECONDS) / 1e6);
   });
 
@@ -76,7 +94,8 @@ describe("the capacity model", () => {
     const stored = loadCounts();
     const consumerBatch = total(stored.single, "queue.messages") / total(stored.single, "queue.invocations");
     const measured = { ...game, players: stored.players, peakScores: 500, ledgers: 16, consumerBatch };
-    const { messages, shard } = trafficOf(measured, fleetFor(measured, stored), stored, 1);
+    const fleet = { ...fleetFor(measured, stored), shardsPerBoard: stored.shards };
+    const { messages, shard } = trafficOf(measured, fleet, stored, 1);
     for (const [computed, counter] of [
       [messages, "queue.messages"],
       [shard.apply, "calls.shard.apply"],
@@ -85,6 +104,13 @@ describe("the capacity model", () => {
       expect(ratio, counter).toBeGreaterThan(0.67);
       expect(ratio, counter).toBeLessThan(1.5);
     }
+  });
+
+  test("comes near the ledgers' rows that were counted for single scores", () => {
+    const { single, batched } = loadCounts();
+    const outboxRows = total(single, "rows_written.ledger") - total(batched, "rows_written.ledger");
+    const rate = 500 / 16;
+    expect(Math.abs((2 * commitsOf(rate, rate)) / rate / outboxRows - 1)).toBeLessThan(0.25);
   });
 
   test("has a busy board's shards save far less often than they are called", () => {
