@@ -121,7 +121,8 @@ export const GATHER = {
   rushMs: 100,
 } as const;
 
-export const LOBBY = {
+/** A commit costs a flush and two billed rows, however few scores it holds. So on a busy ledger a lone score waits for others. */
+export const SHARED_COMMIT = {
   /** Scores that are worth a commit, and the longest that fewer wait for more. */
   scores: 3,
   ms: 50,

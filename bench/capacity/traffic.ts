@@ -2,7 +2,7 @@
 // between them (messages, a consumer's calls, cache refills) is computed from the design's limits, because it
 // does not grow in step with the rate. Players are taken to be spread evenly over ledgers and shards.
 import { range, sum } from "../../shared/collections.ts";
-import { BOARD, CACHE, DAY, LEDGER, LIVE, LOBBY, MODE, SECOND } from "../../shared/limits.ts";
+import { BOARD, CACHE, DAY, LEDGER, LIVE, MODE, SECOND, SHARED_COMMIT } from "../../shared/limits.ts";
 import { atLeast, binsHit, coalesced, coalescedOver } from "./chance.ts";
 import { type Counts, total } from "./counts.ts";
 import { deliveryOf } from "./delivery.ts";
@@ -55,9 +55,9 @@ export function refills(reads: number, ms: number, game: Game, places = game.dat
 /** One ledger's. In a rush, a call that is short of scores shares a commit with those that come while it waits. */
 export function commitsOf(calls: number, scores: number): number {
   if (calls === 0) return 0;
-  const rush = atLeast(LOBBY.rushCalls, (calls * LOBBY.rushMs) / SECOND);
-  const wanted = Math.ceil(LOBBY.scores * (calls / scores)) - 1;
-  const joined = sum(range(wanted), (others) => atLeast(others + 1, (calls * LOBBY.ms) / SECOND));
+  const rush = atLeast(SHARED_COMMIT.rushCalls, (calls * SHARED_COMMIT.rushMs) / SECOND);
+  const wanted = Math.ceil(SHARED_COMMIT.scores * (calls / scores)) - 1;
+  const joined = sum(range(wanted), (others) => atLeast(others + 1, (calls * SHARED_COMMIT.ms) / SECOND));
   return calls * (1 - rush + rush / (1 + joined));
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { GATHER, LOBBY } from "../../shared/limits.ts";
+import { GATHER, SHARED_COMMIT } from "../../shared/limits.ts";
 import {
   abortAll,
   calls,
@@ -52,11 +52,11 @@ test("scores that reach a ledger together share a commit, and each gets its own 
 });
 
 test("on a busy ledger, lone scores that come apart share a commit too", async () => {
-  withLimits(LOBBY, { rushCalls: 0 });
+  withLimits(SHARED_COMMIT, { rushCalls: 0 });
   await makeArena([["ana", 1]], { operator: "sum" });
   const ledger = platform.ledger(calls.find(({ method }) => method === "submit").name);
   const before = await ledger.position();
-  withLimits(LOBBY, { ms: 3000 });
+  withLimits(SHARED_COMMIT, { ms: 3000 });
   await Promise.all(
     [0, 1, 2].map((n) => pause(40 * n).then(() => submitAll("arena", [["ana", 10, { match_id: `m${n}` }]]))),
   );

@@ -1,15 +1,15 @@
 import { boardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
-import { GATHER, REQUEST } from "../../shared/limits.ts";
+import { GATHER, REQUEST, SHARED_COMMIT } from "../../shared/limits.ts";
 import type { ModeRef } from "../../shared/mode.ts";
 import { attemptAsync, type Outcome, unwrap } from "../../shared/problem.ts";
 import { packAll } from "../../shared/records.ts";
 import type { Score } from "../../shared/score.ts";
 import type { OwnEntry } from "../readers/source.ts";
 import { Gatherer } from "../runtime/gather.ts";
+import { Rush } from "../runtime/rush.ts";
 import { isBanned } from "./career.ts";
-import { Lobby } from "./lobby.ts";
 import { LedgerMaintenance } from "./maintenance.ts";
 import { setBan, voidScore } from "./moderation.ts";
 import type { Ban, ScoreCursor } from "./player-store.ts";
@@ -29,7 +29,7 @@ export interface OwnAnswer {
 
 /** The truth about one partition of the players: their scores, standings, names, friends and bans. */
 export class Ledger extends LedgerMaintenance {
-  readonly #lobby = new Lobby(this.platform);
+  readonly #rush = new Rush(SHARED_COMMIT.rushCalls, SHARED_COMMIT.rushMs);
   readonly #submissions = new Gatherer<SubmitCall, Outcome<GroupResult[]>>(this.platform, GATHER.scores);
 
   submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<{ groups: GroupResult[]; shown: boolean }>> {
@@ -39,8 +39,11 @@ export class Ledger extends LedgerMaintenance {
       const modes = detail === "wait" ? groups.map(({ mode }) => engine.stores.modes.atLeast(mode)) : [];
       const scores = sum(groups, ({ submissions }) => submissions.length);
       const call = { groups, withStandings: detail !== "none" };
-      await this.#lobby.wait(scores);
-      const results = unwrap(await this.#submissions.add("", call, scores, (calls) => submitAll(engine, calls)));
+      // Nothing is accepted while it waits, so a reset loses nothing.
+      const isRush = this.#rush.note(this.platform.now());
+      const patience = isRush ? { enough: SHARED_COMMIT.scores, ms: SHARED_COMMIT.ms } : undefined;
+      const answer = this.#submissions.add("", call, scores, (calls) => submitAll(engine, calls), patience);
+      const results = unwrap(await answer);
       if (detail !== "wait") return { groups: results, shown: false };
       const boards = boardsNamed(results, modes);
       return { groups: results, shown: await engine.whenShown(engine.mark(), boards, REQUEST.waitMs) };

@@ -29,3 +29,40 @@ test("work that fails fails all of its items", async () => {
   const answers = [1, 2].map((item) => gatherer.add("a", item, 1, () => Promise.reject(new Error("down"))));
   expect((await Promise.allSettled(answers)).map(({ reason }) => reason.message)).toEqual(["down", "down"]);
 });
+
+/** A gatherer whose groups want three, on timers that only the test rings. */
+function patient() {
+  const [timers, work] = [[], doubling()];
+  const deadline = (promise, ms) => Promise.race([promise, new Promise((_, ring) => timers.push({ ms, ring }))]);
+  const gatherer = new Gatherer({ ...platform, deadline }, 100);
+  const add = (item, size = 1) => void gatherer.add("a", item, size, work, { enough: 3, ms: 50 });
+  return { timers, add, groups: () => scheduler.wait(0).then(() => work.mock.calls.flat()) };
+}
+
+test("a patient group waits until it has enough", async () => {
+  const { add, groups } = patient();
+  add(1);
+  add(2);
+  expect(await groups()).toEqual([]);
+  add(3);
+  expect(await groups()).toEqual([[1, 2, 3]]);
+});
+
+test("a group that stays too small goes when its first item has waited its time", async () => {
+  const { add, groups, timers } = patient();
+  add(1);
+  add(2);
+  expect(timers.map(({ ms }) => ms)).toEqual([50]);
+  timers[0].ring();
+  expect(await groups()).toEqual([[1, 2]]);
+});
+
+test("an item that is enough alone never waits, and takes along whichever does", async () => {
+  const { add, groups, timers } = patient();
+  add(1, 30);
+  expect(await groups()).toEqual([[1]]);
+  expect(timers).toEqual([]);
+  add(2);
+  add(3, 30);
+  expect(await groups()).toEqual([[1], [2, 3]]);
+});

@@ -1,10 +1,17 @@
 import { GATHER } from "../../shared/limits.ts";
 import type { Platform } from "./platform.ts";
 
+/** Has a group wait until its items' sizes add up to `enough`, but for `ms` at most. */
+export interface Patience {
+  enough: number;
+  ms: number;
+}
+
 interface Group<Item, Answer> {
   items: Item[];
   waiters: PromiseWithResolvers<Answer>[];
   size: number;
+  wait: (Patience & PromiseWithResolvers<void>) | undefined;
 }
 
 /** Answers in the order of the items. An answer that is a promise settles on its own. */
@@ -22,29 +29,38 @@ export class Gatherer<Item, Answer> {
     this.#most = most;
   }
 
-  /** The first `work` of a group runs for all its items. */
-  add(key: string, item: Item, size: number, work: Work<Item, Answer>): Promise<Answer> {
-    const group = this.#open.get(key) ?? this.#start(key, work);
+  /** The first item's `work` and `patience` hold for its whole group. */
+  add(key: string, item: Item, size: number, work: Work<Item, Answer>, patience?: Patience): Promise<Answer> {
+    const group =
+      this.#open.get(key) ?? this.#start(key, work, patience && size < patience.enough ? patience : undefined);
     // Each request has a promise of its own, since the runtime is slow to let one wait on another's.
     const waiter = Promise.withResolvers<Answer>();
     group.items.push(item);
     group.waiters.push(waiter);
     group.size += size;
     if (group.size >= this.#most) this.#open.delete(key);
+    if (group.wait && group.size >= group.wait.enough) group.wait.resolve();
     return waiter.promise;
   }
 
-  #start(key: string, work: Work<Item, Answer>): Group<Item, Answer> {
-    const group: Group<Item, Answer> = { items: [], waiters: [], size: 0 };
+  #start(key: string, work: Work<Item, Answer>, patience: Patience | undefined): Group<Item, Answer> {
+    const wait = patience && { ...patience, ...Promise.withResolvers<void>() };
+    const group: Group<Item, Answer> = { items: [], waiters: [], size: 0, wait };
     this.#open.set(key, group);
     // Other requests may be waiting on it, so it must outlive the one that started it.
     this.#platform.background(this.#run(key, group, work));
     return group;
   }
 
+  /** Even with enough it waits a turn, so that the further behind the object is, the more its groups take in. */
+  #gather({ wait }: Group<Item, Answer>): Promise<void> {
+    const turn = (): Promise<void> => this.#platform.sleep(GATHER.ms);
+    return wait ? this.#platform.deadline(wait.promise, wait.ms).then(turn, () => {}) : turn();
+  }
+
   async #run(key: string, group: Group<Item, Answer>, work: Work<Item, Answer>): Promise<void> {
     try {
-      await this.#platform.sleep(GATHER.ms);
+      await this.#gather(group);
       if (this.#open.get(key) === group) this.#open.delete(key);
       const answers = await work(group.items);
       await Promise.all(

@@ -46,7 +46,7 @@ function smallLimits(random) {
       resendMs: pick(500, 2000),
       maxBackoffMs: 4 * SECOND,
     },
-    LOBBY: { rushCalls: pick(0, 8), ms: pick(50, 500) },
+    SHARED_COMMIT: { rushCalls: pick(0, 8), ms: pick(50, 500) },
     SHARD: {
       pageEntries: pick(2, 4, 512),
       cacheBytes: pick(1, 1e6),
