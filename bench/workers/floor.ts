@@ -17,6 +17,21 @@ const PAGE = Array.from({ length: 100 }, (_, i) => ({
 
 const ENTRIES = PAGE.slice(0, 21);
 const TOP = new TextEncoder().encode(JSON.stringify(PAGE));
+const TAG = `W/"${"0".repeat(27)}"`;
+/** As on Rostrum's top page. The runtime's cost for each is a good part of so short a request. */
+const TOP_HEADERS = new Headers({
+  "access-control-allow-origin": "*",
+  "access-control-expose-headers": "etag",
+  "cache-control": "public, max-age=1",
+  "content-type": "application/json",
+  etag: TAG,
+  "x-content-type-options": "nosniff",
+});
+
+function top({ headers }: Request): Response {
+  const unchanged = headers.get("if-none-match") === TAG;
+  return new Response(unchanged ? null : TOP, { status: unchanged ? 304 : 200, headers: TOP_HEADERS });
+}
 
 export class Bare extends DurableObject<Env> {
   constructor(ctx: DurableObjectState, env: Env) {
@@ -50,7 +65,7 @@ export default {
       await anyObject(env).commit(await request.text());
       return Response.json({ accepted: true, duplicate: false }, { status: 202 });
     }
-    if (request.url.includes("/top")) return new Response(TOP);
+    if (request.url.includes("/top")) return top(request);
     await anyObject(env).locate(request.url);
     return Response.json(await anyObject(env).entries());
   },
