@@ -19,7 +19,11 @@ export const PACED_RATE = 500;
 const WARM_UP_CALLS = 8 * PACED_RATE;
 /** Waiting costs the server further calls, so few scores do. */
 const WAIT_EVERY = 100;
-const SCORES_PER_POST = { "": 1, _batched: 50 };
+/** Lengths are in timed runs. A p99 hangs on the runtime's major collections, some 9 s apart, so the judged rows span several. */
+const VARIANTS = [
+  { suffix: "", perPost: 1, length: 8 },
+  { suffix: "_batched", perPost: 50, length: 3 },
+];
 
 type Timings = Record<"top" | "rank" | "wait" | "submit", number[]>;
 
@@ -66,8 +70,8 @@ async function mixedLoad(workload: Workload, target: Target, mix: Mix): Promise<
 export async function measureLatency(context: Context): Promise<Results> {
   const { workload, progress, seconds, rostrum, redis, floor } = context;
   const results: Results = {};
-  for (const [suffix, perPost] of Object.entries(SCORES_PER_POST)) {
-    const [warmUp, scores] = [progress.take(WARM_UP_CALLS), progress.take(3 * seconds * PACED_RATE)];
+  for (const { suffix, perPost, length } of VARIANTS) {
+    const [warmUp, scores] = [progress.take(WARM_UP_CALLS), progress.take(length * seconds * PACED_RATE)];
     const onPeer = async (peer: Target): Promise<Timings> => {
       await mixedLoad(workload, peer, { scores: warmUp, perPost, probe: false });
       return mixedLoad(workload, peer, { scores, perPost, probe: false });
