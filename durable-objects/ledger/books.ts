@@ -145,9 +145,9 @@ export class Books {
   close(): Draft {
     const { players } = this.stores;
     for (const [player, record] of this.#renamed) players.saveName(player, record);
-    for (const [modeId, accounts] of this.#accounts) {
+    // The pages that were read last are still in SQLite's cache.
+    for (const [modeId, accounts] of [...this.#accounts].reverse()) {
       const boards = new Map<BoardKey, BoardDraft>();
-      // The pages that were read last are still in SQLite's cache.
       for (const account of [...accounts.values()].reverse()) {
         this.#compare(account, boards);
         if (account.state === "erased") players.deleteCareer(modeId, account.player);
