@@ -41,7 +41,7 @@ function homeOf({ platform, memo }: Job<EraseMemo>): Remote<Ledger> {
 }
 
 /** Steps through the player's modes, each with a fresh `state`. */
-async function eachMode<State extends object>(
+async function eachPlayedMode<State extends object>(
   job: Job<EraseMemo>,
   step: (modeId: string, state: Partial<State>) => Promise<Next>,
 ): Promise<Next> {
@@ -88,7 +88,8 @@ export const erase: JobKind<EraseMemo> = {
       return "done";
     },
     // A ban or a void that has yet to reach a closed board could not find the entry afterwards.
-    correct: (job) => eachMode<Correcting>(job, (modeId, state) => correctSome(job, modeId, job.memo.player, state)),
+    correct: (job) =>
+      eachPlayedMode<Correcting>(job, (modeId, state) => correctSome(job, modeId, job.memo.player, state)),
     async ledger(job) {
       const erased = await homeOf(job).erase(job.memo.player, job.id);
       if (!erased) return AGAIN;
@@ -119,7 +120,7 @@ export const erase: JobKind<EraseMemo> = {
         job.memo.modes!.includes(row.modeId) ? scrubBoard(job, row, state) : null,
       ),
     finals: (job) =>
-      eachMode<{ after: string }>(job, async (modeId, state) => {
+      eachPlayedMode<{ after: string }>(job, async (modeId, state) => {
         const windows = await closedWindows(job.platform.bucket, modeId, WINDOWS_PER_STEP, state.after);
         await fanOut(windows, async (window) => {
           const files = new FinalFiles(job.platform.bucket, modeId, window);

@@ -63,6 +63,10 @@ function recountLive(account: Account, rules: Rules): void {
   account.state = "changed";
 }
 
+function foldIntoStandings({ mode, career }: Account, score: Score): void {
+  fold(career.standings, score, activeRules(mode), (board) => isLive(mode, board));
+}
+
 function isRemembered(account: Account, score: Score): boolean {
   return account.score(score.match)?.receivedAt === score.receivedAt;
 }
@@ -97,11 +101,10 @@ export function replayRemembered(account: Account, rules: Rules): void {
 export type RestorePass = "erasures" | "remembered" | "forgotten";
 
 function restoreRemembered(account: Account, score: Score): void {
-  const rules = activeRules(account.mode);
   const known = account.score(score.match);
   if (!known) {
     account.remember(score);
-    if (!score.voided) fold(account.career.standings, score, rules, (board) => isLive(account.mode, board));
+    if (!score.voided) foldIntoStandings(account, score);
     return;
   }
   // Either a score and its void, or a match id that came again after its first score was forgotten.
@@ -111,7 +114,7 @@ function restoreRemembered(account: Account, score: Score): void {
     account.remember(score);
   }
   if (known.receivedAt !== score.receivedAt) foldIntoBaselines(account, [replaces ? known : score]);
-  recountLive(account, rules);
+  recountLive(account, activeRules(account.mode));
 }
 
 function restoreEvent(books: Books, event: PlayerEvent): void {
@@ -142,8 +145,7 @@ export function restoreEvents(books: Books, pass: RestorePass, events: LogEvent[
   }
   for (const [account, scores] of forgotten) {
     foldIntoBaselines(account, scores);
-    for (const score of scores)
-      fold(account.career.standings, score, activeRules(account.mode), (board) => isLive(account.mode, board));
+    for (const score of scores) foldIntoStandings(account, score);
   }
 }
 
