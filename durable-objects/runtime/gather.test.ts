@@ -31,10 +31,10 @@ test("work that fails fails all of its items", async () => {
 });
 
 /** A gatherer whose groups want three, on timers that only the test rings. */
-function patient() {
+function patient(sleep = platform.sleep) {
   const [timers, work] = [[], doubling()];
   const deadline = (promise, ms) => Promise.race([promise, new Promise((_, ring) => timers.push({ ms, ring }))]);
-  const gatherer = new Gatherer({ ...platform, deadline }, 100);
+  const gatherer = new Gatherer({ ...platform, deadline, sleep }, 100);
   const add = (item, size = 1) => void gatherer.add("a", item, size, work, { enough: 3, ms: 50 });
   return { timers, add, groups: () => scheduler.wait(0).then(() => work.mock.calls.flat()) };
 }
@@ -46,6 +46,16 @@ test("a patient group waits until it has enough", async () => {
   expect(await groups()).toEqual([]);
   add(3);
   expect(await groups()).toEqual([[1, 2, 3]]);
+});
+
+test("a group that has enough still takes in what arrives in the same turn", async () => {
+  const turn = Promise.withResolvers();
+  const { add, groups } = patient(() => turn.promise);
+  for (const item of [1, 2, 3]) add(item);
+  expect(await groups()).toEqual([]);
+  add(4);
+  turn.resolve();
+  expect(await groups()).toEqual([[1, 2, 3, 4]]);
 });
 
 test("a group that stays too small goes when its first item has waited its time", async () => {
