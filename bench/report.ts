@@ -27,6 +27,7 @@ const TARGETS: Record<string, Bound[]> = {
   rank_p99_ms: [atMost(100)],
   submit: [atLeast(0.6, "floor")],
   ingest: [atLeast(0.33, "redis"), atLeast(0.7, "baseline")],
+  cold_ingest: [atLeast(0.7, "baseline")],
   bytes_per_entry: [atMost(0.5, "redis")],
   rows_per_score: [atMost(4)],
   fresh_p99_ms: [atMost(250)],

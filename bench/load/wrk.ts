@@ -54,8 +54,9 @@ export function signedFile(key: ServerKey, path: string, count: number, bodyOf: 
   return { file, path };
 }
 
-export function runReads(url: string, file: string, seconds: number): Promise<Run> {
-  return wrk(url, "reads.lua", seconds, [file]);
+/** A reply that holds `unwanted` counts as failed. */
+export function runReads(url: string, file: string, seconds: number, unwanted?: string): Promise<Run> {
+  return wrk(url, "reads.lua", seconds, unwanted === undefined ? [file] : [file, unwanted]);
 }
 
 export function runWrites(url: string, { file, path }: SignedFile, seconds: number): Promise<Run> {

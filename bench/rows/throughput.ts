@@ -57,13 +57,15 @@ export async function measureReads(context: Context, row: "top" | "rank"): Promi
   // The shorter warm-up goes last, or its shards would fall asleep during the longer.
   await warmReads(context, row);
   if (baseline) await warmReads(baseline, row);
+  const unwanted = row === "rank" ? '"approximate"' : undefined;
   const turns: Turn[] = [];
   await profiled(context, row, async () => {
     for (let turn = 0; turn < TURNS * seconds; turn++) {
       const file = readPaths(context, row, 1);
       for (const [name, system] of Object.entries({ rostrum, redis, floor }))
-        if (system) turns.push([name as System, await runReads(system.url, file, 1)]);
-      if (baseline) turns.push(["baseline", await runReads(baseline.rostrum.url, readPaths(baseline, row, 1), 1)]);
+        if (system) turns.push([name as System, await runReads(system.url, file, 1, unwanted)]);
+      if (baseline)
+        turns.push(["baseline", await runReads(baseline.rostrum.url, readPaths(baseline, row, 1), 1, unwanted)]);
     }
   });
   return ratesOf(row, turns);
@@ -74,12 +76,17 @@ export async function measureWrites(context: Context, row: "submit" | "ingest"):
   const unprofiled = { ...context, profileFolder: undefined };
   // The load has warmed the batch path, and nothing has yet used the single one.
   if (row === "submit") await writeTurn({ ...unprofiled, seconds: WARM_UP_SECONDS }, row);
+  const { workload, progress } = context;
+  const isCold = workload.plan.scenario === "burst" && progress.saved.sent === workload.firstCounted;
   const turns: Turn[] = [];
+  let cold: Results = {};
   for (let turn = 1; turn <= TURNS; turn++) {
     turns.push(...(await writeTurn(turn === TURNS ? context : unprofiled, row)));
     for (const [, run] of baseline ? await writeTurn(baseline, row) : []) turns.push(["baseline", run]);
+    // Only the first turn meets the empty board.
+    if (isCold && turn === 1) cold = ratesOf("cold_ingest", turns);
   }
-  return ratesOf(row, turns);
+  return { ...ratesOf(row, turns), ...cold };
 }
 
 /**
