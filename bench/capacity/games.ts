@@ -17,7 +17,7 @@ export interface Game {
   isolatesPerDataCentre: number;
   /** From a cache miss until other isolates can see the note that it is being refreshed. Those that miss sooner load too. */
   raceMs: number;
-  /** Messages that a consumer gets at once. Cloudflare does not publish this for a batch timeout of 0. */
+  /** Messages that a consumer gets at once. Cloudflare does not publish this for a batch timeout under a second. */
   consumerBatch: number;
   workerCpuMs: number;
   /** A remembered score in a ledger, and an archived one in R2. */

@@ -12,7 +12,8 @@ import type { Context } from "./context.ts";
 const MEGABYTE = 1e6;
 /** Ledgers are alike, so a few stand for all. */
 const SAMPLED_OBJECTS = 4;
-const WAKING_BATCHES = 16;
+/** Enough for a backlog to build, and for shards to load their pages. */
+const LOAD_BATCHES = 100;
 
 async function freedBy(rostrum: RostrumSystem, evict: () => Promise<unknown>): Promise<number | undefined> {
   const inspector = await rostrum.inspector();
@@ -51,18 +52,31 @@ async function largestOf(rostrum: RostrumSystem, className: string): Promise<num
   return Math.max(...sizes);
 }
 
-/** What objects hold at rest, just after writes. A backlog, and what one call allocates and drops, are not seen. */
-export async function measureObjects({ workload, progress, rostrum }: Context): Promise<Results> {
-  const [from, to] = progress.take(WAKING_BATCHES * BATCH_SCORES);
-  await storeScores(rostrum, workload, from, to);
+/** How much more the whole isolate holds while it ingests flat out than just afterwards. A busy object cannot be evicted. */
+async function heldByLoad({ workload, progress, rostrum }: Context): Promise<number> {
+  const inspector = await rostrum.inspector();
+  const [from, to] = progress.take(LOAD_BATCHES * BATCH_SCORES);
+  const load = { isOver: false, peak: 0 };
+  const watch = async (): Promise<void> => {
+    while (!load.isOver) load.peak = Math.max(load.peak, await inspector.liveBytes());
+  };
+  await Promise.all([storeScores(rostrum, workload, from, to).finally(() => (load.isOver = true)), watch()]);
   progress.update({ rostrum: to });
   await rostrum.idle();
+  return load.peak - (await inspector.liveBytes());
+}
+
+/** What objects hold at rest, just after writes, and what the writes added to all of them together. */
+export async function measureObjects(context: Context): Promise<Results> {
+  const { workload, rostrum } = context;
+  const loaded = await heldByLoad(context);
   const ledger = await largestOf(rostrum, "Ledger");
   await rostrum.client.board(MODE, workload.window).histogram();
   const coordinator = await largestOf(rostrum, "Coordinator");
   const shard = (await fullestShard(rostrum, workload.window)).bytes;
   return {
     largest_object_mb: { rostrum: Math.max(ledger, coordinator, shard) / MEGABYTE },
+    load_adds_mb: { rostrum: loaded / MEGABYTE },
     ledger_mb: { rostrum: ledger / MEGABYTE },
     coordinator_mb: { rostrum: coordinator / MEGABYTE },
     shard_mb: { rostrum: shard / MEGABYTE },

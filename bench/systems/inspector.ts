@@ -45,11 +45,14 @@ export class Inspector {
   async liveBytes(): Promise<number> {
     // workerd never answers HeapProfiler.collectGarbage, but V8 collects before it hands over an allocation profile.
     // Twice, because buffers are freed only after the collection that finds them dead.
-    for (let i = 0; i < 2; i++) {
-      await this.call("HeapProfiler.startSampling");
-      await this.call("HeapProfiler.stopSampling");
-    }
-    const heap = await this.call<{ usedSize: number; backingStorageSize: number }>("Runtime.getHeapUsage");
+    const collect = (): Promise<unknown> =>
+      Promise.all([this.call("HeapProfiler.startSampling"), this.call("HeapProfiler.stopSampling")]);
+    // Sent together, so that a busy isolate makes little new garbage in between.
+    const [, , heap] = await Promise.all([
+      collect(),
+      collect(),
+      this.call<{ usedSize: number; backingStorageSize: number }>("Runtime.getHeapUsage"),
+    ]);
     return heap.usedSize + heap.backingStorageSize;
   }
 

@@ -1,4 +1,4 @@
-// The least that any design on Durable Objects can do: no routing, no checks and no ranking.
+// What a request's object calls cost by themselves: no routing, no checks, no ranking, and no call shared.
 import { DurableObject } from "cloudflare:workers";
 
 interface Env {
