@@ -144,8 +144,9 @@ export class Books {
 
   close(): Draft {
     const { players } = this.stores;
-    for (const [player, record] of this.#renamed) players.saveName(player, record);
-    // The pages that were read last are still in SQLite's cache.
+    // All in the reverse of the order read, since the pages that were read last are still in SQLite's cache.
+    for (const player of [...this.#renamed.keys()].sort().reverse())
+      players.saveName(player, this.#renamed.get(player)!);
     for (const [modeId, accounts] of [...this.#accounts].reverse()) {
       const boards = new Map<BoardKey, BoardDraft>();
       for (const account of [...accounts.values()].reverse()) {
