@@ -112,7 +112,7 @@ export class Measurement {
     const workload = new Workload(plan);
     const rostrum = owner.use(await RostrumSystem.start(folder, workload, "served"));
     const context = { ...this.#base, workload, progress, rostrum, profileFolder: undefined };
-    await catchUp(context);
+    this.#record({ load: { baseline: (await catchUp(context)).load?.rostrum } });
     return context;
   }
 
