@@ -115,7 +115,7 @@ export const GATHER = {
   /** The least that a read counts as, since it also brings a career. */
   leastEntries: 22,
   /** How long they wait for one another's ledgers before each goes on to its shard. */
-  patienceMs: 50,
+  stragglerMs: 50,
   /** Rank reads in one isolate that count as a rush. Below it, few would share a call, and all would wait a turn. */
   rushReads: 80,
   rushMs: 100,

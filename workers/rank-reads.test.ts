@@ -22,7 +22,7 @@ const withoutTime = ({ as_of: _asOf, ...page }) => page;
 
 /** An isolate in a rush, whose gathering lasts until all of the reads have joined. */
 async function rush() {
-  withLimits(GATHER, { rushReads: 0, entries: 10_000, patienceMs: 60_000 });
+  withLimits(GATHER, { rushReads: 0, entries: 10_000, stragglerMs: 60_000 });
   const time = platform.now();
   const services = new Services({ ...platform, now: () => time, sleep: () => pause(50) });
   await get(paths[0], { services });

@@ -23,7 +23,7 @@ async function readTogether(
 ): Promise<Promise<PlayerPage | undefined>[]> {
   const owns = board.ownOfEach(wanted.map(({ player }) => player));
   // Only reads that go on in the same turn can share a shard's call.
-  await platform.deadline(Promise.allSettled(owns.values()), GATHER.patienceMs).catch(() => {});
+  await platform.deadline(Promise.allSettled(owns.values()), GATHER.stragglerMs).catch(() => {});
   const sources = new Map<RangeMap, Source>();
   const shared: PlayerBoard = {
     ranking: board.ranking,
