@@ -78,6 +78,8 @@ describe("the capacity model", () => {
     const playing = { ...game, peakScores: 200, peakReads: 100, averageShare: 0.5 };
     expect(charge(playing, "Worker requests").dollars).toBeCloseTo(116.64);
     const { stored, shard, coordinator } = trafficOf(playing, fleetFor(playing, counts), counts, 0.5);
+    // At 6.25 calls a second a ledger is in a rush 29% of the time, and a lone score then meets 0.31 others.
+    expect(stored.commits).toBeCloseTo(100 * (0.71 + 0.29 / 1.31), 0);
     // Each score: 2 rows, and 2 at expiry. Each commit: 2. Each save: 2, and its share of a checkpoint.
     const save = 2 + (256 + (2 * 256) / 24) / (512 * 0.9);
     const rows =
