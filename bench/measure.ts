@@ -2,7 +2,7 @@
 import type { Counts } from "./capacity/counts.ts";
 import { Progress } from "./progress.ts";
 import { formatNumber, type Results } from "./report.ts";
-import { catchUp, type Context } from "./rows/context.ts";
+import { catchUp, type Context, isBoardEmpty } from "./rows/context.ts";
 import { measureCounts } from "./rows/counts.ts";
 import { measureFullShard } from "./rows/full-shard.ts";
 import { measureLatency } from "./rows/latency.ts";
@@ -82,7 +82,7 @@ export class Measurement {
   }
 
   async #timedRows(): Promise<void> {
-    const { workload, progress } = this.#base;
+    const { workload } = this.#base;
     const { skipPeers, profile } = this.#settings;
     await using rostrum = await RostrumSystem.start(this.#folder, workload, profile ? "inspected" : "served");
     await using redis = this.#usesRedis ? await startRedis(this.#folder, workload, rostrum.key) : undefined;
@@ -94,8 +94,7 @@ export class Measurement {
     const baseline = this.#wants("ingest", "rank") ? baselineOf(workload.plan) : undefined;
     if (baseline) context.baseline = await this.#startBaseline(baseline, others);
     // First, because in a burst it is what meets the empty board, and what fills it for the other rows.
-    if (this.#wants("ingest", "rebuild") || progress.saved.sent === workload.firstCounted)
-      this.#record(await measureWrites(context, "ingest"));
+    if (this.#wants("ingest", "rebuild") || isBoardEmpty(context)) this.#record(await measureWrites(context, "ingest"));
     if (this.#wants("submit")) this.#record(await measureWrites(context, "submit"));
     for (const row of ["top", "rank"] as const) if (this.#wants(row)) this.#record(await measureReads(context, row));
     if (this.#wants(...LATENCY_ROWS)) this.#record(await measureLatency(context));

@@ -3,7 +3,7 @@
 import type { Score } from "../client/types.ts";
 import { DAY, HOUR, SECOND } from "../shared/limits.ts";
 
-export const SCENARIOS = ["skewed", "equal", "rising", "burst"] as const;
+export const SCENARIOS = ["skewed", "newcomers", "equal", "rising", "burst"] as const;
 export type Scenario = (typeof SCENARIOS)[number];
 
 export const MODE = "arena";
@@ -27,10 +27,14 @@ export interface Plan {
   named: boolean;
 }
 
-/** What a larger or less even board must keep its rates against. Undefined for a plan that is neither. */
+/**
+ * What a larger or less even board must keep its rates against. Undefined for a plan that is neither.
+ * Equal scores all come from new players, who cost more, so their baseline's do too.
+ */
 export function baselineOf(plan: Plan): Plan | undefined {
   if (plan.players <= DEFAULT_PLAYERS && plan.scenario === "skewed") return undefined;
-  return { ...plan, players: Math.min(plan.players, DEFAULT_PLAYERS), scenario: "skewed" };
+  const scenario = plan.scenario === "equal" ? "newcomers" : "skewed";
+  return { ...plan, players: Math.min(plan.players, DEFAULT_PLAYERS), scenario };
 }
 
 export interface Play {
@@ -94,6 +98,7 @@ export class Workload {
     const endedAt = Math.floor(time / SECOND) * SECOND - (n < this.firstCounted ? DAY : 0);
     // An equal score would not move a known player, so each brings a new one.
     if (scenario === "equal") return { player: n, score: MEAN_FIRST_SCORE, endedAt };
+    if (scenario === "newcomers") return { player: n, score: exponential(MEAN_FIRST_SCORE, n, 0), endedAt };
     const round = Math.floor(n / players);
     const player = ((n % players) * STRIDE + round) % players;
     if (scenario === "rising") return { player, score: n + 1, endedAt };
@@ -106,7 +111,8 @@ export class Workload {
   /** If so, score n certainly changes every board that it counts on. */
   improves(n: number): boolean {
     const { players, scenario } = this.plan;
-    return n < players || scenario === "equal" || scenario === "rising" || uniform(n, -1) < IMPROVING_SHARE;
+    const canFallShort = n >= players && (scenario === "skewed" || scenario === "burst");
+    return !canFallShort || uniform(n, -1) < IMPROVING_SHARE;
   }
 
   score(n: number): Score {

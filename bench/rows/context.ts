@@ -20,6 +20,11 @@ export interface Context {
   baseline?: Context | undefined;
 }
 
+/** Whether no score has yet been sent to the board that is read, as before a burst. */
+export function isBoardEmpty({ workload, progress }: Context): boolean {
+  return progress.saved.sent === workload.firstCounted;
+}
+
 export async function profiled<T>(
   { rostrum, profileFolder }: Pick<Context, "rostrum" | "profileFolder">,
   row: string,

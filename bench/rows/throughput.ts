@@ -6,7 +6,7 @@ import { pathsFile, type Run, runReads, runWrites, type SignedFile, signedFile }
 import type { Figures, Results } from "../report.ts";
 import { note, secondsSince } from "../support.ts";
 import { BATCH_SCORES } from "../workload.ts";
-import { catchUp, type Context, profiled } from "./context.ts";
+import { catchUp, type Context, isBoardEmpty, profiled } from "./context.ts";
 
 /** For every system alike: long enough for V8 to compile the path. */
 const WARM_UP_SECONDS = 4;
@@ -76,8 +76,7 @@ export async function measureWrites(context: Context, row: "submit" | "ingest"):
   const unprofiled = { ...context, profileFolder: undefined };
   // The load has warmed the batch path, and nothing has yet used the single one.
   if (row === "submit") await writeTurn({ ...unprofiled, seconds: WARM_UP_SECONDS }, row);
-  const { workload, progress } = context;
-  const isCold = workload.plan.scenario === "burst" && progress.saved.sent === workload.firstCounted;
+  const isCold = isBoardEmpty(context);
   const turns: Turn[] = [];
   let cold: Results = {};
   for (let turn = 1; turn <= TURNS; turn++) {
