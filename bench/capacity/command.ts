@@ -6,7 +6,7 @@ import { LEDGER, PLATFORM, REQUEST } from "../../shared/limits.ts";
 import { formatNumber } from "../report.ts";
 import { loadCounts } from "./counts.ts";
 import { type Estimate, estimate, type Load, OBJECT_LIMIT } from "./estimate.ts";
-import { ASSUMED, DAILY_PLAYER, fromDailyPlayers, type Game, GAMES } from "./games.ts";
+import { ASSUMED, DAILY_PLAYER, fromDailyPlayers, type Game, GAMES, gamesAt } from "./games.ts";
 
 interface Options extends Partial<Game> {
   game?: keyof typeof GAMES;
@@ -22,16 +22,17 @@ function between(min: number, max = Infinity): (text: string) => number {
 }
 
 function gamesOf({ game, dailyPlayers, json: _json, ...given }: Options): Record<string, Game> {
-  const daily =
-    dailyPlayers === undefined ? {} : fromDailyPlayers(dailyPlayers, given.averageShare ?? ASSUMED.averageShare);
+  const share = given.averageShare ?? ASSUMED.averageShare;
+  const presets = gamesAt(share);
+  const daily = dailyPlayers === undefined ? {} : fromDailyPlayers(dailyPlayers, share);
   const own: Partial<Game> = { ...daily, ...given };
-  if (game) return { [game]: { ...GAMES[game], ...own } };
+  if (game) return { [game]: { ...presets[game], ...own } };
   const { players, peakScores, peakReads } = own;
   if (players !== undefined && peakScores !== undefined && peakReads !== undefined)
     return { "your game": { ...ASSUMED, ...own, players, peakScores, peakReads } };
   if ((players ?? peakScores ?? peakReads) !== undefined)
     throw new CliError("Give --daily-players, or --game, or all of --players, --peak-scores and --peak-reads.");
-  return Object.fromEntries(Object.entries(GAMES).map(([name, preset]) => [name, { ...preset, ...own }]));
+  return Object.fromEntries(Object.entries(presets).map(([name, preset]) => [name, { ...preset, ...own }]));
 }
 
 function listed(values: object): string {

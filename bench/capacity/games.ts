@@ -52,8 +52,14 @@ export function fromDailyPlayers(
   return { players, peakScores: peak(DAILY_PLAYER.scores), peakReads: peak(DAILY_PLAYER.reads) };
 }
 
-export const GAMES = {
-  small: { ...ASSUMED, ...fromDailyPlayers(10_000, ASSUMED.averageShare) },
-  large: { ...ASSUMED, players: 5_000_000, peakScores: 4600, peakReads: 2300 },
-  huge: { ...ASSUMED, players: 120_000_000, peakScores: 30_000, peakReads: 45_000, dataCentres: 300 },
-} satisfies Record<string, Game>;
+/** The small game is given by the day, so its peaks follow from the share. The others are given at the peak. */
+export function gamesAt(averageShare: number): Record<"small" | "large" | "huge", Game> {
+  const assumed = { ...ASSUMED, averageShare };
+  return {
+    small: { ...assumed, ...fromDailyPlayers(10_000, averageShare) },
+    large: { ...assumed, players: 5_000_000, peakScores: 4600, peakReads: 2300 },
+    huge: { ...assumed, players: 120_000_000, peakScores: 30_000, peakReads: 45_000, dataCentres: 300 },
+  };
+}
+
+export const GAMES = gamesAt(ASSUMED.averageShare);

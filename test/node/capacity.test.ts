@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { atLeast, binsHit, coalesced } from "../../bench/capacity/chance.ts";
 import { type Counts, loadCounts, total } from "../../bench/capacity/counts.ts";
 import { estimate, MONTH_SECONDS } from "../../bench/capacity/estimate.ts";
-import { ASSUMED, fromDailyPlayers, type Game, GAMES } from "../../bench/capacity/games.ts";
+import { ASSUMED, fromDailyPlayers, type Game, GAMES, gamesAt } from "../../bench/capacity/games.ts";
 import { commitsOf, fleetFor, refills, trafficOf } from "../../bench/capacity/traffic.ts";
 import { LEDGER, PLATFORM } from "../../shared/limits.ts";
 
@@ -61,6 +61,11 @@ describe("the capacity model", () => {
 
   test("turns daily players into peak rates", () => {
     expect(fromDailyPlayers(86_400, 0.5)).toEqual({ players: 86_400, peakScores: 20, peakReads: 40 });
+  });
+
+  test("keeps the small game's requests a day, however sharp its peak", () => {
+    for (const share of [0.1, 1])
+      expect(charge(gamesAt(share).small, "Worker requests").quantity).toBeCloseTo(10_000 * 30 * 30);
   });
 
   test("adds ledgers until each is within its budget, and flags a fixed number that is too few", () => {
