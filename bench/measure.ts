@@ -98,7 +98,7 @@ export class Measurement {
     if (this.#wants("submit")) this.#record(await measureWrites(context, "submit"));
     for (const row of ["top", "rank"] as const) if (this.#wants(row)) this.#record(await measureReads(context, row));
     if (this.#wants(...LATENCY_ROWS)) this.#record(await measureLatency(context));
-    if (this.#wants("rebuild")) this.#record(await measureRebuild(context));
+    if (this.#wants("rebuild")) this.#record(await measureRebuild(context, this.results.ingest!.rostrum!));
     if (redis && this.#wants("bytes_per_entry"))
       this.#record({ bytes_per_entry: { redis: await redis.bytesPerEntry() } });
     this.#record(await checkRanks(context));

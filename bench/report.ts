@@ -13,8 +13,8 @@ export type Results = Record<string, Figures>;
 interface Bound {
   relation: "≥" | "≤";
   factor: number;
-  /** What the factor multiplies: another figure of the row, or Rostrum's ingest. */
-  of?: "redis" | "floor" | "baseline" | "ingest";
+  /** What the factor multiplies: another figure of the row, or Rostrum's in the row of that name. */
+  of?: "redis" | "floor" | "baseline" | "entry_ingest";
 }
 
 const atLeast = (factor: number, of: Bound["of"]): Bound => ({ relation: "≥", factor, of });
@@ -34,7 +34,7 @@ const TARGETS: Record<string, Bound[]> = {
   wake_ms: [atMost(25)],
   largest_object_mb: [atMost(32)],
   viewers_p99_ms: [atMost(1000)],
-  rebuild: [atLeast(1, "ingest")],
+  rebuild: [atLeast(1, "entry_ingest")],
   wrong_ranks: [atMost(0)],
 };
 
@@ -51,7 +51,7 @@ export function formatNumber(value: number | undefined): string | undefined {
 
 function judgeRow(name: string, results: Results): Verdict {
   const figures = results[name]!;
-  const bases = { ...figures, ingest: results.ingest?.rostrum };
+  const bases = { ...figures, entry_ingest: results.entry_ingest?.rostrum };
   const bounds = (TARGETS[name] ?? []).filter(({ of }) => of !== "baseline" || figures.baseline !== undefined);
   const checks = bounds.map(({ relation, factor, of }) => {
     const ratio = (figures.rostrum ?? NaN) / (of ? (bases[of] ?? NaN) : 1);
