@@ -9,7 +9,7 @@ import { saveCounts } from "./capacity/counts.ts";
 import { CONNECTIONS } from "./load/wrk.ts";
 import { DEFAULT_ROWS, Measurement, type Row, ROWS, type Settings } from "./measure.ts";
 import { judge, verdictTable } from "./report.ts";
-import { DEFAULT_PLAYERS, MAX_PLAYERS, type Plan, type Scenario, SCENARIOS } from "./workload.ts";
+import { baselineOf, DEFAULT_PLAYERS, MAX_PLAYERS, type Plan, type Scenario, SCENARIOS } from "./workload.ts";
 
 interface Options extends Settings {
   players: number;
@@ -27,8 +27,8 @@ function rows(text: string): Row[] {
 
 async function bench(options: Options): Promise<void> {
   const { players, scenario, seconds, json } = options;
-  if (options.saveCounts && !options.only.includes("rows_per_score"))
-    throw new CliError("--save-counts needs the rows_per_score row.");
+  if (options.saveCounts && (scenario !== "skewed" || !options.only.includes("rows_per_score")))
+    throw new CliError("--save-counts needs the skewed scenario and the rows_per_score row.");
   const boards = (options.boards ?? (players > DEFAULT_PLAYERS ? "1" : "3")) === "1" ? 1 : 3;
   const plan: Plan = { players, boards, scenario, startedAt: Date.now(), named: true };
   const measurement = new Measurement(plan, options);
@@ -38,7 +38,17 @@ async function bench(options: Options): Promise<void> {
     const { results, counts } = measurement;
     const verdicts = judge(results);
     const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
-    const run = { players, boards, scenario, seconds, connections: CONNECTIONS, profiled: Boolean(options.profile) };
+    const compared = baselineOf(plan);
+    const baseline = compared && { players: compared.players, scenario: compared.scenario };
+    const run = {
+      players,
+      boards,
+      scenario,
+      baseline,
+      seconds,
+      connections: CONNECTIONS,
+      profiled: Boolean(options.profile),
+    };
     print("", `Local runtime on loopback: ${machine}`, JSON.stringify(run), "", ...verdictTable(verdicts));
     const outcomes = Object.fromEntries(verdicts.map(({ name, outcome }) => [name, outcome]));
     const date = new Date(plan.startedAt).toISOString();

@@ -29,11 +29,12 @@ export interface Plan {
 
 /**
  * What a larger or less even board must keep its rates against. Undefined for a plan that is neither.
- * Equal scores all come from new players, who cost more, so their baseline's do too.
+ * New players cost more than returning ones, so both sides have them, unless they are all that the plan varies.
  */
 export function baselineOf(plan: Plan): Plan | undefined {
-  if (plan.players <= DEFAULT_PLAYERS && plan.scenario === "skewed") return undefined;
-  const scenario = plan.scenario === "equal" ? "newcomers" : "skewed";
+  const isLarge = plan.players > DEFAULT_PLAYERS;
+  if (!isLarge && plan.scenario === "skewed") return undefined;
+  const scenario = plan.scenario === "equal" || (isLarge && plan.scenario === "newcomers") ? "newcomers" : "skewed";
   return { ...plan, players: Math.min(plan.players, DEFAULT_PLAYERS), scenario };
 }
 
