@@ -43,6 +43,7 @@ export interface Settings {
 export class Measurement {
   readonly results: Results = {};
   counts: Counts | undefined;
+  baseline: Pick<Plan, "players" | "scenario"> | undefined;
   readonly #settings: Settings;
   readonly #folder: string;
   readonly #base: Omit<Context, "rostrum">;
@@ -111,6 +112,7 @@ export class Measurement {
     const workload = new Workload(plan);
     const rostrum = owner.use(await RostrumSystem.start(folder, workload, "served"));
     const context = { ...this.#base, workload, progress, rostrum, profileFolder: undefined };
+    this.baseline = { players: plan.players, scenario: plan.scenario };
     this.#record({ load: { baseline: (await catchUp(context)).load?.rostrum } });
     return context;
   }

@@ -9,7 +9,7 @@ import { saveCounts } from "./capacity/counts.ts";
 import { CONNECTIONS } from "./load/wrk.ts";
 import { DEFAULT_ROWS, Measurement, type Row, ROWS, type Settings } from "./measure.ts";
 import { judge, verdictTable } from "./report.ts";
-import { baselineOf, DEFAULT_PLAYERS, MAX_PLAYERS, type Plan, type Scenario, SCENARIOS } from "./workload.ts";
+import { DEFAULT_PLAYERS, MAX_PLAYERS, type Plan, type Scenario, SCENARIOS } from "./workload.ts";
 
 interface Options extends Settings {
   players: number;
@@ -35,11 +35,9 @@ async function bench(options: Options): Promise<void> {
   try {
     await measurement.run();
   } finally {
-    const { results, counts } = measurement;
+    const { results, counts, baseline } = measurement;
     const verdicts = judge(results);
     const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
-    const compared = baselineOf(plan);
-    const baseline = compared && { players: compared.players, scenario: compared.scenario };
     const run = {
       players,
       boards,
