@@ -35,9 +35,11 @@ const FLAGS: Record<keyof ModeSettings, Flag> = {
   segments: ["list", "such as region,platform", list],
   visibility: ["private|public", "public lets anyone read"],
   client_scores: ["true|false", "let players' tokens submit their own scores", truth],
+  guests: ["true|false|none", "let anyone become a guest; none means while the mode is public", truth],
   min_score: ["score|none", "refuse lower scores", bound],
   max_score: ["score|none", "refuse higher scores", bound],
   max_scores_per_minute: ["count", "for each player", number],
+  max_player_scores_per_minute: ["count", "for each player, of those that they submit themselves", number],
   late_hours: ["hours", "how long an ended window takes late scores", number],
   history_days: ["days", "how long scores are remembered", number],
   tiers: ["json", 'best first, such as [{"name":"Gold","top":10}]', json],
@@ -59,7 +61,8 @@ export function modeChanges(options: { file?: string }): Partial<ModeSettings> {
   const changes = options.file === undefined ? {} : readSettings(options.file);
   for (const { field, option } of OPTIONS) {
     const value = (options as Record<string, unknown>)[option.attributeName()];
-    if (value !== undefined) changes[field] = value === "none" && field.endsWith("_score") ? null : value;
+    if (value !== undefined)
+      changes[field] = value === "none" && FLAGS[field as keyof ModeSettings][0].endsWith("|none") ? null : value;
   }
   return changes;
 }

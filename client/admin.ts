@@ -26,9 +26,29 @@ export class Admin {
     return modes;
   }
 
-  /** Creates the mode, or changes the fields given. */
-  putMode(mode: string, settings: Partial<api.ModeSettings> = {}): Promise<api.Mode> {
-    return this.#transport.json("PUT", route`/v1/modes/${mode}`, { body: settings });
+  /** The mode, with the `etag` that `putMode` takes as `ifMatch`. */
+  async taggedMode(mode: string): Promise<{ mode: api.ModeWithWindows; etag: string }> {
+    const { body, headers } = await this.#transport.withHeaders<api.ModeWithWindows>("GET", route`/v1/modes/${mode}`);
+    return { mode: body, etag: headers.get("etag")! };
+  }
+
+  /** Creates the mode, or changes the fields given. A condition that does not hold throws `precondition_failed`. */
+  putMode(
+    mode: string,
+    settings: Partial<api.ModeSettings> = {},
+    { ifMatch, createOnly }: api.ModeCondition = {},
+  ): Promise<api.Mode> {
+    const headers = {
+      ...(ifMatch !== undefined && { "if-match": ifMatch }),
+      ...(createOnly && { "if-none-match": "*" }),
+    };
+    const repeatable = ifMatch === undefined && !createOnly;
+    return this.#transport.json("PUT", route`/v1/modes/${mode}`, { body: settings, headers, repeatable });
+  }
+
+  /** Only a season that has no scores can be removed. */
+  removeSeason(mode: string, key: string): Promise<void> {
+    return this.#transport.json("DELETE", route`/v1/modes/${mode}/seasons/${key}`, { repeatable: false });
   }
 
   deleteMode(mode: string): Promise<api.StartedJob> {
@@ -36,7 +56,10 @@ export class Admin {
   }
 
   async boards(mode: string): Promise<api.BoardName[]> {
-    return (await this.#transport.json<{ boards: api.BoardName[] }>("GET", route`/v1/modes/${mode}/boards`)).boards;
+    const boards: api.BoardName[] = [];
+    for await (const board of this.#list<"boards", api.BoardName>(route`/v1/modes/${mode}/boards`, "boards"))
+      boards.push(board);
+    return boards;
   }
 
   async keys(): Promise<api.KeySummary[]> {
@@ -61,6 +84,16 @@ export class Admin {
 
   deleteWebhook(webhookId: string): Promise<void> {
     return this.#transport.json("DELETE", route`/v1/webhooks/${webhookId}`, { repeatable: false });
+  }
+
+  /** Null if the id has no score, ban, name or friend list. */
+  async player(playerId: string): Promise<api.KnownPlayer | null> {
+    try {
+      return await this.#transport.json("GET", route`/v1/players/${playerId}`);
+    } catch (error) {
+      if (error instanceof RostrumError && error.code === "unknown_player") return null;
+      throw error;
+    }
   }
 
   async ban(mode: string, playerId: string, reason?: string): Promise<void> {
@@ -118,13 +151,18 @@ export class Admin {
     return this.#start("POST", route`/v1/modes/${mode}/replay`, { body: settings });
   }
 
-  /** Fills an empty deployment from the archive in its bucket. */
+  /** Fills an empty deployment, or one that has lost storage, from the archive in its bucket. */
   restore(): Promise<api.StartedJob> {
     return this.#start("POST", "/v1/restore");
   }
 
-  async jobs(): Promise<api.Job[]> {
-    return (await this.#transport.json<{ jobs: api.Job[] }>("GET", "/v1/jobs")).jobs;
+  /** The latest 100, newest first. */
+  async jobs({ mode }: { mode?: string } = {}): Promise<api.Job[]> {
+    return (await this.jobPage({ mode })).jobs;
+  }
+
+  jobPage(query: { mode?: string; limit?: number; cursor?: string } = {}): Promise<api.JobPage> {
+    return this.#transport.json("GET", "/v1/jobs", { query });
   }
 
   job(jobId: string): Promise<api.Job> {

@@ -30,6 +30,7 @@ export type Query = Record<string, string | number | boolean | readonly string[]
 export interface Call {
   query?: Query;
   body?: unknown;
+  headers?: Record<string, string>;
   /** False where a second delivery would act twice. Such a call is retried only after 429, which did nothing. */
   repeatable?: boolean;
 }
@@ -69,11 +70,15 @@ export class Transport {
   }
 
   /** Resolves to undefined on 204. */
-  json<Reply>(method: string, path: string, call: Call = {}): Promise<Reply> {
+  async json<Reply>(method: string, path: string, call: Call = {}): Promise<Reply> {
+    return (await this.withHeaders<Reply>(method, path, call)).body;
+  }
+
+  withHeaders<Reply>(method: string, path: string, call: Call = {}): Promise<{ body: Reply; headers: Headers }> {
     return this.#send(method, path, call, async (response) => {
       const text = await response.text();
       try {
-        return (response.status === 204 ? undefined : JSON.parse(text)) as Reply;
+        return { body: (response.status === 204 ? undefined : JSON.parse(text)) as Reply, headers: response.headers };
       } catch (cause) {
         const message = `${this.options.url} did not answer with JSON. Is it a Rostrum server?`;
         throw new RostrumError(message, { status: response.status, code: "bad_reply", cause });
@@ -109,7 +114,7 @@ export class Transport {
 
     for (let failures = 0; ; failures++) {
       // Made afresh each time: a signature expires.
-      const headers = await this.#headers(method, url, body);
+      const headers = { ...call.headers, ...(await this.#headers(method, url, body)) };
       const connection = new AbortController();
       try {
         return await this.#guard(connection, async () => {

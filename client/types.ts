@@ -29,9 +29,12 @@ export interface ModeSettings {
   segments: string[];
   visibility: "private" | "public";
   client_scores: boolean;
+  /** Null lets anyone become a guest only while the mode is public. */
+  guests: boolean | null;
   min_score: number | null;
   max_score: number | null;
   max_scores_per_minute: number;
+  max_player_scores_per_minute: number;
   late_hours: number;
   history_days: number;
   tiers: Tier[];
@@ -42,6 +45,13 @@ export interface Mode extends ModeSettings {
   name: string;
   /** From the last replay. */
   rescore?: Rescore[];
+}
+
+export interface ModeCondition {
+  /** Change the mode only if it still has this ETag. */
+  ifMatch?: string;
+  /** Only create it. */
+  createOnly?: boolean;
 }
 
 export interface ModeWithWindows extends Mode {
@@ -76,13 +86,15 @@ export interface Standing {
 export interface Receipt {
   accepted: true;
   duplicate: boolean;
+  /** False if no window took the score. */
+  counted: boolean;
   standings: Standing[];
   /** Windows that were closed, and so did not count the score. */
   closed: string[];
 }
 
 export type BatchResult =
-  | { accepted: true; duplicate: boolean; closed?: string[]; standings?: Standing[] }
+  | { accepted: true; duplicate: boolean; counted: boolean; closed?: string[]; standings?: Standing[] }
   | { accepted: false; code: string; detail: string };
 
 export interface Entry {
@@ -147,6 +159,13 @@ export interface FriendEntry extends Pick<Entry, "player_id" | "name" | "score" 
 
 export interface PlayerStanding extends Omit<Standing, "rank"> {
   mode: string;
+}
+
+export interface KnownPlayer {
+  player_id: string;
+  name: string | null;
+  /** Those in which they have scores or a ban. */
+  modes: string[];
 }
 
 export interface PlayerToken {
@@ -221,6 +240,9 @@ export interface BoardName {
 }
 
 export interface Status {
+  healthy: boolean;
+  /** Why it is not healthy. */
+  problems: { code: string; detail: string }[];
   pending: number;
   lag_ms: number;
   unarchived: number;
@@ -249,6 +271,11 @@ export interface Job extends StartedJob {
   error?: string;
   ended_at?: string;
   created_at: string;
+}
+
+export interface JobPage {
+  jobs: Job[];
+  next_cursor: string | null;
 }
 
 export interface Rescore {

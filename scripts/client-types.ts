@@ -16,6 +16,7 @@ export type Checked = [
   Fits<typeof server.Histogram, client.Histogram>,
   Fits<typeof server.Friends, { entries: client.FriendEntry[] }>,
   Fits<typeof server.Standings, { standings: client.PlayerStanding[] }>,
+  Fits<typeof server.KnownPlayer, client.KnownPlayer>,
   Fits<typeof server.Guest, client.Guest>,
   Fits<typeof server.ModeAt, client.ModeWithWindows>,
   Fits<typeof server.Boards, { boards: client.BoardName[] }>,

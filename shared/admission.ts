@@ -2,8 +2,9 @@
 import { own } from "./collections.ts";
 import { DAY, REQUEST } from "./limits.ts";
 import type { Mode } from "./mode.ts";
-import { invalid, Problem, quote } from "./problem.ts";
-import type { Score, Source } from "./score.ts";
+import type { NameScope } from "./names.ts";
+import { invalid, Problem, quote, shorten } from "./problem.ts";
+import { PLAYER_SENDER, type Score, type Source } from "./score.ts";
 import { takesScores, windowState } from "./window-state.ts";
 import { isoTime, windowByKey, windowsAt } from "./windows.ts";
 
@@ -23,20 +24,30 @@ export interface Submission {
 export interface Origin {
   source: Source;
   sender: string;
+  /** The modes that the sender's credential covers, which is where a name from it applies. */
+  modes?: NameScope;
   /** The windows that a pinned import counts in. */
   windows?: string[];
+}
+
+/** A name that no mode could declare is cut short. */
+function fieldOf(field: string, name: string): string {
+  return `${field}.${shorten(name, 80)}`;
 }
 
 function checkNames(field: string, given: Record<string, unknown> | undefined, declared: string[]): void {
   for (const name in given) {
     if (!declared.includes(name)) {
-      throw invalid(`${field}.${name}`, given[name], `the mode declares only ${quote(declared)}`, "unknown_field");
+      throw invalid(fieldOf(field, name), given[name], `the mode declares only ${quote(declared)}`, "unknown_field");
     }
   }
 }
 
-function checkColumns({ settings }: Mode, submission: Submission, value: number): void {
+function checkColumns({ settings }: Mode, submission: Submission, value: number, origin: Origin): void {
   const { min_score, max_score } = settings;
+  // Where low scores win, a negative one would beat every honest player.
+  if (min_score === null && value < 0 && origin.sender === PLAYER_SENDER)
+    throw invalid("score", value, "a player's own score may be negative only if min_score allows it", "out_of_bounds");
   if (min_score !== null && value < min_score)
     throw invalid("score", value, `min_score is ${min_score}`, "out_of_bounds");
   if (max_score !== null && value > max_score)
@@ -49,6 +60,8 @@ function checkColumns({ settings }: Mode, submission: Submission, value: number)
 }
 
 function endOf({ settings }: Mode, { endedAt }: Submission, origin: Origin, now: number): number {
+  // A player who could choose the time could win a tie, or enter a window that has ended.
+  if (origin.sender === PLAYER_SENDER) return now;
   if (endedAt === undefined) {
     if (origin.source === "import") {
       throw new Problem(400, "missing_field", "ended_at is required in an import, unless the body names its windows");
@@ -70,7 +83,7 @@ function endOf({ settings }: Mode, { endedAt }: Submission, origin: Origin, now:
 
 /** `value` is the submission's score as parseScore read it. */
 export function admit(mode: Mode, submission: Submission, value: number, origin: Origin, now: number): Score {
-  checkColumns(mode, submission, value);
+  checkColumns(mode, submission, value, origin);
   const endedAt = endOf(mode, submission, origin, now);
   const shut = origin.windows?.find((key) => !windowByKey(mode.settings, key) || windowState(mode, key) !== "open");
   if (shut) throw new Problem(409, "window_closed", `window ${shut} has closed`);
@@ -97,12 +110,14 @@ export function skippedWindows(mode: Mode, score: Score): string[] {
 
 /** A 409 unless the submission repeats the score that already has its identity. */
 export function checkRepeat(first: Score, submission: Submission, value: number): void {
-  const names = Object.keys({ ...first.tiebreakers, ...submission.tiebreakers });
-  const differing = names.find((name) => own(first.tiebreakers, name) !== own(submission.tiebreakers, name));
-  if (first.value === value && !differing) return;
-  const [field, was, is] = differing
-    ? [`tiebreakers.${differing}`, own(first.tiebreakers, differing), own(submission.tiebreakers, differing)]
-    : ["score", first.value, value];
-  const detail = `${field} is ${quote(is)}, but match_id ${quote(first.match)} already has ${quote(was)}; the first stands`;
-  throw new Problem(409, "match_conflict", detail);
+  const compare = (field: string, was: unknown, is: unknown): void => {
+    if (was === is) return;
+    const detail = `${field} is ${quote(is)}, but match_id ${quote(first.match)} already has ${quote(was)}; the first stands`;
+    throw new Problem(409, "match_conflict", detail);
+  };
+  compare("score", first.value, value);
+  for (const field of ["tiebreakers", "segments"] as const) {
+    const [was, is]: (Record<string, unknown> | undefined)[] = [first[field], submission[field]];
+    for (const name in { ...was, ...is }) compare(fieldOf(field, name), own(was, name), own(is, name));
+  }
 }

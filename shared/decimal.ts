@@ -1,4 +1,5 @@
 // A score is held as a whole number of units of its mode's last decimal place, so sums never drift.
+import { REQUEST } from "./limits.ts";
 import { invalid } from "./problem.ts";
 
 export const DECIMAL = /^([+-]?)(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d{1,3}))?$/;
@@ -14,6 +15,18 @@ function ratio(value: number | string): Ratio {
   const digits = BigInt(`${sign === "-" ? "-" : ""}${whole}${fraction}`);
   const shift = Number(exponent) - fraction.length;
   return shift >= 0 ? [digits * 10n ** BigInt(shift), 1n] : [digits, 10n ** BigInt(-shift)];
+}
+
+/**
+ * Whether a JSON number keeps its value through a double. So does a fraction that is a double spelt out in full,
+ * such as C's 0.10000000000000001 for 0.1: its sender never had more than the double.
+ */
+export function isSameNumber(text: string): boolean {
+  const value = Number(text);
+  if (!Number.isFinite(value) || text.length > REQUEST.metadataBytes || !DECIMAL.test(text)) return false;
+  const [numerator, denominator] = ratio(text);
+  const spellings = Number.isInteger(value) ? [value] : [value, value.toPrecision(16), value.toPrecision(17)];
+  return spellings.map(ratio).some(([top, bottom]) => top * denominator === numerator * bottom);
 }
 
 function magnitude(value: bigint): bigint {

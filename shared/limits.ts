@@ -32,7 +32,7 @@ export const REQUEST = {
   /** Boards ranked for one `wait=true` request; each costs object calls. */
   waitBoards: 100,
   pageEntries: 1000,
-  /** Open boards, and closed windows, in a mode's list of them. */
+  /** Open boards, closed windows, and closed windows' segments: of each, in one page of a mode's list of them. */
   listedBoards: 5000,
   /** Boards that have metrics of their own; each costs a call. */
   meteredBoards: 500,
@@ -57,7 +57,10 @@ export const MODE = {
   decimals: 6,
   tiebreakers: 4,
   segments: 4,
+  /** Those that have not closed. */
   seasons: 200,
+  /** With the closed ones, which stay in the mode's record. It must fit a row and the caches. */
+  allSeasons: 5000,
   /** Each season that holds a score multiplies its changes. */
   overlappingSeasons: 4,
   tiers: 32,
@@ -75,14 +78,27 @@ export const ACCESS = {
   keyModes: 1000,
   playerTokenMs: HOUR,
   guestTokenMs: 365 * DAY,
-  /** Per client address and isolate. */
-  guestsPerMinute: 20,
-  /** With a player's own token, per player and isolate. A rename rewrites each of their entries. */
+  /** Changes of name with a player's own token. Each rewrites all of their entries. */
   renamesPerMinute: 10,
   /** Open boards in a mode past which a player's own score cannot bring a new segment value. */
   playerMadeBoards: 1000,
-  /** Look-ups of keys, modes and boards that turn out not to exist, per client address and isolate. */
-  unknownLookupsPerSecond: 50,
+} as const;
+
+/** Counted for each client in each data centre, by the bindings in wrangler.toml, which must give the same figures. */
+export const RATE_LIMITS = {
+  guests: { limit: 20, seconds: 60, what: "new guests" },
+  /** Each is a call to the registry, which no cache can spare. */
+  unknownNames: { limit: 500, seconds: 10, what: "look-ups of keys, modes or boards that do not exist" },
+} as const;
+export type RateLimitName = keyof typeof RATE_LIMITS;
+
+/** When /v1/status calls a delay a problem. */
+export const HEALTH = {
+  /** Longer than a split, which parks changes too. */
+  parkedMs: 5 * SECOND,
+  lagMs: MINUTE,
+  /** Failed writes to R2 in a row. */
+  archiveFailures: 3,
 } as const;
 
 export const CACHE = {

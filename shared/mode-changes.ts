@@ -3,7 +3,7 @@ import { MODE } from "./limits.ts";
 import { type Mode, type ModeSettings, RULE_FIELDS, type Rules, type Season } from "./mode.ts";
 import { invalid, Problem, quote } from "./problem.ts";
 import type { ModeChanges } from "./schemas/mode.ts";
-import { windowState } from "./window-state.ts";
+import { lateUntil, windowState } from "./window-state.ts";
 import { seasonWindow } from "./windows.ts";
 
 export const DEFAULT_SETTINGS: ModeSettings = {
@@ -18,9 +18,11 @@ export const DEFAULT_SETTINGS: ModeSettings = {
   segments: [],
   visibility: "private",
   client_scores: false,
+  guests: null,
   min_score: null,
   max_score: null,
   max_scores_per_minute: 600,
+  max_player_scores_per_minute: 30,
   late_hours: 24,
   history_days: 30,
   tiers: [],
@@ -44,20 +46,30 @@ function mergeSeasons(mode: Mode | undefined, given: Season[], now: number): Sea
     if (mode && was) checkSeasonMove(mode, was, season, now);
     seasons.set(season.key, season);
   }
-  if (seasons.size > MODE.seasons) throw invalid("seasons", seasons.size, `a mode may have ${MODE.seasons}`);
-  const windows = [...seasons.values()].map(seasonWindow);
-  for (const { key, start } of windows) {
-    if (windows.filter((other) => other.start <= start && start < other.end).length > MODE.overlappingSeasons) {
+  if (seasons.size > MODE.allSeasons)
+    throw invalid("seasons", seasons.size, `a mode may have ${MODE.allSeasons}, closed ones included`);
+  return [...seasons.values()];
+}
+
+/** Only the seasons that can still take a score count towards the limits. */
+function checkOpenSeasons(mode: Mode | undefined, settings: ModeSettings, now: number): void {
+  const open = settings.seasons
+    .map(seasonWindow)
+    .filter((window) => now < lateUntil(settings, window) && (!mode || windowState(mode, window.key) === "open"));
+  if (open.length > MODE.seasons)
+    throw invalid("seasons", open.length, `a mode may have ${MODE.seasons} that have not closed`);
+  for (const { key, start } of open) {
+    if (open.filter((other) => other.start <= start && start < other.end).length > MODE.overlappingSeasons) {
       throw invalid("seasons", key, `at most ${MODE.overlappingSeasons} may run at once`);
     }
   }
-  return [...seasons.values()];
 }
 
 /** The settings of `mode`, or the defaults, with the changes made. */
 export function mergeSettings(mode: Mode | undefined, changes: ModeChanges, now: number): ModeSettings {
   const seasons = mergeSeasons(mode, changes.seasons ?? [], now);
   const settings = { ...DEFAULT_SETTINGS, ...mode?.settings, ...changes, seasons };
+  checkOpenSeasons(mode, settings, now);
   const { min_score, max_score } = settings;
   if (min_score !== null && max_score !== null && min_score > max_score) {
     throw invalid("min_score", min_score, `it must not be above max_score, ${max_score}`);

@@ -16,13 +16,32 @@ export interface Rescore {
   add: number;
 }
 
+/** A replay's `min_score` or `max_score`. It judges the scores that were accepted under rules older than `rules`. */
+export interface Bound {
+  value: number;
+  rules: number;
+}
+
+/** What a replay goes by to place the scores that were accepted before it. Fixed when it begins, at `at`. */
+export interface Placement extends Pick<ModeSettings, "windows" | "seasons" | "segments" | "late_hours"> {
+  at: number;
+  /** The windows that had closed by then, in the form that `Mode` has them. */
+  closed?: string[];
+  horizon?: number | null;
+  /** It only adds `windows` and `seasons` to the scores that missed them, and moves nothing. */
+  refill?: true;
+}
+
 /** What decides a standing. Only a replay makes new rules, and each set has boards of its own. */
 export interface Rules extends Pick<ModeSettings, (typeof RULE_FIELDS)[number]> {
-  /** The mode's version when these rules were made, so an id is never reused. */
+  /** Higher than that of any earlier rules of the mode, even abandoned ones. */
   id: number;
   rescore: Rescore[];
-  /** Where the replay that made these rules put the scores accepted before it. */
-  replayed?: Pick<ModeSettings, "windows" | "seasons" | "segments" | "late_hours"> & { at: number };
+  min?: Bound;
+  max?: Bound;
+  replayed?: Placement;
+  /** When a dry run was asked for. Its rules leave later scores out, so they can refuse none. */
+  dryRunAt?: number;
 }
 
 /** One life of a deployment. A restore starts another, and with it a new set of objects. */
@@ -48,6 +67,14 @@ export interface Mode extends Deployment {
   activeRules: number;
   /** Set while a replay builds the boards of these rules. */
   nextRules?: number;
+  /** The id of the last rules that a replay began with. */
+  lastRules?: number;
+  /** Window kinds that the mode once had and has no longer. */
+  dropped?: string[];
+  /** Window kinds and seasons that came back and have yet to be refilled, each with the version that brought it back. */
+  missed?: [kind: string, version: number][];
+  /** The last conditional request that changed it. Such a request, repeated, must not fail its own condition. */
+  changedBy?: string;
   /** Windows that take no more changes, and whose final standings are being written. */
   closing: string[];
   /** Windows with final standings that end after the horizon. */
@@ -66,6 +93,11 @@ export type ModeRef = Pick<Mode, "id" | "version">;
 
 export function refOf({ id, version }: Mode): ModeRef {
   return { id, version };
+}
+
+/** Whether anyone may become a guest, and whether a guest's token still holds. */
+export function takesGuests({ client_scores, guests, visibility }: ModeSettings): boolean {
+  return client_scores && (guests ?? visibility === "public");
 }
 
 export function findRules(mode: Mode, id: number | undefined): Rules | undefined {

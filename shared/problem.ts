@@ -1,4 +1,4 @@
-export type ProblemStatus = 400 | 401 | 403 | 404 | 409 | 413 | 426 | 429 | 500 | 503;
+export type ProblemStatus = 400 | 401 | 403 | 404 | 409 | 412 | 413 | 426 | 429 | 500 | 503;
 
 /** An expected failure as plain data, which is how it crosses an object call. */
 export interface Refusal {
@@ -44,10 +44,15 @@ export function unwrap<T>(outcome: Outcome<T>): T {
   throw new Problem(status, code, detail, retryAfter);
 }
 
+export function shorten(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 3).toWellFormed()}...` : text;
+}
+
 /** A value as an error quotes it: short enough to read, whatever was sent. */
 export function quote(value: unknown): string {
-  const text = JSON.stringify(value, shallow()) ?? "nothing";
-  return text.length > 80 ? `${text.slice(0, 77).toWellFormed()}...` : text;
+  // JSON has no Infinity, and would call it null.
+  if (value === Infinity || value === -Infinity) return "out of range";
+  return shorten(JSON.stringify(value, shallow()) ?? "nothing", 80);
 }
 
 /** Stops after a few values, so that quoting deeply nested input cannot overflow the stack. */
@@ -61,5 +66,23 @@ export function invalid(field: string, value: unknown, rule: string, code = "inv
 }
 
 export function assert(condition: unknown, message: string): asserts condition {
-  if (!condition) throw new Error(`invariant broken: ${message}`);
+  if (!condition) throw new Error(`${BROKEN_INVARIANT}: ${message}`);
+}
+
+const BROKEN_INVARIANT = "invariant broken";
+const LANGUAGE_ERRORS = [TypeError, RangeError, ReferenceError, SyntaxError, URIError];
+/** SQLite's other errors, such as a full disk, are outages. */
+const BUG_MESSAGE = new RegExp(`^${BROKEN_INVARIANT}|SQLITE_(ERROR|CONSTRAINT|MISUSE|MISMATCH|RANGE|TOOBIG)`);
+
+/** A fault of our own code, as against an outage. It goes by type and message, which are what cross an object call. */
+export function isBug(error: unknown): error is Error {
+  return (
+    error instanceof Error && (LANGUAGE_ERRORS.some((type) => error instanceof type) || BUG_MESSAGE.test(error.message))
+  );
+}
+
+/** A Problem that another object threw keeps its fields, and loses its class. This gives the class back. */
+export function revived(error: unknown): unknown {
+  const { refusal } = Object(error) as { refusal?: Refusal };
+  return refusal ? new Problem(refusal.status, refusal.code, refusal.detail, refusal.retryAfter) : error;
 }

@@ -3,9 +3,12 @@ import { type BoardKey, boardKey } from "./board-id.ts";
 import { own } from "./collections.ts";
 import { toUnits, type Whole } from "./decimal.ts";
 import { DAY } from "./limits.ts";
-import type { Mode, Rules } from "./mode.ts";
-import { lateUntil } from "./window-state.ts";
-import { windowByKey, windowsAt } from "./windows.ts";
+import type { Bound, Mode, Rules } from "./mode.ts";
+import { placeAgain } from "./placement.ts";
+import { windowByKey } from "./windows.ts";
+
+/** The `sender` of a score that its own player submitted. */
+export const PLAYER_SENDER = "player";
 
 /** "pinned" is an import that named its windows. */
 export type Source = "live" | "import" | "pinned";
@@ -30,28 +33,34 @@ export interface Score {
   voided?: boolean;
 }
 
-function windowsUnder(score: Score, rules: Rules): string[] {
-  if (rules.id < score.rules) return [];
-  const { replayed } = rules;
-  if (rules.id === score.rules || score.source === "pinned" || !replayed) return score.windows;
-  return windowsAt({ ...replayed, time_zone: rules.time_zone }, score.endedAt)
-    .filter(
-      (window) =>
-        lateUntil(replayed, window) > Math.max(replayed.at, score.receivedAt) || score.windows.includes(window.key),
-    )
-    .map((window) => window.key);
+/** The bound that keeps a past score out under these rules, if there is one. */
+export function boundAgainst({ value, rules: acceptedUnder }: Score, { min, max }: Rules): Bound | undefined {
+  if (min && acceptedUnder < min.rules && value < min.value) return min;
+  if (max && acceptedUnder < max.rules && value > max.value) return max;
+  return undefined;
 }
 
-/** The boards that a score counts on under these rules. The answer never changes. */
-export function boardsOf(score: Score, rules: Rules): BoardKey[] {
-  const segments = [""];
-  for (const name in score.segments) {
-    if (rules.id === score.rules || rules.replayed?.segments.includes(name)) {
-      segments.push(`${name}:${score.segments[name]}`);
-    }
+/** Whether the rules have a say about the score at all. */
+export function appliesTo(rules: Rules, score: Score): boolean {
+  return score.rules <= rules.id && score.receivedAt <= (rules.dryRunAt ?? Infinity);
+}
+
+/** The boards that a score counts on under these rules, which are among the mode's. The answer never changes. */
+export function boardsOf(score: Score, rules: Rules, { rulesets }: Pick<Mode, "rulesets">): BoardKey[] {
+  if (!appliesTo(rules, score) || boundAgainst(score, rules)) return [];
+  let { windows } = score;
+  let declared: string[] | undefined;
+  // Each replay since the score was accepted starts from where the one before it left the score.
+  for (const { id, replayed, time_zone } of rulesets) {
+    if (!replayed || id <= score.rules || id > rules.id) continue;
+    if (score.source !== "pinned") windows = placeAgain(score, windows, { ...replayed, time_zone });
+    if (!replayed.refill) declared = replayed.segments;
   }
+  const segments = [""];
+  for (const name in score.segments)
+    if (declared?.includes(name) ?? true) segments.push(`${name}:${score.segments[name]}`);
   const boards: BoardKey[] = [];
-  for (const window of windowsUnder(score, rules)) {
+  for (const window of windows) {
     for (const segment of segments) boards.push(boardKey(rules.id, window, segment));
   }
   return boards;

@@ -30,6 +30,11 @@ export function takesScores(mode: Mode, window: Window, now: number): boolean {
   return now < lateUntil(mode.settings, window) && windowState(mode, window.key) === "open";
 }
 
+/** Whether any window may have final standings, now or soon. */
+export function hasClosedWindows({ closing, closed, horizon }: Mode): boolean {
+  return closing.length + closed.length > 0 || horizon !== null;
+}
+
 /** When the window's final standings are due. */
 export function closesAt(mode: Mode, key: string): number {
   const window = windowByKey(mode.settings, key);

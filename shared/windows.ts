@@ -24,6 +24,11 @@ export function periodOf(key: string): Period | undefined {
   return /^(daily|weekly|monthly)-/.exec(key)?.[1] as Period | undefined;
 }
 
+/** A period, "all-time", or a season's own key. A score counts in at most one window of each kind. */
+export function kindOf(key: string): string {
+  return periodOf(key) ?? key;
+}
+
 function pad(value: number | undefined, width: number): string {
   return String(value).padStart(width, "0");
 }

@@ -1,5 +1,6 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { isDeploymentOver } from "../durable-objects/registry/refusals.ts";
 import { REQUEST } from "../shared/limits.ts";
 import { Problem, quote } from "../shared/problem.ts";
 import { json, preflight, problemResponse } from "./http/reply.ts";
@@ -70,5 +71,8 @@ for (const router of [reads, writes]) {
       c.env.platform,
     ),
   );
-  router.onError((error, c) => problemResponse(error, c.env.platform));
+  router.onError((error, c) => {
+    if (isDeploymentOver(error)) c.env.directory.forgetDeployment();
+    return problemResponse(error, c.env.platform);
+  });
 }

@@ -1,10 +1,11 @@
-import { closedWindows } from "../durable-objects/archive/final-files.ts";
+import { closedSegments, closedWindows } from "../durable-objects/archive/final-files.ts";
 import { ShortCache } from "../durable-objects/readers/short-cache.ts";
 import type { Platform } from "../durable-objects/runtime/platform.ts";
+import { pageOf, placeAfter } from "../shared/cursor.ts";
 import { ACCESS, CACHE, REQUEST } from "../shared/limits.ts";
 import type { Mode } from "../shared/mode.ts";
 import { invalid } from "../shared/problem.ts";
-import { windowState } from "../shared/window-state.ts";
+import { hasClosedWindows, windowState } from "../shared/window-state.ts";
 import { offeredWindow } from "../shared/windows.ts";
 
 export interface ListedBoard {
@@ -47,8 +48,34 @@ export class BoardLists {
     });
   }
 
-  /** One for each window, whatever its segments. */
-  closed(mode: Mode): Promise<ListedBoard[]> {
+  /** The first page has the open boards and the closed windows. Closed windows' segments may run over further pages. */
+  async page(mode: Mode, cursor: string | undefined): Promise<{ boards: ListedBoard[]; next_cursor: string | null }> {
+    const list = `boards/${mode.id}`;
+    const after = placeAfter(list, cursor);
+    const [first, found] = await Promise.all([
+      after === "" ? Promise.all([this.open(mode), this.#closedWindows(mode)]) : [],
+      this.#closedSegments(mode, after),
+    ]);
+    const { items, next_cursor } = pageOf(
+      list,
+      found,
+      REQUEST.listedBoards,
+      (last) => `${last.window}/${last.segment}`,
+    );
+    const segments = items.filter(({ window }) => windowState(mode, window) === "closed");
+    return { boards: [...first.flat(), ...segments], next_cursor };
+  }
+
+  /** With those of a window that is still closing. */
+  #closedSegments(mode: Mode, after: string): Promise<ListedBoard[]> {
+    return this.#list(mode, `segments/${after}`, async () => {
+      if (!hasClosedWindows(mode)) return [];
+      const found = await closedSegments(this.#platform.bucket, mode.id, REQUEST.listedBoards + 1, after);
+      return found.map((board) => ({ ...board, state: "closed" }));
+    });
+  }
+
+  #closedWindows(mode: Mode): Promise<ListedBoard[]> {
     return this.#list(mode, "closed", async () => {
       const windows = await closedWindows(this.#platform.bucket, mode.id, REQUEST.listedBoards);
       return windows

@@ -1,36 +1,94 @@
+// What /v1/status and /v1/metrics report. They answer whatever is down or lost, since that is when they are needed.
+import type { JobsStatus } from "../durable-objects/jobs/jobs.ts";
 import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
-import { checkPartitions } from "../durable-objects/registry/registry.ts";
+import { checkPartitions, ledgerLost, restoreNeeded, restoring } from "../durable-objects/registry/refusals.ts";
+import type { RegistryStatus } from "../durable-objects/registry/registry.ts";
 import { everyLedger } from "../durable-objects/runtime/fan-out.ts";
-import type { Platform } from "../durable-objects/runtime/platform.ts";
+import { noteOutage, type Platform } from "../durable-objects/runtime/platform.ts";
 import { sum } from "../shared/collections.ts";
-import type { Deployment } from "../shared/mode.ts";
+import { HEALTH, SECOND, SHARD } from "../shared/limits.ts";
 import type * as replies from "../shared/schemas/replies.ts";
 
+/** An object that did not answer. */
+const DOWN = "down";
+type Down = typeof DOWN;
+
 export interface Health {
-  deployment: (Deployment & { restoring?: boolean }) | null;
-  ledgers: LedgerStatus[];
-  jobs: { all: number; corrections: number; failing: number };
-  unsavedSettings: number;
+  registry: RegistryStatus | Down;
+  /** By index. Null for one that has never been written to. */
+  ledgers: (LedgerStatus | null | "lost" | Down)[];
+  jobs: JobsStatus | Down;
 }
 
-/** Jobs are asked last: a correction passes from a ledger to them, and must be seen in one or the other. */
+type Problems = replies.Status["problems"];
+
+/** Jobs are asked after the ledgers: a correction passes from a ledger to them, and must be seen in one or the other. */
 export async function healthOf(platform: Platform): Promise<Health> {
-  const deployment = await platform.registry.deployment();
+  const ask = <T>(object: string, answer: Promise<T>): Promise<T | Down> =>
+    platform.deadline(answer, SHARD.callMs).catch((error: unknown) => {
+      noteOutage(platform, "status_failed", { object }, error);
+      return DOWN;
+    });
+  const registry = await ask("registry", platform.registry.status());
+  const deployment = registry === DOWN ? null : registry.deployment;
   checkPartitions(deployment?.partitions, platform.partitions);
-  const ledgers = deployment ? await everyLedger(platform, deployment, (ledger) => ledger.status()) : [];
-  const [jobs, unsavedSettings] = await Promise.all([platform.jobs.unfinished(), platform.registry.unsaved()]);
-  return { deployment, ledgers: ledgers.filter((status) => status !== null), jobs, unsavedSettings };
+  const ledgers = deployment
+    ? await everyLedger(platform, deployment, (ledger, index) => ask(`ledger ${index}`, ledger.status()))
+    : [];
+  return { registry, ledgers, jobs: await ask("jobs", platform.jobs.status()) };
 }
 
-export function statusOf({ deployment, ledgers, jobs, unsavedSettings }: Health): replies.Status {
+export function answeringLedgers({ ledgers }: Health): LedgerStatus[] {
+  return ledgers.filter((status) => typeof status === "object" && status !== null);
+}
+
+function registryProblems({ registry, jobs }: Health): Problems {
+  if (registry === DOWN) return [{ code: "registry_down", detail: "the registry did not answer" }];
+  if (registry.lost) return [restoreNeeded().refusal];
+  if (!registry.deployment?.restoring) return [];
+  if (jobs === DOWN || jobs.isRestoring) return [restoring().refusal];
+  return [{ code: "restore_needed", detail: "a restore was cut off: POST /v1/restore" }];
+}
+
+function ledgerProblems(health: Health): Problems {
+  const problems = health.ledgers.flatMap((status, index): Problems => {
+    if (status === DOWN) return [{ code: "ledger_down", detail: `ledger ${index} did not answer` }];
+    return status === "lost" ? [ledgerLost(index).refusal] : [];
+  });
+  const worst = (field: keyof LedgerStatus & `${string}${"Ms" | "Failures"}`): number =>
+    Math.max(0, ...answeringLedgers(health).map((status) => status[field]));
+  const seconds = (ms: number): string => `${Math.round(ms / SECOND)} s`;
+  if (worst("parkedMs") > HEALTH.parkedMs)
+    problems.push({ code: "changes_parked", detail: `a board has refused changes for ${seconds(worst("parkedMs"))}` });
+  else if (worst("lagMs") > HEALTH.lagMs)
+    problems.push({ code: "delivery_late", detail: `the boards trail the ledgers by ${seconds(worst("lagMs"))}` });
+  if (worst("archiveFailures") >= HEALTH.archiveFailures)
+    problems.push({ code: "archive_failing", detail: "the log cannot be written to R2" });
+  return problems;
+}
+
+function jobProblems({ jobs }: Health): Problems {
+  if (jobs === DOWN) return [{ code: "jobs_down", detail: "the job runner did not answer" }];
+  return jobs.failing > 0 ? [{ code: "jobs_failing", detail: "a job's last step failed: its error says why" }] : [];
+}
+
+export function statusOf(health: Health): replies.Status {
+  const ledgers = answeringLedgers(health);
+  const registry = health.registry === DOWN ? undefined : health.registry;
+  const jobs = health.jobs === DOWN ? undefined : health.jobs;
+  const problems = [registryProblems, ledgerProblems, jobProblems].flatMap((of) => of(health));
+  // Callers wait for `pending` and `unarchived` to reach 0, so an object that did not answer counts as 1 in each.
+  const unknown = [health.registry, health.jobs, ...health.ledgers].filter((status) => status === DOWN).length;
   return {
-    pending: sum(ledgers, ({ pending }) => pending) + jobs.corrections,
+    healthy: problems.length === 0,
+    problems: problems.map(({ code, detail }) => ({ code, detail })),
+    pending: sum(ledgers, ({ pending }) => pending) + (jobs?.pending ?? 0) + unknown,
     lag_ms: Math.max(0, ...ledgers.map(({ lagMs }) => lagMs)),
-    unarchived: sum(ledgers, ({ unarchived }) => unarchived) + unsavedSettings,
+    unarchived: sum(ledgers, ({ unarchived }) => unarchived) + (registry?.unsaved ?? 0) + unknown,
     parked: sum(ledgers, ({ parked }) => parked),
-    jobs_running: jobs.all,
-    jobs_failing: jobs.failing,
-    partitions: deployment?.partitions ?? null,
-    restoring: deployment?.restoring === true,
+    jobs_running: jobs?.all ?? 1,
+    jobs_failing: jobs?.failing ?? 0,
+    partitions: registry?.deployment?.partitions ?? null,
+    restoring: registry?.deployment?.restoring === true,
   };
 }

@@ -24,6 +24,6 @@ export default {
   queue: (batch, env) => handleQueue(batch, servicesOf(env)),
   async scheduled(_controller, env) {
     const { registry, jobs } = platformOf(env);
-    if (await registry.deployment()) await jobs.wake();
+    if ((await registry.status()).deployment) await jobs.wake();
   },
 } satisfies ExportedHandler<Env, Batch | Notice>;

@@ -1,12 +1,12 @@
 import { idOf } from "../durable-objects/jobs/phases.ts";
 import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
 import { fanOut } from "../durable-objects/runtime/fan-out.ts";
-import type { Platform } from "../durable-objects/runtime/platform.ts";
+import { noteOutage, type Platform } from "../durable-objects/runtime/platform.ts";
 import { sum } from "../shared/collections.ts";
 import { DELAY_BOUNDS } from "../shared/delays.ts";
 import { REQUEST, SECOND, SHARD } from "../shared/limits.ts";
 import type { Deployment } from "../shared/mode.ts";
-import { healthOf, statusOf } from "./health.ts";
+import { answeringLedgers, healthOf, statusOf } from "./health.ts";
 
 /** `suffix` follows the metric's name: labels, or a histogram's series. */
 type Sample = [suffix: string, value: number];
@@ -52,7 +52,7 @@ async function boardMetrics(platform: Platform, deployment: Deployment | null): 
   const boards = await fanOut(active, async (row) => {
     const view = await platform
       .deadline(platform.coordinator(idOf(deployment!, row)).view(), SHARD.callMs)
-      .catch(() => undefined);
+      .catch((error: unknown) => noteOutage(platform, "coordinator_down", { board: idOf(deployment!, row) }, error));
     const labels = `{mode="${modes.get(row.modeId)!.name}",window="${row.window}",segment="${row.segment}"}`;
     return { labels, sound: view?.health === "sound", counts: view?.shards.map(({ count }) => count) ?? [] };
   });
@@ -86,13 +86,8 @@ async function boardMetrics(platform: Platform, deployment: Deployment | null): 
   ];
 }
 
-/** In Prometheus's text format. */
-export async function metricsText(platform: Platform): Promise<string> {
-  const health = await healthOf(platform);
-  const { ledgers, jobs } = health;
-  const status = statusOf(health);
-  const largest = (value: (ledger: LedgerStatus) => number): number => Math.max(0, ...ledgers.map(value));
-  const metrics = [
+function counters(ledgers: LedgerStatus[]): string[] {
+  return [
     metric(
       "scores_accepted_total",
       "counter",
@@ -111,10 +106,23 @@ export async function metricsText(platform: Platform): Promise<string> {
       "Well-formed scores that their mode refused.",
       sum(ledgers, ({ refused }) => refused),
     ),
+    delayHistogram(ledgers),
+  ];
+}
+
+/** In Prometheus's text format. */
+export async function metricsText(platform: Platform): Promise<string> {
+  const health = await healthOf(platform);
+  const [ledgers, status] = [answeringLedgers(health), statusOf(health)];
+  const largest = (value: (ledger: LedgerStatus) => number): number => Math.max(0, ...ledgers.map(value));
+  // A sum with a ledger left out would look like a counter that has been reset, and then like a burst.
+  const isWhole = ![health.registry, ...health.ledgers].includes("down");
+  const metrics = [
+    metric("healthy", "gauge", "0 if /v1/status lists any problem.", Number(status.healthy)),
+    ...(isWhole ? counters(ledgers) : []),
     metric("pending_changes", "gauge", "Accepted changes not yet on the boards.", status.pending),
     metric("parked_changes", "gauge", "Pending changes that failed to apply and await a retry.", status.parked),
     metric("lag_seconds", "gauge", "Age of the oldest change that its board does not show.", status.lag_ms / SECOND),
-    delayHistogram(ledgers),
     metric(
       "largest_backlog_bytes",
       "gauge",
@@ -128,9 +136,9 @@ export async function metricsText(platform: Platform): Promise<string> {
       largest(({ storageBytes }) => storageBytes),
     ),
     metric("unarchived_events", "gauge", "Events and settings not yet in R2.", status.unarchived),
-    metric("jobs_running", "gauge", "Jobs that are running or queued.", jobs.all),
-    metric("jobs_failing", "gauge", "Jobs whose last step failed and will be tried again.", jobs.failing),
-    ...(await boardMetrics(platform, health.deployment)),
+    metric("jobs_running", "gauge", "Jobs that are running or queued.", status.jobs_running),
+    metric("jobs_failing", "gauge", "Jobs whose last step failed and will be tried again.", status.jobs_failing),
+    ...(await boardMetrics(platform, health.registry === "down" ? null : health.registry.deployment)),
   ];
   return metrics.join("");
 }

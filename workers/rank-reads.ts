@@ -29,7 +29,7 @@ async function readTogether(
     ranking: board.ranking,
     own: (player) => owns.get(player)!,
     read: (read) => board.read((source) => read(ensure(sources, source.map, () => batched(source)))),
-    histogram: () => board.histogram(),
+    histogramAfter: (error) => board.histogramAfter(error),
   };
   const now = platform.now();
   return wanted.map(({ player, around }) => playerPage(shared, player, around, now));

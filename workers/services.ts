@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { Boards } from "../durable-objects/readers/boards.ts";
 import { Directory } from "../durable-objects/readers/directory.ts";
 import type { Platform } from "../durable-objects/runtime/platform.ts";
-import { ACCESS, HOUR, MINUTE, SECOND } from "../shared/limits.ts";
+import { HOUR } from "../shared/limits.ts";
 import { Authenticator } from "./auth/authenticator.ts";
 import { BoardLists } from "./board-lists.ts";
 import { Throttle } from "./http/throttle.ts";
@@ -22,11 +22,8 @@ export class Services {
   readonly consumer: Consumer;
   /** By board: how many hubs its viewers are spread over. It is forgotten in time, as the crowd leaves. */
   readonly hubCounts = new LRUCache<string, number>({ max: 1000, ttl: HOUR });
-  /** By client address. */
-  readonly unknownLookups: Throttle;
+  readonly unknownNames: Throttle;
   readonly guests: Throttle;
-  /** By player, for names that players set themselves. */
-  readonly renames: Throttle;
 
   constructor(platform: Platform) {
     this.platform = platform;
@@ -37,13 +34,7 @@ export class Services {
     this.boardLists = new BoardLists(platform);
     this.auth = new Authenticator(platform, this.directory);
     this.consumer = new Consumer(platform);
-    this.unknownLookups = new Throttle(
-      platform,
-      ACCESS.unknownLookupsPerSecond,
-      SECOND,
-      "look-ups a second of keys, modes or boards that do not exist",
-    );
-    this.guests = new Throttle(platform, ACCESS.guestsPerMinute, MINUTE, "guests a minute");
-    this.renames = new Throttle(platform, ACCESS.renamesPerMinute, MINUTE, "renames a minute");
+    this.unknownNames = new Throttle(platform, "unknownNames");
+    this.guests = new Throttle(platform, "guests");
   }
 }

@@ -5,6 +5,7 @@ import { MODE_GONE } from "../durable-objects/ledger/known-modes.ts";
 import type { Detail } from "../durable-objects/ledger/ledger.ts";
 import type { Accepted } from "../durable-objects/ledger/submit.ts";
 import { fanOut, ledgerAt } from "../durable-objects/runtime/fan-out.ts";
+import { errorFields } from "../durable-objects/runtime/platform.ts";
 import type { Origin, Submission } from "../shared/admission.ts";
 import { type BoardKey, parseBoardKey, partitionOf } from "../shared/board-id.ts";
 import type { Bytes } from "../shared/bytes.ts";
@@ -31,6 +32,7 @@ export interface StandingReply {
 export interface ScoreReply {
   accepted: true;
   duplicate: boolean;
+  counted: boolean;
   standings?: StandingReply[];
   closed: string[];
 }
@@ -108,7 +110,12 @@ async function addRanks(
 ): Promise<void> {
   const live = new LiveBoard(platform, { mode, ...parseBoardKey(board) });
   const keys = wanted.map(([, key]) => (mode.settings.ties === "shared" ? tieOf(live.ranking.rules, key) : key));
-  const positions = await live.read(async (source) => (source.stale ? [] : positionsOf(source, keys))).catch(() => []);
+  const positions = await live
+    .read(async (source) => (source.stale ? [] : positionsOf(source, keys)))
+    .catch((error: unknown) => {
+      platform.log("ranks_failed", { board: live.id, ...errorFields(error) });
+      return [];
+    });
   positions.forEach((position, i) => (wanted[i]![0].rank = position + 1));
 }
 
@@ -121,9 +128,10 @@ export async function submitScores(
 ): Promise<Outcome<ScoreReply>[]> {
   const replies: Outcome<ScoreReply>[] = [];
   const toRank = new Map<string, { mode: Mode; board: BoardKey; wanted: [StandingReply, Bytes][] }>();
-  const reply = ({ mode, accepted: { duplicate, closed, standings, banned }, shown }: Stored): ScoreReply => ({
+  const reply = ({ mode, accepted: { duplicate, counted, closed, standings, banned }, shown }: Stored): ScoreReply => ({
     accepted: true,
     duplicate,
+    counted,
     standings: standings?.map(([board, key]) => {
       const standing = describeStanding(mode, board, key);
       if (shown && !banned)

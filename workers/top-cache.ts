@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { BOARD_LIFETIME, ShortCache, type Stamped } from "../durable-objects/readers/short-cache.ts";
 import type { TopPage } from "../durable-objects/readers/top.ts";
-import { type Platform, reason } from "../durable-objects/runtime/platform.ts";
+import { noteOutage, type Platform } from "../durable-objects/runtime/platform.ts";
 import { CACHE } from "../shared/limits.ts";
 import { Problem } from "../shared/problem.ts";
 import { BASE_HEADERS } from "./http/reply.ts";
@@ -63,7 +63,7 @@ export class TopCache {
       // An old page could show a player who has since been banned or erased.
       if (!last || last.asOf < this.#platform.now() - CACHE.lastGoodMs) throw error;
       if (error instanceof Problem && error.refusal.status < 500) throw error;
-      this.#platform.log("stale_page", { error: reason(error) });
+      noteOutage(this.#platform, "stale_page", {}, error);
       return {
         value: render({ ...(JSON.parse(last.value.json) as TopPage), stale: true }),
         asOf: this.#platform.now(),

@@ -14,6 +14,7 @@ export function addModes(program: Command): void {
     .requiredOption("--starts-at <time>", "such as 2027-01-01T00:00:00Z")
     .requiredOption("--ends-at <time>", "the first instant after the season")
     .action(setSeason);
+  serverCommand(modes, "remove-season <mode> <key>", "remove a season that has no scores").action(removeSeason);
   serverCommand(modes, "boards <mode>", "list a mode's boards").action(listBoards);
   serverCommand(modes, "delete <mode>", "delete a mode and all its boards")
     .option(...YES_OPTION)
@@ -54,12 +55,11 @@ async function setSeason(
   key: string,
   options: ConnectionOptions & { startsAt: string; endsAt: string },
 ): Promise<void> {
+  const seasons = [{ key, starts_at: options.startsAt, ends_at: options.endsAt }];
   const client = connect(options);
-  // Without this, a mistyped name would create a mode.
   await client.mode(name);
-  const mode = await client.admin.putMode(name, {
-    seasons: [{ key, starts_at: options.startsAt, ends_at: options.endsAt }],
-  });
+  // Without the condition, a mode that has just been deleted would be made again.
+  const mode = await client.admin.putMode(name, { seasons }, { ifMatch: "*" });
   show(options, mode, () =>
     table(
       mode.seasons,
@@ -71,6 +71,11 @@ async function setSeason(
       "No seasons.",
     ),
   );
+}
+
+async function removeSeason(name: string, key: string, options: ConnectionOptions): Promise<void> {
+  await connect(options).admin.removeSeason(name, key);
+  show(options, { mode: name, season: key, removed: true }, () => [`Removed season ${key} from ${name}.`]);
 }
 
 async function listBoards(name: string, options: ConnectionOptions): Promise<void> {

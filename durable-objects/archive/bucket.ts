@@ -3,15 +3,17 @@ import { Buffer } from "node:buffer";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Bucket } from "../runtime/platform.ts";
 
-export const FILE_FORMAT = 1;
+export const FILE_FORMAT = 2;
 
 /** A number that sorts as text. */
 export function padded(number: number): string {
   return String(number).padStart(12, "0");
 }
 
-export function checkFormat(path: string, format: unknown, known: number): void {
-  if (format !== known) throw new Error(`${path} has format ${String(format)}, and this version reads ${known}`);
+/** Each format so far only adds optional fields to the one before, so one reader serves them all. */
+export function checkFormat(path: string, format: unknown, newest: number): void {
+  if (typeof format === "number" && format >= 1 && format <= newest) return;
+  throw new Error(`${path} has format ${String(format)}, and this version reads up to ${newest}`);
 }
 
 export async function readBytes(bucket: Bucket, path: string): Promise<Buffer | undefined> {

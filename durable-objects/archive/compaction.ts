@@ -34,6 +34,14 @@ async function loadState({ bucket }: Platform): Promise<State> {
   return latest ? (await readJson<State>(bucket, latest))! : { number: 0, through: {}, plan: [] };
 }
 
+/** Every ledger, of any epoch, whose log has ever been compacted. */
+export async function compactedLedgers({ bucket }: Platform): Promise<string[]> {
+  const latest = (await listPaths(bucket, STATE_PREFIX, 1000)).at(-1);
+  const state = latest === undefined ? { through: {} } : await readJson<State>(bucket, latest);
+  if (!state) throw new Error("the log is being compacted");
+  return Object.keys(state.through);
+}
+
 async function carryOut(platform: Platform, { number, plan, through: before }: State): Promise<void> {
   const through = { ...before };
   const days = new Map<string, LogEvent[]>();

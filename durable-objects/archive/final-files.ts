@@ -4,6 +4,7 @@
 //   final/<mode id>/<window>/boards/<segment>/current.json, revisions/<n>.json
 //   final/<mode id>/<window>/boards/<segment>/chunks/<id>-<revision>.gz     entries, in board order
 //   final/<mode id>/<window>/players/<ledger>/edges.json, <n>.json.gz       standings, by player id
+//   segments/<mode id>/<window>/<segment>              empty: so that one listing finds a mode's segment boards
 //
 // A revision writes again only the chunks that it changes, and shares the rest with the one before.
 import { partitionOf } from "../../shared/board-id.ts";
@@ -58,6 +59,8 @@ export interface FinalPlayer {
   former?: FinalStanding[];
 }
 
+const PATHS_PER_STEP = 500;
+
 export const EMPTY_BOARD: FinalBoard = { revision: 1, chunks: [], buckets: [] };
 
 export function closedPrefix(modeId: string): string {
@@ -66,6 +69,35 @@ export function closedPrefix(modeId: string): string {
 
 export function finalPrefix(modeId: string): string {
   return `final/${modeId}/`;
+}
+
+export function segmentsPrefix(modeId: string): string {
+  return `segments/${modeId}/`;
+}
+
+/** Some of the segment boards that a mode has final standings for. `after` is "window/segment". */
+export async function closedSegments(
+  bucket: Bucket,
+  modeId: string,
+  limit: number,
+  after: string,
+): Promise<{ window: string; segment: string }[]> {
+  const prefix = segmentsPrefix(modeId);
+  const paths = await listPaths(bucket, prefix, limit, after && prefix + after);
+  return paths.map((path) => {
+    const [window, segment] = path.slice(prefix.length).split("/") as [string, string];
+    return { window, segment };
+  });
+}
+
+/** Lists the segment boards among some of a mode's final files. Returns the path to go on after, or null at the end. */
+export async function markSegments(bucket: Bucket, modeId: string, after: string): Promise<string | null> {
+  const paths = await listPaths(bucket, finalPrefix(modeId), PATHS_PER_STEP, after);
+  for (const path of paths) {
+    const [, window, segment] = /([^/]+)\/boards\/([^/]+:[^/]+)\/current\.json$/.exec(path) ?? [];
+    if (window && segment) await new FinalFiles(bucket, modeId, window).markSegment(segment);
+  }
+  return paths.length === PATHS_PER_STEP ? paths.at(-1)! : null;
 }
 
 /** Some of a mode's closed windows, in the order of their files. */
@@ -98,11 +130,24 @@ export class FinalFiles {
   readonly prefix: string;
   readonly #bucket: Bucket;
   readonly #windowPath: string;
+  readonly #segmentsPrefix: string;
 
   constructor(bucket: Bucket, modeId: string, window: string) {
     this.#bucket = bucket;
     this.prefix = `${finalPrefix(modeId)}${window}/`;
     this.#windowPath = `${closedPrefix(modeId)}${window}.json`;
+    this.#segmentsPrefix = `${segmentsPrefix(modeId)}${window}/`;
+  }
+
+  /** Takes back a closing that found no score. Returns false, having done nothing, if it found any. */
+  async dropIfEmpty(): Promise<boolean> {
+    if ((await listPaths(this.#bucket, this.prefix, 1)).length > 0) return false;
+    await this.#bucket.delete(this.#windowPath);
+    return true;
+  }
+
+  async markSegment(segment: string): Promise<void> {
+    await this.#bucket.put(this.#segmentsPrefix + segment, "");
   }
 
   window(): Promise<FinalWindow | undefined> {
@@ -131,6 +176,7 @@ export class FinalFiles {
   }
 
   async writeBoard(segment: string, board: FinalBoard): Promise<void> {
+    if (segment !== "") await this.markSegment(segment);
     await this.writeRevision(segment, board);
     await writeJson(this.#bucket, `${this.boardPrefix(segment)}current.json`, board);
   }

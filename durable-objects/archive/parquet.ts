@@ -30,6 +30,7 @@ const COLUMNS = {
   reason: "STRING",
   name: "STRING",
   name_since: "TIMESTAMP",
+  name_modes: "JSON",
   friends: "JSON",
   hash: "STRING",
   slot: "INT32",
@@ -61,10 +62,12 @@ export function toRow(event: LogEvent, modeNames: Map<string, string | undefined
   const base = { type: event.type, logged_at: new Date(event.at) };
   if (event.type === "erased") return { ...base, hash: event.hash, slot: event.slot };
   const row: Row = { ...base, player_id: event.player };
-  if (event.type === "name") return Object.assign(row, { name: event.name, name_since: new Date(event.since) });
+  if (event.type === "name")
+    return Object.assign(row, { name: event.name, name_since: new Date(event.since), name_modes: event.modes });
   if (event.type === "friends") return Object.assign(row, { friends: event.ids });
   Object.assign(row, { mode: modeNames.get(event.mode), mode_id: event.mode });
   if (event.type === "ban") row.reason = event.reason;
+  if (event.type === "score" && event.namedAt !== undefined) row.name_since = new Date(event.namedAt);
   return "score" in event ? Object.assign(row, scoreColumns(event.score)) : row;
 }
 
@@ -95,8 +98,10 @@ export function toEvent(row: Row): LogEvent {
   switch (type) {
     case "erased":
       return { type, at, hash: row.hash!, slot: row.slot! };
-    case "name":
-      return { type, at, player, name: row.name!, since: row.name_since!.getTime() };
+    case "name": {
+      const modes = (row.name_modes as string[] | null) ?? undefined;
+      return { type, at, player, name: row.name!, since: row.name_since!.getTime(), modes };
+    }
     case "friends":
       return { type, at, player, ids: row.friends as string[] };
     case "ban":
@@ -104,6 +109,7 @@ export function toEvent(row: Row): LogEvent {
     case "unban":
       return { type, at, player, mode };
     case "score":
+      return { type, at, player, mode, score: scoreOf(row), namedAt: row.name_since?.getTime() };
     case "void":
       return { type, at, player, mode, score: scoreOf(row) };
   }

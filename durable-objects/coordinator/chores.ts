@@ -1,6 +1,6 @@
 import { BOARD, LEDGER } from "../../shared/limits.ts";
 import { backoff } from "../runtime/alarm.ts";
-import { reason } from "../runtime/platform.ts";
+import { errorFields } from "../runtime/platform.ts";
 import type { Board } from "./board.ts";
 import { tendGraves } from "./graves.ts";
 import { nextReshape } from "./layout.ts";
@@ -84,7 +84,7 @@ export class Chores {
         const wait = await chore.step();
         Object.assign(chore, { notBefore: platform.now() + wait, failures: 0 });
       } catch (error) {
-        platform.log("chore_failed", { board: id, chore: chore.name, error: reason(error) });
+        platform.log("chore_failed", { board: id, chore: chore.name, ...errorFields(error) });
         chore.notBefore = platform.now() + backoff(chore.failures++);
       }
     }

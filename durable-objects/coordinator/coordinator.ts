@@ -12,7 +12,7 @@ import { Board } from "./board.ts";
 import { Chores } from "./chores.ts";
 import { wipeShards } from "./graves.ts";
 import { findGeneration, type ShardRecord, totalOf } from "./layout.ts";
-import { openBoard } from "./opening.ts";
+import { openBoard, seedBoard } from "./opening.ts";
 import { bucketsOf, outdated } from "./samples.ts";
 import { CoordinatorStore } from "./store.ts";
 
@@ -120,7 +120,8 @@ export class Coordinator extends DurableObject<Env> {
 
   /** Asks for a rebuild, unless one is under way or a generation newer than `since` is already live. */
   async rebuild(since: number | null): Promise<BoardProgress> {
-    await this.#recover();
+    // A first map that is stored, but not yet registered, can take no numbers for another.
+    await (this.#store.layout ? this.#open() : this.#recover());
     const { layout } = this.#store;
     if (layout?.live && layout.live.id === since && !layout.next) {
       layout.rebuildWanted = true;
@@ -166,12 +167,11 @@ export class Coordinator extends DurableObject<Env> {
         this.#store.layout.destroying = true;
         this.#store.save();
       }
-      const next = await wipeShards(this.#board, from, await this.#platform.registry.numbersUsed(this.#board.id));
-      if (next !== null) return next;
-      this.#chores = new Chores(this.#board);
-      this.#alarm.forget();
-      await this.#store.wipe();
-      return null;
+      // The registry has no count for a board from before a restore.
+      const numbers = Math.max(await this.#platform.registry.numbersUsed(this.#board.id), this.#store.numbersKnown());
+      const next = await wipeShards(this.#board, from, numbers);
+      if (next === null) await this.#wipe();
+      return next;
     });
   }
 
@@ -180,6 +180,12 @@ export class Coordinator extends DurableObject<Env> {
       () => this.#exclusive(() => this.#step()),
       () => this.#nextAlarm(),
     );
+  }
+
+  #wipe(): Promise<void> {
+    this.#chores = new Chores(this.#board);
+    this.#alarm.forget();
+    return this.#store.wipe();
   }
 
   async #step(): Promise<void> {
@@ -210,7 +216,8 @@ export class Coordinator extends DurableObject<Env> {
       if (!this.#store.layout) await openBoard(this.#board);
       const { layout } = this.#store;
       this.#alarm.by(this.#nextAlarm());
-      if (layout?.live?.seeded === false && !layout.destroying) await this.#board.seed(layout.live);
+      if (layout?.live?.seeded !== false || layout.destroying) return;
+      if (!(await seedBoard(this.#board, layout.live))) await this.#wipe();
     });
   }
 }

@@ -1,4 +1,5 @@
-// A coordinator with no storage is either new or lost, and only the registry can tell which.
+// A coordinator with no storage is either new or lost, and only the registry can tell which. A new one
+// stores its first map, and only then registers. So a registered board with no map has truly lost it.
 import { boardId, boardKey, parseBoardId } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { BOARD, SHARD } from "../../shared/limits.ts";
@@ -10,7 +11,7 @@ import { previousWindow } from "../../shared/windows.ts";
 import { FinalFiles } from "../archive/final-files.ts";
 import { reason } from "../runtime/platform.ts";
 import type { Board } from "./board.ts";
-import { emptyShards } from "./layout.ts";
+import { emptyShards, type Generation } from "./layout.ts";
 
 async function previousRanges({ id, platform }: Board, mode: Mode): Promise<Range[]> {
   const { rules, window, segment } = parseBoardId(id);
@@ -38,21 +39,26 @@ async function inheritedEdges(board: Board, mode: Mode): Promise<Bytes[]> {
 /** Stores the board's first layout, unless its mode or window is gone. */
 export async function openBoard(board: Board): Promise<void> {
   const { platform } = board;
-  const registration = await platform.registry.registerBoard(board.id);
-  if (!registration) return;
-  const { mode, numbersBefore } = registration;
+  const found = await platform.registry.liveBoard(board.id);
+  if (!found) return;
+  const { mode, numbersUsed } = found;
   const base = {
     partitions: mode.partitions,
     sizing: { version: mode.version, maxEntries: mode.settings.max_shard_entries },
   };
-  if (numbersBefore > 0) {
-    board.store.create({ ...base, rebuildWanted: true, orphansBelow: numbersBefore });
+  if (numbersUsed > 0) {
+    board.store.create({ ...base, rebuildWanted: true, orphansBelow: numbersUsed });
     platform.log("coordinator_lost", { board: board.id });
     return;
   }
   const edges = await inheritedEdges(board, mode);
-  const inherited = edges.length > 1;
-  const firstId = inherited ? await platform.registry.reserveNumbers(board.id, edges.length) : 0;
-  const mergeAfter = inherited ? platform.now() + BOARD.mergeDelayMs : 0;
-  board.store.create({ ...base, live: { id: 0, shards: emptyShards(edges, firstId), seeded: false, mergeAfter } });
+  const mergeAfter = edges.length > 1 ? platform.now() + BOARD.mergeDelayMs : 0;
+  board.store.create({ ...base, live: { id: 0, shards: emptyShards(edges, 0), seeded: false, mergeAfter } });
+}
+
+/** Registers the board and makes its first shards. False if its mode or window has gone meanwhile. */
+export async function seedBoard(board: Board, first: Generation): Promise<boolean> {
+  if (!(await board.platform.registry.registerBoard(board.id, first.shards.length))) return false;
+  await board.seed(first);
+  return true;
 }

@@ -77,6 +77,15 @@ export class CoordinatorStore {
     return { due: due ?? Infinity, unretired };
   }
 
+  /** One more than the highest id of any shard that may still hold something. */
+  numbersKnown(): number {
+    if (!this.#layout) return 0;
+    const { live, next, reshape, orphansBelow = 0 } = this.#layout;
+    const shards = [live?.shards, next?.shards, reshape?.targets].flatMap((all) => all ?? []);
+    const [buried] = this.#db.first<[number | null]>("SELECT max(shard) FROM graves")!;
+    return Math.max(orphansBelow, (buried ?? -1) + 1, ...shards.map(({ id }) => id + 1));
+  }
+
   updateGrave(shard: number, retired: boolean, due: number): void {
     this.#db.run("UPDATE graves SET retired = ?, due = ? WHERE shard = ?", Number(retired), due, shard);
   }

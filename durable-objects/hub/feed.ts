@@ -3,7 +3,7 @@
 // hubs there make one read between them, however many viewers they have.
 import { runsOf } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
-import { Problem } from "../../shared/problem.ts";
+import { isBug, Problem } from "../../shared/problem.ts";
 import { playerOf } from "../../shared/sort-key.ts";
 import type { ShardRecord } from "../coordinator/layout.ts";
 import { batched } from "../readers/batched.ts";
@@ -71,7 +71,7 @@ export class Feed {
       try {
         return await this.#readTop(address, last);
       } catch (error) {
-        if (!last || isGone(error)) throw error;
+        if (!last || isGone(error) || isBug(error)) throw error;
         if (!last.stale) this.#platform.log("live_failed", { mode: mode.id, window, segment, error: reason(error) });
         return { value: { ...last, signature: "down", stale: true }, asOf: this.#platform.now() };
       }

@@ -8,7 +8,7 @@ import { type BoardAddress, ModeOutdated } from "../readers/live-board.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import { fanOut } from "../runtime/fan-out.ts";
-import { type Platform, reason } from "../runtime/platform.ts";
+import { errorFields, type Platform } from "../runtime/platform.ts";
 import { feedOf, isGone, type OwnView, type Top } from "./feed.ts";
 import { BOARD_GONE, type Ending, endingOf, type Viewer } from "./viewer.ts";
 
@@ -151,7 +151,7 @@ export class Hub extends DurableObject<Env> {
     } catch (error) {
       // Not a failure of the alarm, whose backoff would leave expired tokens unchecked.
       if (isGone(error)) for (const socket of sockets) end(socket, BOARD_GONE);
-      else this.#platform.log("live_failed", { hub: this.ctx.id.name, error: reason(error) });
+      else this.#platform.log("live_failed", { hub: this.ctx.id.name, ...errorFields(error) });
     }
   }
 

@@ -1,4 +1,4 @@
-import type { Mode } from "../../shared/mode.ts";
+import { type Mode, takesGuests } from "../../shared/mode.ts";
 
 /** What let a viewer in. The Worker has checked it once; the hub checks that it still holds. */
 export interface Grant {
@@ -37,7 +37,7 @@ export function endingOf({ grant }: Viewer, mode: Mode, liveKeys: Set<string>, n
   const { keyId, expiresAt } = grant;
   if (now >= (expiresAt ?? Infinity)) return [4401, "the token has expired"];
   if (keyId !== undefined && !liveKeys.has(keyId)) return [4401, "the key has been deleted"];
-  const member = grant.member && (!grant.guest || mode.settings.client_scores);
+  const member = grant.member && (!grant.guest || takesGuests(mode.settings));
   if (member || mode.settings.visibility === "public") return undefined;
   const anonymous = keyId === undefined && expiresAt === undefined;
   return [anonymous ? 4401 : 4403, "the board is private"];

@@ -1,5 +1,5 @@
 import { deleteSome } from "../archive/bucket.ts";
-import { closedPrefix, finalPrefix } from "../archive/final-files.ts";
+import { closedPrefix, finalPrefix, segmentsPrefix } from "../archive/final-files.ts";
 import type { Deployment } from "../../shared/mode.ts";
 import { AGAIN, type JobKind } from "./job.ts";
 import { backUpSettings, destroyBoards, eachLedger, type OfMode, outlastCaches, tellLedgers } from "./phases.ts";
@@ -26,9 +26,9 @@ export const deleteMode: JobKind<DeleteModeMemo> = {
         (await ledger.purge(job.memo.modeId)) ? steps + 1 : null,
       ),
     async finals({ platform: { bucket }, memo: { modeId } }) {
-      return (await deleteSome(bucket, closedPrefix(modeId))) || (await deleteSome(bucket, finalPrefix(modeId)))
-        ? AGAIN
-        : "done";
+      for (const prefix of [closedPrefix, finalPrefix, segmentsPrefix])
+        if (await deleteSome(bucket, prefix(modeId))) return AGAIN;
+      return "done";
     },
     drop: ({ platform, memo }) => platform.registry.dropMode(memo.modeId).then(() => "done"),
   },

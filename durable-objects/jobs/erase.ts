@@ -13,12 +13,15 @@ import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import type { Remote } from "../runtime/platform.ts";
 import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
+import { discardFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { compactLog, eachBoard, eachLedger, flushLog, idOf, outlastCaches } from "./phases.ts";
 
 export interface EraseMemo {
   player: string;
   deployment: Deployment;
+  /** When it was first asked for, if its job was lost since and may have been half done. */
+  resumedFrom?: number;
   /** The modes that they have played. */
   modes?: string[];
   erasedAt?: number;
@@ -35,6 +38,7 @@ export const ERASING_ARCHIVE = "erasing-archive";
 
 const WINDOWS_PER_STEP = 50;
 const SHARDS_PER_STEP = 60;
+const MODES_PER_STEP = 100;
 
 function homeOf({ platform, memo }: Job<EraseMemo>): Remote<Ledger> {
   return ledgerAt(platform, memo.deployment, partitionOf(memo.player, memo.deployment));
@@ -81,9 +85,19 @@ async function scrubBoard(job: Job<EraseMemo>, row: BoardRow, state: Scrubbed): 
   return next ? { from: next.low } : "former";
 }
 
+/** A ledger that has already erased the player no longer knows where they played. */
+async function suspectEveryMode(job: Job<EraseMemo>): Promise<Next> {
+  const cursor = job.cursor({ after: "" });
+  const modes = await job.platform.registry.modes(cursor.after, MODES_PER_STEP);
+  job.memo.modes = [...(job.memo.modes ?? []), ...modes.map(({ id }) => id)];
+  cursor.after = modes.at(-1)?.name ?? "";
+  return modes.length < MODES_PER_STEP ? "done" : AGAIN;
+}
+
 export const erase: JobKind<EraseMemo> = {
   phases: {
     async find(job) {
+      if (job.memo.resumedFrom !== undefined) return suspectEveryMode(job);
       job.memo.modes = (await homeOf(job).standings(job.memo.player)).map(({ modeId }) => modeId);
       return "done";
     },
@@ -91,9 +105,11 @@ export const erase: JobKind<EraseMemo> = {
     correct: (job) =>
       eachPlayedMode<Correcting>(job, (modeId, state) => correctSome(job, modeId, job.memo.player, state)),
     async ledger(job) {
-      const erased = await homeOf(job).erase(job.memo.player, job.id);
+      const { memo } = job;
+      const erased = await homeOf(job).erase(memo.player, job.id, memo.resumedFrom);
       if (!erased) return AGAIN;
-      Object.assign(job.memo, erased);
+      memo.erasedAt = erased.erasedAt;
+      memo.modes = [...new Set([...memo.modes!, ...erased.modes])];
       return "done";
     },
     async friends(job) {
@@ -129,6 +145,8 @@ export const erase: JobKind<EraseMemo> = {
         state.after = windows.at(-1);
         return windows.length < WINDOWS_PER_STEP ? "done" : AGAIN;
       }),
+    // A restore has done this, unless it was cut off or is older than format 2.
+    former: (job) => discardFormerLedgers(job, job.memo.deployment),
     flush: (job) => flushLog(job, job.memo.deployment),
     compact: compactLog,
     records(job) {

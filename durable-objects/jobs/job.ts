@@ -3,6 +3,7 @@
 // runs again from the same place: every step must be safe to repeat.
 import type { Platform } from "../runtime/platform.ts";
 import type { Erasure } from "./erase-archive.ts";
+import type { SavedRequest } from "./saved-requests.ts";
 
 /** A step's answer: the phase is over, or the milliseconds to wait before its next step. */
 export type Next = "done" | number;
@@ -11,12 +12,22 @@ export const AGAIN = 0;
 /** For a step that is waiting on deliveries or on another object. */
 export const SOON = 100;
 
+/** A job with this lock runs alone. */
+export const EVERYTHING = "*";
+
+/** A job whose lock starts with this waits for no other: it is the cure for what they may be stuck on. */
+export const UNHINDERED = "rebuild/";
+
 /** What jobs need from the object that runs them. */
 export interface Runner {
   /** One round of compaction, in turn with any other job's. Returns where to go on, or null at the end. */
   compact(after: string): Promise<string | null>;
   /** Queues the closing of a window, unless that is queued already. */
   close(due: { mode: string; modeId: string; window: string }): void;
+  /** Queues a saved request again, unless its job is under way or done. */
+  resume(saved: SavedRequest): void;
+  /** For a restore: ends every other job, and notes that the restore itself will find what is owed. */
+  makeWayFor(job: string): void;
   /** Takes a player out of other jobs' records. */
   forget(player: string): void;
   /** The erasures that have only the archive left, oldest first. */

@@ -3,10 +3,11 @@ import { close } from "./close.ts";
 import { correct } from "./correct.ts";
 import { deleteMode } from "./delete-mode.ts";
 import { erase } from "./erase.ts";
-import type { JobKind } from "./job.ts";
+import { EVERYTHING, type JobKind, UNHINDERED } from "./job.ts";
 import { compactLog, flushLog } from "./phases.ts";
 import { rebuild } from "./rebuild.ts";
-import { replay } from "./replay.ts";
+import { recover } from "./recover.ts";
+import { abandonReplay, refill, replay } from "./replay.ts";
 import { restore } from "./restore.ts";
 import { verify } from "./verify.ts";
 
@@ -15,7 +16,20 @@ const compact: JobKind<{ deployment: Deployment }> = {
   result: () => ({ compacted: true }),
 };
 
-export const KINDS = { close, compact, correct, delete_mode: deleteMode, erase, rebuild, replay, restore, verify };
+export const KINDS = {
+  abandon_replay: abandonReplay,
+  close,
+  compact,
+  correct,
+  delete_mode: deleteMode,
+  erase,
+  rebuild,
+  recover,
+  refill,
+  replay,
+  restore,
+  verify,
+};
 
 export type Kind = keyof typeof KINDS;
 
@@ -26,15 +40,12 @@ export type JobRequest = {
   mode?: string;
 };
 
-/** A job with this lock runs alone. */
-export const EVERYTHING = "*";
-
-/** A job whose lock starts with this waits for no other: a rebuild is the cure for what they may be stuck on. */
-export const UNHINDERED = "rebuild/";
-
 /** Jobs that share a lock run one at a time, in the order asked. */
 export function lockOf({ kind, memo }: JobRequest): string {
   if (kind === "rebuild") return `${UNHINDERED}${memo.modeId}/${memo.window}/${memo.segment}`;
+  // It runs alone from its second phase on, once it has ended the others.
+  if (kind === "restore") return `${UNHINDERED}restore`;
+  if (kind === "recover") return kind;
   if ("modeId" in memo) return memo.modeId;
   return kind === "compact" ? "archive" : EVERYTHING;
 }

@@ -7,7 +7,7 @@ import { Problem } from "../../shared/problem.ts";
 import { listPaths } from "../archive/bucket.ts";
 import { ARCHIVE_PREFIX } from "../archive/parquet.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { BoardRow } from "../registry/store.ts";
+import type { BoardFilter, BoardRow } from "../registry/store.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import type { Remote } from "../runtime/platform.ts";
 import { AGAIN, type Job, type Next, SOON } from "./job.ts";
@@ -45,6 +45,19 @@ export async function eachLedger<State>(
   job.progress(1 - unfinished().length / states.length);
   if (unfinished().length === 0) return "done";
   return JSON.stringify(states) === before ? SOON : AGAIN;
+}
+
+/** Steps through the modes, deleted ones too. The step may use `eachLedger`, which starts afresh for each. */
+export async function eachMode(job: Job<unknown>, step: (mode: Mode) => Promise<Next>): Promise<Next> {
+  const cursor = job.cursor<{ afterId: string; id?: string; states?: unknown }>({ afterId: "" });
+  const mode = await job.platform.registry.modeAfter(cursor.afterId);
+  if (!mode) return "done";
+  if (mode.id !== cursor.id) delete cursor.states;
+  cursor.id = mode.id;
+  const next = await step(mode);
+  if (next !== "done") return next;
+  cursor.afterId = mode.id;
+  return AGAIN;
 }
 
 /** Every ledger acts on the mode as it is now. */
@@ -92,7 +105,7 @@ export function outlastCaches(job: Job<unknown>, ms: number = CACHE.outlastMs): 
 /** Steps each matching board in turn, from `initial` until the step answers null, or "wait" to be tried later. */
 export async function eachBoard<State>(
   job: Job<unknown>,
-  filter: Partial<BoardRow>,
+  filter: BoardFilter,
   initial: State,
   step: (board: BoardRow, state: State) => Promise<State | null | "wait">,
 ): Promise<Next> {
@@ -109,7 +122,7 @@ export async function eachBoard<State>(
 }
 
 /** Deletes the objects of boards that are no longer live. */
-export function destroyBoards(job: Job<unknown>, deployment: Deployment, filter: Partial<BoardRow>): Promise<Next> {
+export function destroyBoards(job: Job<unknown>, deployment: Deployment, filter: BoardFilter): Promise<Next> {
   return eachBoard(job, filter, 0, async (board, from) => {
     const next = await job.platform.coordinator(idOf(deployment, board)).destroy(from);
     if (next === null) await job.platform.registry.dropBoard(board);

@@ -1,6 +1,7 @@
 // A replay builds a second set of boards under new rules while the first stays live. Expiry pauses,
 // so every score is either remembered by its ledger or forgotten and in the archive. The forgotten
 // are folded from the archive, each career is then recounted, and one registry write swaps the rules.
+// A refill is a replay that changes no rule: it gives a window kind that came back the scores that it missed.
 import { partitionOf } from "../../shared/board-id.ts";
 import type { PlayerEvent } from "../../shared/events.ts";
 import { findRules, type Mode, refOf } from "../../shared/mode.ts";
@@ -13,7 +14,7 @@ import type { RankedEntry } from "../readers/entries.ts";
 import { LiveBoard } from "../readers/live-board.ts";
 import { topPage } from "../readers/top.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
-import type { Job, JobKind, Next, Phase } from "./job.ts";
+import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
 import {
   backUpSettings,
   compactLog,
@@ -34,8 +35,10 @@ export interface Preview {
 
 export interface ReplayMemo extends OfMode {
   body: ReplayBody;
-  oldRules?: number;
+  requestedAt?: number;
+  refill?: true;
   newRules?: number;
+  excluded?: number;
   preview?: Preview;
 }
 
@@ -80,27 +83,37 @@ async function preview(job: Job<ReplayMemo>): Promise<Next> {
 }
 
 /** After a swap, a dry run or a failure alike: the rules that are not active lose their boards. */
-const retire: Record<string, Phase<ReplayMemo>> = {
-  async abandon({ platform, memo }) {
-    if (await platform.registry.modeById(memo.modeId)) await platform.registry.endReplay(memo.modeId);
+const retire: Record<string, Phase<OfMode & Pick<ReplayMemo, "newRules" | "refill">>> = {
+  async abandon(job) {
+    const { id, nextRules = job.memo.newRules } = await modeOf(job);
+    if (nextRules !== undefined) await job.platform.registry.abandonReplay(id, nextRules, job.memo.refill === true);
     return "done";
   },
   backUp: backUpSettings,
   tellEnded: tellLedgers,
   outlast: (job) => outlastCaches(job),
   async destroy(job) {
-    const { modeId, oldRules, newRules } = job.memo;
     const mode = await modeOf(job);
-    return destroyBoards(job, mode, { modeId, rules: mode.activeRules === newRules ? oldRules : newRules });
+    return destroyBoards(job, mode, { modeId: mode.id, exceptRules: mode.activeRules });
   },
 };
+
+/** Clears up after a replay whose job was lost. */
+export const abandonReplay: JobKind<OfMode> = { phases: retire, result: () => ({ abandoned: true }) };
 
 export const replay: JobKind<ReplayMemo> = {
   phases: {
     async begin(job) {
-      await modeOf(job);
-      const mode = unwrap(await job.platform.registry.beginReplay(job.memo.modeId, job.memo.body));
-      Object.assign(job.memo, { oldRules: mode.activeRules, newRules: mode.nextRules });
+      const { memo, platform } = job;
+      const mode = await modeOf(job);
+      if (memo.newRules === undefined) {
+        if (memo.refill && !mode.missed?.length) return "done";
+        // Stored before the registry hears it, so that a repeated step names the same rules.
+        memo.newRules = mode.version + 1;
+        return AGAIN;
+      }
+      const { newRules: rules, body, requestedAt = platform.now(), refill } = memo;
+      unwrap(await platform.registry.beginReplay(mode.id, { rules, body, requestedAt, refill }));
       return "done";
     },
     tell: tellLedgers,
@@ -114,6 +127,14 @@ export const replay: JobKind<ReplayMemo> = {
       const mode = await modeOf(job);
       return eachLedger(job, mode, "", async (ledger, after) => unwrap(await ledger.replayCareers(refOf(mode), after)));
     },
+    async count(job) {
+      const { memo } = job;
+      return eachLedger(job, await modeOf(job), true, async (ledger) => {
+        const excluded = await ledger.excluded(memo.modeId, memo.newRules);
+        memo.excluded = (memo.excluded ?? 0) + excluded;
+        return null;
+      });
+    },
     async deliver(job) {
       const mode = await modeOf(job);
       return drain(job, mode, `${mode.epoch}/${mode.id}/${job.memo.newRules}/`);
@@ -126,7 +147,7 @@ export const replay: JobKind<ReplayMemo> = {
     },
     preview,
     async swap({ id, platform, memo }) {
-      await platform.registry.endReplay(memo.modeId, memo.body);
+      await platform.registry.swapRules(memo.modeId, memo.newRules!, memo.body);
       platform.log("replay_swapped", { job: id, mode: memo.modeId, rules: memo.newRules });
       return "done";
     },
@@ -135,5 +156,11 @@ export const replay: JobKind<ReplayMemo> = {
   cleanUp: retire,
   skips: ({ body, newRules }, phase) =>
     (phase === "swap" && body.dry_run === true) || (phase !== "begin" && newRules === undefined),
-  result: ({ body, preview: shown }) => ({ swapped: !body.dry_run, ...shown }),
+  result: ({ body, excluded = 0, preview: shown }) => ({ swapped: !body.dry_run, excluded, ...shown }),
+};
+
+export const refill: JobKind<ReplayMemo> = {
+  ...replay,
+  skips: (memo, phase) => phase === "preview" || replay.skips!(memo, phase),
+  result: () => ({ refilled: true }),
 };

@@ -1,5 +1,5 @@
-// Rebuilds an empty deployment from the bucket. Events are routed by player, so the new deployment
-// may have any number of ledgers. Callers get 503 until the boards are whole.
+// Rebuilds a deployment from the bucket, under a new epoch. Events are routed by player, so it may
+// have any number of ledgers. Callers get 503 until the boards are whole.
 import { partitionOf } from "../../shared/board-id.ts";
 import type { LogEvent } from "../../shared/events.ts";
 import { type Deployment, deploymentOf, type Mode, refOf } from "../../shared/mode.ts";
@@ -15,14 +15,20 @@ import {
   WEBHOOKS_PATH,
 } from "../archive/settings-files.ts";
 import type { RestorePass } from "../ledger/history.ts";
+import type { Replaceable } from "../registry/registry.ts";
 import type { Key, Webhook } from "../registry/store.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
 import type { Bucket } from "../runtime/platform.ts";
-import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
-import { backUpSettings, compactLog, drain, eachArchiveFile, eachLedger } from "./phases.ts";
+import { destroyFormerBoards, discardFormerLedgers, retireFormerLedgers } from "./former-epochs.ts";
+import { AGAIN, EVERYTHING, type Job, type JobKind, type Next, type Phase } from "./job.ts";
+import { backUpSettings, compactLog, drain, eachArchiveFile, eachMode } from "./phases.ts";
+import { correctModerated, listSegments, resumeRequests } from "./recover.ts";
 
 export interface RestoreMemo {
+  replaces?: Replaceable;
   deployment?: Deployment;
+  /** Those that the saved modes belonged to. */
+  former?: Deployment[];
   /** Scores that had expired by this time are folded, not remembered. */
   now?: number;
   keysUsable?: boolean;
@@ -66,7 +72,7 @@ async function feedFile(job: Job<RestoreMemo>, pass: RestorePass, path: string, 
   const wanted = (row: Row): boolean => (row.type === "erased") === (pass === "erasures");
   const rows = (await readRows(platform.bucket, path, ["type"], wanted)).filter(wanted);
   const found = await fanOut(new Set(rows.flatMap((row) => row.mode_id ?? [])), (id) => platform.registry.modeById(id));
-  const modes = new Map(found.flatMap((mode) => (mode ? [[mode.id, mode] as const] : [])));
+  const modes = new Map(found.flatMap((mode) => (mode && !mode.deleted ? [[mode.id, mode] as const] : [])));
   const modeOf = (event: LogEvent): Mode | undefined => ("mode" in event ? modes.get(event.mode) : undefined);
   const events = rows.map(toEvent).filter((event) => inPass(event, pass, modeOf(event), memo.now!));
   // A replay's swap may not have reached R2 before the scores that followed it did.
@@ -89,24 +95,13 @@ function feed(pass: RestorePass): Phase<RestoreMemo> {
   return (job) => eachArchiveFile(job, (path, number) => feedFile(job, pass, path, number));
 }
 
-/** Steps through the modes by name. The step may use the cursor's `states`, which start afresh for each. */
-async function eachMode(job: Job<RestoreMemo>, step: (mode: Mode) => Promise<Next>): Promise<Next> {
-  const cursor = job.cursor<{ after: string; states?: unknown }>({ after: "" });
-  const [mode] = await job.platform.registry.modes(cursor.after, 1);
-  if (!mode) return "done";
-  const next = await step(mode);
-  if (next !== "done") return next;
-  cursor.after = mode.name;
-  delete cursor.states;
-  return AGAIN;
-}
-
 export const restore: JobKind<RestoreMemo> = {
   phases: {
-    async begin({ platform, memo }) {
+    async begin({ id, platform, runner, memo }) {
       const { deployment, keysUsable } = unwrap(
-        await platform.registry.beginRestore(await savedDeployment(platform.bucket)),
+        await platform.registry.beginRestore(await savedDeployment(platform.bucket), memo.replaces),
       );
+      runner.makeWayFor(id);
       Object.assign(memo, {
         deployment: deploymentOf(deployment),
         keysUsable,
@@ -126,10 +121,19 @@ export const restore: JobKind<RestoreMemo> = {
         unwrap(await registry.createWebhook(webhook));
       return "done";
     },
+    // A step of its own, since installing a mode writes its file again, with the new epoch.
+    former: (job) =>
+      eachSaved<Mode>(job, MODES_PREFIX, async (saved) => {
+        const found = [...(job.memo.former ?? []), ...saved.map(deploymentOf)];
+        const others = found.filter(({ epoch }) => epoch !== job.memo.deployment!.epoch);
+        job.memo.former = [...new Map(others.map((one) => [one.epoch, one])).values()];
+      }),
+    retire: (job) => retireFormerLedgers(job, job.memo.former ?? []),
     modes: (job) =>
       eachSaved<Mode>(job, MODES_PREFIX, async (saved) => {
+        // With any that was being deleted, so that its deletion is finished.
+        await job.platform.registry.install(saved, []);
         const modes = saved.filter((mode) => !mode.deleted);
-        await job.platform.registry.install(modes, []);
         // Now, so that they are ahead of any correction, which would otherwise find no final standings to revise.
         for (const { name, id, closing } of modes)
           for (const window of closing) job.runner.close({ mode: name, modeId: id, window });
@@ -139,15 +143,18 @@ export const restore: JobKind<RestoreMemo> = {
     erasures: feed("erasures"),
     remembered: feed("remembered"),
     forgotten: feed("forgotten"),
-    corrections: (job) =>
-      eachMode(job, (mode) =>
-        eachLedger(job, mode, "", (ledger, after) => ledger.correctModerated(refOf(mode), after)),
-      ),
+    corrections: correctModerated,
+    segments: listSegments,
+    requests: resumeRequests,
     deliver: (job) => drain(job, job.memo.deployment!, ""),
     unlockModes: (job) => eachMode(job, (mode) => job.platform.registry.finishRestoring(mode.id).then(() => "done")),
     unlock: ({ platform }) => platform.registry.finishRestore().then(() => "done"),
     backUp: backUpSettings,
+    formerBoards: (job) => destroyFormerBoards(job, job.memo.former ?? []),
+    formerLedgers: (job) => discardFormerLedgers(job, job.memo.deployment!, job.memo.former),
   },
+  // Scores flow again before the former objects are cleared away, and so must closings and corrections.
+  relock: { keys: EVERYTHING, formerBoards: "former" },
   result: ({ deployment, modes = 0, keys = 0, keysUsable, events = 0 }) => ({
     partitions: deployment?.partitions,
     modes,

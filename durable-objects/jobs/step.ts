@@ -2,7 +2,7 @@
 import { Problem } from "../../shared/problem.ts";
 import { isoTime } from "../../shared/windows.ts";
 import { backoff } from "../runtime/alarm.ts";
-import { type Platform, reason } from "../runtime/platform.ts";
+import { errorFields, type Platform, reason } from "../runtime/platform.ts";
 import type { Job, JobKind, Runner } from "./job.ts";
 import { KINDS } from "./kinds.ts";
 import type { JobReport, Unfinished, Work } from "./store.ts";
@@ -65,7 +65,7 @@ export async function stepJob(stored: Unfinished, platform: Platform, runner: Ru
       job: report.job_id,
       kind: report.kind,
       step: work.phase,
-      error: reason(error),
+      ...errorFields(error),
     });
     // A clean-up that is itself refused has nothing left to clean, and goes on to its next phase.
     if (final)

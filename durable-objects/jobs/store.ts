@@ -1,9 +1,11 @@
 import create from "../../migrations/jobs/0001-create.sql";
+import recovery from "../../migrations/jobs/0002-recovery.sql";
 import type { Refusal } from "../../shared/problem.ts";
 import { Database, type Owner } from "../runtime/database.ts";
 import type { Erasure } from "./erase-archive.ts";
 import { type EraseMemo, ERASING_ARCHIVE } from "./erase.ts";
-import { EVERYTHING, type Kind, KINDS, UNHINDERED } from "./kinds.ts";
+import { EVERYTHING, UNHINDERED } from "./job.ts";
+import { type Kind, KINDS } from "./kinds.ts";
 
 /** What the operator sees of a job. */
 export interface JobReport {
@@ -61,7 +63,7 @@ export class JobStore {
   readonly #db: Database;
 
   constructor(owner: Owner) {
-    this.#db = new Database(owner, [create]);
+    this.#db = new Database(owner, [create, recovery]);
   }
 
   get exists(): boolean {
@@ -75,6 +77,14 @@ export class JobStore {
   saveSchedule(schedule: Schedule): void {
     this.#db.create();
     this.#db.set("schedule", schedule);
+  }
+
+  get isRecovered(): boolean {
+    return this.#db.get("recovered") === true;
+  }
+
+  noteRecovered(): void {
+    this.#db.set("recovered", true);
   }
 
   /** Adds nothing if the id is known, or if an unfinished job has the same `subject`. */
@@ -102,7 +112,8 @@ export class JobStore {
 
   save({ report, work, due }: Unfinished): void {
     const lock = KINDS[report.kind].relock?.[work.phase!] ?? null;
-    const statement = "UPDATE jobs SET report = ?, work = ?, due = ?, lock = coalesce(?, lock) WHERE id = ?";
+    const statement =
+      "UPDATE jobs SET report = ?, work = ?, due = ?, lock = coalesce(?, lock) WHERE id = ? AND ended_at IS NULL";
     this.#db.run(statement, JSON.stringify(report), JSON.stringify(work), due, lock, report.job_id);
   }
 
@@ -135,6 +146,19 @@ export class JobStore {
     );
   }
 
+  /** The reports of the unfinished jobs but one. */
+  othersUnfinished(id: string): JobReport[] {
+    return this.#reports("SELECT report FROM jobs WHERE ended_at IS NULL AND id != ?", id);
+  }
+
+  hasUnfinished(column: "lock" | "kind", value: string): boolean {
+    return this.#reports(`SELECT report FROM jobs WHERE ended_at IS NULL AND ${column} = ? LIMIT 1`, value).length > 0;
+  }
+
+  delete(id: string): void {
+    this.#db.run("DELETE FROM jobs WHERE id = ?", id);
+  }
+
   saveReport(report: JobReport): void {
     this.#db.run("UPDATE jobs SET report = ? WHERE id = ?", JSON.stringify(report), report.job_id);
   }
@@ -143,9 +167,14 @@ export class JobStore {
     return this.#reports("SELECT report FROM jobs WHERE id = ?", id)[0];
   }
 
-  /** Newest first. */
-  recent(limit: number): JobReport[] {
-    return this.#reports("SELECT report FROM jobs ORDER BY position DESC LIMIT ?", limit);
+  /** Newest first, from before a position on. */
+  recent(mode: string | undefined, before: number, limit: number): { position: number; report: JobReport }[] {
+    if (!this.exists) return [];
+    const query = `SELECT position, report FROM jobs
+      WHERE position < ?1 AND (?2 IS NULL OR json_extract(report, '$.mode') = ?2) ORDER BY position DESC LIMIT ?3`;
+    return this.#db
+      .all<[number, string]>(query, before, mode ?? null, limit)
+      .map(([position, report]) => ({ position, report: JSON.parse(report) as JobReport }));
   }
 
   reportsNaming(player: string): JobReport[] {
@@ -160,12 +189,13 @@ export class JobStore {
     this.#db.run("DELETE FROM jobs WHERE ended_at < ?", time);
   }
 
-  unfinished(): { all: number; corrections: number; failing: number } {
-    if (!this.exists) return { all: 0, corrections: 0, failing: 0 };
-    const query =
-      "SELECT count(*), total(kind = 'correct'), total(json_extract(work, '$.failures') > 0) FROM jobs WHERE ended_at IS NULL";
-    const [all, corrections, failing] = this.#db.first<[number, number, number]>(query)!;
-    return { all, corrections, failing };
+  /** `pending` are those that boards wait on: until they are done, a rank may be wrong. */
+  unfinished(): { all: number; pending: number; failing: number } {
+    if (!this.exists) return { all: 0, pending: 0, failing: 0 };
+    const query = `SELECT count(*), total(kind IN ('correct', 'refill', 'recover')), total(json_extract(work, '$.failures') > 0)
+      FROM jobs WHERE ended_at IS NULL`;
+    const [all, pending, failing] = this.#db.first<[number, number, number]>(query)!;
+    return { all, pending, failing };
   }
 
   #reports(query: string, value: string | number): JobReport[] {

@@ -1,6 +1,7 @@
 import { type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { activeRules, findRules, type Mode, type Rules } from "../../shared/mode.ts";
+import { nameInMode, type NameRecord } from "../../shared/names.ts";
 import { boardsOf, expiryOf, type Score } from "../../shared/score.ts";
 import { combine, type Standing, standingOf } from "../../shared/standing.ts";
 import { isLive } from "../../shared/window-state.ts";
@@ -11,11 +12,11 @@ import type { PlayerRow, PlayerStore } from "./player-store.ts";
 export function fold(
   standings: Map<BoardKey, Standing>,
   score: Score,
-  rules: Rules,
+  [mode, rules]: [Mode, Rules],
   wanted: (board: BoardKey) => boolean,
 ): void {
   let own: Standing | undefined;
-  for (const board of boardsOf(score, rules)) {
+  for (const board of boardsOf(score, rules, mode)) {
     if (wanted(board)) standings.set(board, combine(rules, standings.get(board), (own ??= standingOf(score, rules))));
   }
 }
@@ -50,13 +51,16 @@ export class Account {
     return next ? [activeRules(mode), next] : [activeRules(mode)];
   }
 
-  /** Windows that are closing keep the name that they have. */
-  rename(name: string): void {
+  /** Takes the name that its mode shows, of the player's names. Windows that are closing keep the one that they have. */
+  showName(records: NameRecord[]): void {
     const { mode, career } = this;
-    if (name === career.name) return;
-    if (mode.closing.length > 0 && !mode.restoring)
+    const name = nameInMode(records, mode.name);
+    const hasScopedName = records[0]?.modes ? true : undefined;
+    if (name === career.name && hasScopedName === career.extras.hasScopedName) return;
+    if (mode.closing.length > 0 && !mode.restoring && this.#isStored)
       career.extras.closingNames = mode.closing.map((window) => [window, nameIn(window, career)]);
     career.name = name;
+    career.extras.hasScopedName = hasScopedName;
     if (this.#isStored) this.state = "changed";
   }
 
@@ -115,7 +119,7 @@ export class Account {
     const standings = new Map(
       [...this.career.baselines].filter(([board]) => board.startsWith(prefix) && wanted(board)),
     );
-    for (const score of this.scores()) if (!score.voided) fold(standings, score, rules, wanted);
+    for (const score of this.scores()) if (!score.voided) fold(standings, score, [this.mode, rules], wanted);
     return standings;
   }
 }

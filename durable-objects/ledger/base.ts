@@ -1,16 +1,16 @@
 import { DurableObject } from "cloudflare:workers";
 import create from "../../migrations/ledger/0001-create.sql";
+import nameScopes from "../../migrations/ledger/0002-name-scopes.sql";
 import { parseLedgerName } from "../../shared/board-id.ts";
 import type { Receipt } from "../../shared/messages.ts";
 import type { Mode, ModeRef } from "../../shared/mode.ts";
-import { Problem } from "../../shared/problem.ts";
+import { ledgerLost, replaced } from "../registry/refusals.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import { Database } from "../runtime/database.ts";
 import type { Platform } from "../runtime/platform.ts";
 import type { Identity } from "./courier.ts";
 import { Engine, type LedgerStatus } from "./engine.ts";
-import { MODE_GONE } from "./known-modes.ts";
 
 /** A ledger's life: coming into being, learning modes, and delivery. Its subclasses add the calls. */
 export class LedgerBase extends DurableObject<Env> {
@@ -20,11 +20,13 @@ export class LedgerBase extends DurableObject<Env> {
   protected engine: Engine | undefined;
   readonly #alarm: Alarm;
   readonly #fetching = new Map<string, Promise<Mode | null>>();
+  /** Why it has no engine, once the registry has said. */
+  #emptiness: "new" | "lost" | undefined;
 
   constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
     this.platform = platform;
-    this.db = new Database(ctx, [create]);
+    this.db = new Database(ctx, [create, nameScopes]);
     this.#alarm = new Alarm(ctx.storage, platform, `ledger ${ctx.id.name}`);
     const identity = this.db.get<Identity & { salt: string }>("identity");
     if (identity) this.engine = new Engine(identity, this.db, this.#alarm, platform);
@@ -34,13 +36,28 @@ export class LedgerBase extends DurableObject<Env> {
     for (const receipt of receipts) this.engine?.confirm(receipt);
   }
 
-  status(): LedgerStatus | null {
+  /** Null if it has never been written to. */
+  async status(): Promise<LedgerStatus | null | "lost"> {
+    if (!this.engine && (await this.#whyEmpty()) === "lost") return "lost";
     return this.engine?.status() ?? null;
+  }
+
+  /** For a ledger from before a restore: stops it, and returns whether all that it ever accepted is in R2. */
+  async retire(): Promise<boolean> {
+    return (await this.engine?.retire()) ?? true;
+  }
+
+  /** Deletes all that a retired ledger holds. */
+  async discard(): Promise<void> {
+    if (this.engine?.isRetired === false || !this.db.exists) return;
+    this.engine = undefined;
+    this.#alarm.forget();
+    await this.db.wipe();
   }
 
   override async alarm(): Promise<void> {
     const { engine } = this;
-    if (!engine) return;
+    if (!engine || engine.isRetired) return;
     await this.#alarm.ring(
       async () => {
         await engine.tend();
@@ -48,6 +65,14 @@ export class LedgerBase extends DurableObject<Env> {
       },
       () => engine.nextAlarm(),
     );
+  }
+
+  /** The engine for a read, or undefined if nothing has been written. A lost ledger must not pass for an empty one. */
+  protected async readable(): Promise<Engine | undefined> {
+    const emptiness = this.engine ? undefined : await this.#whyEmpty();
+    if (emptiness === "lost") throw ledgerLost(parseLedgerName(this.ctx.id.name!).index);
+    if (emptiness === "replaced" || this.engine?.isRetired) throw replaced();
+    return this.engine;
   }
 
   /** The engine, with storage made for it if this is the ledger's first write. */
@@ -58,12 +83,11 @@ export class LedgerBase extends DurableObject<Env> {
     this.db.create();
     if (!this.db.get("token")) this.db.set("token", this.platform.random(8));
     const deployment = await this.platform.registry.enrolLedger(epoch, index, this.db.get("token")!);
-    if (deployment === "replaced")
-      throw new Problem(503, MODE_GONE, "the deployment has been replaced; send this again", 1);
+    if (deployment === "replaced") throw replaced();
+    // Numbering its commits from 1 again would have the shards and the archive drop them as repeats.
     if (deployment === "lost") {
-      // Numbering its commits from 1 again would have the shards and the archive drop them as repeats.
-      this.platform.log("ledger_lost", { ledger: index });
-      throw new Problem(503, "ledger_lost", `ledger ${index} has lost its storage: restore the deployment`, 60);
+      this.#noteLost(index);
+      throw ledgerLost(index);
     }
     if (this.engine) return this.engine;
     const identity = { epoch, index, partitions: deployment.partitions, salt: deployment.salt };
@@ -96,6 +120,20 @@ export class LedgerBase extends DurableObject<Env> {
 
   protected withMode<T>(ref: ModeRef, work: (engine: Engine, mode: Mode) => T): Promise<T> {
     return this.withModes([ref], (engine, [mode]) => work(engine, mode!));
+  }
+
+  async #whyEmpty(): Promise<"new" | "lost" | "replaced"> {
+    if (this.#emptiness) return this.#emptiness;
+    const { epoch, index } = parseLedgerName(this.ctx.id.name!);
+    const enrolled = await this.platform.registry.ledgerToken(epoch, index);
+    if (enrolled === "replaced") return enrolled;
+    const isOwn = enrolled.token === null || enrolled.token === this.db.get("token");
+    return isOwn ? (this.#emptiness = "new") : this.#noteLost(index);
+  }
+
+  #noteLost(index: number): "lost" {
+    if (this.#emptiness !== "lost") this.platform.log("ledger_lost", { ledger: index });
+    return (this.#emptiness = "lost");
   }
 
   async #fetch(engine: Engine, id: string): Promise<void> {

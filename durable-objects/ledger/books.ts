@@ -8,18 +8,22 @@ import { CORRECTIONS } from "../../shared/messages.ts";
 import { findRules, type Mode, type Rules } from "../../shared/mode.ts";
 import { pack } from "../../shared/records.ts";
 import { encodeDetails, keyOf, type Standing } from "../../shared/standing.ts";
-import { isLive, takesChanges } from "../../shared/window-state.ts";
+import { hasClosedWindows, isLive, takesChanges } from "../../shared/window-state.ts";
 import { Account } from "./account.ts";
-import { type Extras, isBanned, newCareer } from "./career.ts";
+import { type Extras, hasInheritedBan, isBanned, newCareer } from "./career.ts";
 import type { KnownModes } from "./known-modes.ts";
-import type { NameRecord, PlayerRow, PlayerStore } from "./player-store.ts";
+import type { Names, PlayerRow, PlayerStore } from "./player-store.ts";
+import type { Signatures } from "./signatures.ts";
 import type { Tombstones } from "./tombstones.ts";
 
 export interface Stores {
   players: PlayerStore;
   modes: KnownModes;
   tombstones: Tombstones;
+  signatures: Signatures;
 }
+
+const NO_NAMES: Names = { records: [] };
 
 /** What a transaction adds to the outbox. */
 export interface Draft {
@@ -63,9 +67,9 @@ export class Books {
   readonly now: number;
   readonly stores: Stores;
   readonly #accounts = new Map<string, Map<string, Account>>();
-  /** Known to have had no name, which spares a new player a second look-up. */
-  readonly #nameless = new Set<string>();
-  readonly #renamed = new Map<string, NameRecord>();
+  /** By player, as far as they have been read. */
+  readonly #names = new Map<string, Names>();
+  readonly #renamed = new Set<string>();
   readonly #draft: Draft = { events: [], changes: new Map(), demoted: [] };
 
   constructor(stores: Stores, now: number) {
@@ -88,13 +92,21 @@ export class Books {
     for (const row of this.stores.players.careers(mode.id, wanted)) this.adopt(mode, row);
     const absent = wanted.filter((player) => !open.has(player));
     if (absent.length === 0) return;
-    const names = this.stores.players.names(absent);
+    this.loadNames(absent);
     for (const player of absent) {
-      const name = this.#renamed.get(player)?.name ?? names.get(player) ?? null;
-      const career = newCareer(name, this.#newExtras(mode, player));
-      open.set(player, new Account(this.stores.players, mode, { player, career }, false));
-      if (name === null) this.#nameless.add(player);
+      const career = newCareer(this.#newExtras(mode, player));
+      const account = new Account(this.stores.players, mode, { player, career }, false);
+      account.showName(this.names(player).records);
+      open.set(player, account);
     }
+  }
+
+  /** Reads many players' names with one query. */
+  loadNames(players: string[]): void {
+    const wanted = players.filter((player) => !this.#names.has(player));
+    if (wanted.length === 0) return;
+    const found = this.stores.players.names(wanted);
+    for (const player of wanted) this.#names.set(player, found.get(player) ?? NO_NAMES);
   }
 
   /** Opens a career that the caller has already read. */
@@ -104,22 +116,26 @@ export class Books {
     return account;
   }
 
-  /** The player's accounts in every mode. */
+  /** The player's accounts in every mode, with any that this transaction has opened anew. */
   accountsOf(player: string): Account[] {
-    return this.stores.players.modesOf(player).map((id) => this.account(this.stores.modes.get(id)!, player));
-  }
-
-  nameRecord(player: string): NameRecord | undefined {
-    return this.#renamed.get(player) ?? (this.#nameless.has(player) ? undefined : this.stores.players.name(player));
-  }
-
-  /** Stores the name, and shows it on every board that takes changes. */
-  setName(player: string, record: NameRecord): void {
+    const { players, modes } = this.stores;
+    const open = (): Account[] => [...this.#accounts.values()].flatMap((accounts) => accounts.get(player) ?? []);
     // With one mode, an account that is already open is the only one.
-    const onlyMode = this.stores.modes.count === 1 && this.#accounts.values().some((open) => open.has(player));
-    if (!onlyMode) this.accountsOf(player);
-    for (const open of this.#accounts.values()) open.get(player)?.rename(record.name);
-    this.#renamed.set(player, record);
+    if (modes.count > 1 || open().length === 0)
+      for (const id of players.modesOf(player)) this.account(modes.get(id)!, player);
+    return open();
+  }
+
+  names(player: string): Names {
+    this.loadNames([player]);
+    return this.#names.get(player)!;
+  }
+
+  /** Stores the names, and shows them on every board that takes changes. */
+  setNames(player: string, names: Names): void {
+    for (const account of this.accountsOf(player)) account.showName(names.records);
+    this.#names.set(player, names);
+    this.#renamed.add(player);
   }
 
   /** A time for the player's next event that sorts after their erasure, and after `previous`. */
@@ -138,27 +154,33 @@ export class Books {
 
   /** Has the player's closed boards checked against the ledger, if the mode has any. */
   correct({ mode, player }: Account): void {
-    if (mode.closing.length + mode.closed.length === 0 && mode.horizon === null) return;
-    this.send(CORRECTIONS, pack(utf8(`${mode.id}/${player}`), null));
+    if (hasClosedWindows(mode)) this.send(CORRECTIONS, pack(utf8(`${mode.id}/${player}`), null));
   }
 
   close(): Draft {
     const { players } = this.stores;
     // All in the reverse of the order read, since the pages that were read last are still in SQLite's cache.
-    for (const player of [...this.#renamed.keys()].sort().reverse())
-      players.saveName(player, this.#renamed.get(player)!);
+    for (const player of [...this.#renamed].sort().reverse()) players.saveNames(player, this.names(player));
     for (const [modeId, accounts] of [...this.#accounts].reverse()) {
       const boards = new Map<BoardKey, BoardDraft>();
       for (const account of [...accounts.values()].reverse()) {
         this.#compare(account, boards);
         if (account.state === "erased") players.deleteCareer(modeId, account.player);
-        if (account.state === "changed") players.saveCareer(modeId, account.player, account.pruned().career);
+        if (account.state === "changed") this.#save(account);
       }
       for (const { id, records } of boards.values()) {
         for (const address of this.stores.modes.addresses(id)) for (const record of records) this.send(address, record);
       }
     }
     return this.#draft;
+  }
+
+  #save(account: Account): void {
+    const { mode, player, career } = account.pruned();
+    this.stores.players.saveCareer(mode.id, player, career);
+    // The id is stored again, so the list of bans can name it again.
+    if (hasInheritedBan(career))
+      this.stores.players.saveBan(mode.id, { player, at: career.extras.erasedAt!, reason: null });
   }
 
   #newExtras(mode: Mode, player: string): Extras {

@@ -1,5 +1,6 @@
 // One player in one mode, as one row: a score costs a single read and a single write.
 import type { BoardKey } from "../../shared/board-id.ts";
+import type { Rate } from "../../shared/rate.ts";
 import type { Score } from "../../shared/score.ts";
 import type { Standing } from "../../shared/standing.ts";
 
@@ -12,6 +13,10 @@ export interface Extras {
   forgotten?: [from: number, to: number];
   /** When this id was last erased. */
   erasedAt?: number;
+  /** As `rate`, of the scores that the player has submitted for themselves. */
+  ownRate?: Rate;
+  /** The player's newest name applies in some modes only. */
+  hasScopedName?: true;
   /** The rules of a replay under which its standings are complete. */
   replayed?: number;
   /** The name that each closing window has, if the player has been renamed since its fence. */
@@ -19,7 +24,7 @@ export interface Extras {
 }
 
 export interface Career {
-  /** A copy of the player's, so that neither a score nor a rank needs a second row. */
+  /** A copy of the one that the mode shows, so that neither a score nor a rank needs a second row. */
   name: string | null;
   /** For each live board: its baseline combined with the remembered scores that are not void. */
   standings: Map<BoardKey, Standing>;
@@ -27,17 +32,17 @@ export interface Career {
   baselines: Map<BoardKey, Standing>;
   scores: Score[];
   /** The minute in which its scores are being counted against the rate limit. */
-  rate: [since: number, count: number];
-  /** The latest `ended_at` of a score that carried a name. */
+  rate: Rate;
+  /** The latest `ended_at` of a score that carried what was then the player's newest name. */
   namedAt: number | undefined;
   extras: Extras;
   /** No score expires before this. */
   due: number;
 }
 
-export function newCareer(name: string | null, extras: Extras): Career {
+export function newCareer(extras: Extras): Career {
   return {
-    name,
+    name: null,
     standings: new Map(),
     baselines: new Map(),
     scores: [],
@@ -50,6 +55,11 @@ export function newCareer(name: string | null, extras: Extras): Career {
 
 export function isBanned(career: Career): boolean {
   return career.extras.ban?.active === true;
+}
+
+/** Whether the ban is one that outlived an erasure, which kept only a hash of it. */
+export function hasInheritedBan(career: Career): boolean {
+  return isBanned(career) && career.extras.ban?.at === career.extras.erasedAt;
 }
 
 export function nameIn(window: string, career: Career): string | null {

@@ -112,6 +112,12 @@ export class CommitStore {
     return runs.flatMap((run, i) => [...run].map((changes): Batch["changes"][number] => [...changes, versions[i]!]));
   }
 
+  /** Whether a commit after `id` has changes for an address that starts with `prefix`. */
+  hasChanges(id: number, prefix: string): boolean {
+    const query = "SELECT 1 FROM commits WHERE id > ? AND instr(changes, ?) LIMIT 1";
+    return this.#db.first(query, id, toBlob(prefix)) !== undefined;
+  }
+
   /** Events not yet in R2. */
   unarchived(): number {
     return this.#db.first<[number]>("SELECT total(event_count) FROM commits WHERE id > ?", this.#cursors.archived)![0];

@@ -7,6 +7,7 @@ import { LEDGER } from "../../shared/limits.ts";
 import { CORRECTIONS, type Receipt } from "../../shared/messages.ts";
 import { pack } from "../../shared/records.ts";
 import { isLive } from "../../shared/window-state.ts";
+import { replaced } from "../registry/refusals.ts";
 import type { Alarm } from "../runtime/alarm.ts";
 import type { Database } from "../runtime/database.ts";
 import { type Platform, reason } from "../runtime/platform.ts";
@@ -21,6 +22,7 @@ import { Parking } from "./parking.ts";
 import { Phrases } from "./phrases.ts";
 import { PlayerStore } from "./player-store.ts";
 import { currentState } from "./queries.ts";
+import { Signatures } from "./signatures.ts";
 import { Sweeper } from "./sweeper.ts";
 import { Tombstones } from "./tombstones.ts";
 
@@ -35,9 +37,12 @@ export interface LedgerStatus extends Counters {
   pending: number;
   /** The part of `pending` that failed to apply. */
   parked: number;
+  /** The age of the oldest of those. */
+  parkedMs: number;
   lagMs: number;
   backlogBytes: number;
   unarchived: number;
+  archiveFailures: number;
   storageBytes: number;
 }
 
@@ -63,6 +68,7 @@ export class Engine {
   readonly #log: LogWriter;
   #nextReceipt = Promise.withResolvers<void>();
   #timerAt = Infinity;
+  #isRetired: boolean;
 
   constructor(identity: Identity & { salt: string }, db: Database, alarm: Alarm, platform: Platform) {
     this.#db = db;
@@ -73,13 +79,26 @@ export class Engine {
       players: new PlayerStore(db, this.#phrases),
       modes: new KnownModes(db),
       tombstones: new Tombstones(db, identity.salt),
+      signatures: new Signatures(db),
     };
+    this.#isRetired = db.get("retired") === true;
     this.#commits = new CommitStore(db);
     this.counters = { accepted: 0, duplicate: 0, refused: 0, delays: noDelays(), ...db.get<Counters>("counters") };
     this.outbox = new Outbox(identity, this.#commits, this.stores.modes, this.counters.delays, platform);
     this.#parking = new Parking(db);
     this.#log = new LogWriter(ledgerName(identity.epoch, identity.index), this.#commits, platform);
     this.sweeper = new Sweeper(db, platform.now());
+  }
+
+  /** A restore has taken its place. It takes no more writes, and sends nothing. */
+  get isRetired(): boolean {
+    return this.#isRetired;
+  }
+
+  /** Returns whether all that it ever accepted is now in R2. */
+  retire(): Promise<boolean> {
+    if (!this.#isRetired) this.#db.set("retired", (this.#isRetired = true));
+    return this.archive(this.outbox.nextId - 1);
   }
 
   /** For reading: nothing done to these books is stored. */
@@ -89,6 +108,7 @@ export class Engine {
 
   /** Runs `work` and commits its changes, its outbox row and the alarm together, or none if it throws. */
   write<T>(work: (books: Books) => T, undo: Undo = "transaction"): T {
+    if (this.#isRetired) throw replaced();
     const result = this.#commit((books) => ({ result: work(books), since: books.now }), undo);
     this.kick();
     return result;
@@ -129,6 +149,11 @@ export class Engine {
     return this.#when(() => isConfirmed() && !this.#parking.holds(mark, prefixes), ms);
   }
 
+  /** Whether any change has yet to be stored by a board whose id starts with `prefix`. */
+  hasChangesFor(prefix: string): boolean {
+    return this.#commits.hasChanges(this.outbox.watermark, prefix) || this.#parking.holds(this.mark(), [prefix]);
+  }
+
   /** Costs a row, so it is otherwise left to the alarm. */
   storeWatermark(): number {
     this.#commits.advance({ watermark: this.outbox.watermark });
@@ -151,9 +176,11 @@ export class Engine {
       ...this.counters,
       pending: sum(pending, (commit) => commit.changes) + parked.changes,
       parked: parked.changes,
+      parkedMs: Math.max(0, this.#platform.now() - parked.oldest),
       lagMs: Math.max(0, this.#platform.now() - oldest),
       backlogBytes,
       unarchived: this.#commits.unarchived(),
+      archiveFailures: this.#log.failures,
       storageBytes: this.#db.bytes,
     };
   }
@@ -178,6 +205,7 @@ export class Engine {
 
   /** Sends what is due, and arranges for the rest. */
   kick(): void {
+    if (this.#isRetired) return;
     this.#send();
     this.#alarm.by(this.nextAlarm());
   }

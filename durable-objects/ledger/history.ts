@@ -1,14 +1,16 @@
 // Forgetting scores, and taking them back from the archive. A forgotten score lives on folded into
 // a baseline for each of its boards, so a standing can always be counted again without it.
 import { type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
-import { ensure } from "../../shared/collections.ts";
+import { ensure, sum } from "../../shared/collections.ts";
 import type { LogEvent, PlayerEvent } from "../../shared/events.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { activeRules, type Rules } from "../../shared/mode.ts";
-import { boardsOf, expiryOf, type Score } from "../../shared/score.ts";
+import { namesInUse } from "../../shared/names.ts";
+import { appliesTo, boardsOf, boundAgainst, expiryOf, type Score } from "../../shared/score.ts";
 import { isLive } from "../../shared/window-state.ts";
 import { type Account, fold } from "./account.ts";
 import type { Books } from "./books.ts";
+import { hasInheritedBan } from "./career.ts";
 import { applyBan } from "./moderation.ts";
 import { checkFits } from "./scoring.ts";
 
@@ -21,7 +23,7 @@ function baselinesNeeded(account: Account): (board: BoardKey) => boolean {
   const { mode } = account;
   const voidable = new Set<string>();
   for (const score of account.scores()) {
-    for (const rules of mode.rulesets) for (const board of boardsOf(score, rules)) voidable.add(windowOf(board));
+    for (const rules of mode.rulesets) for (const board of boardsOf(score, rules, mode)) voidable.add(windowOf(board));
   }
   return (board) => voidable.has(windowOf(board)) || isLive(mode, board);
 }
@@ -32,7 +34,7 @@ function foldIntoBaselines(account: Account, scores: Score[]): void {
   const needed = baselinesNeeded(account);
   for (const board of baselines.keys()) if (!needed(board)) baselines.delete(board);
   for (const score of scores) {
-    for (const rules of account.mode.rulesets) fold(baselines, score, rules, needed);
+    for (const rules of account.mode.rulesets) fold(baselines, score, [account.mode, rules], needed);
     const [from, to] = extras.forgotten ?? [Infinity, -Infinity];
     extras.forgotten = [Math.min(from, score.endedAt), Math.max(to, score.endedAt)];
   }
@@ -64,7 +66,7 @@ function recountLive(account: Account, rules: Rules): void {
 }
 
 function foldIntoStandings({ mode, career }: Account, score: Score): void {
-  fold(career.standings, score, activeRules(mode), (board) => isLive(mode, board));
+  fold(career.standings, score, [mode, activeRules(mode)], (board) => isLive(mode, board));
 }
 
 function isRemembered(account: Account, score: Score): boolean {
@@ -75,26 +77,34 @@ function wasErased({ stores }: Books, event: PlayerEvent): boolean {
   return event.at <= (stores.tombstones.erasedAt(event.player) ?? -Infinity);
 }
 
-/** A replay's first half: the forgotten scores become baselines under the new rules. */
+/** Whether a bound that this very replay gives keeps the score out. */
+function isExcluded(score: Score, rules: Rules): boolean {
+  return !score.voided && appliesTo(rules, score) && boundAgainst(score, rules)?.rules === rules.id;
+}
+
+/** A replay's first half: a forgotten score becomes part of the baselines under the new rules. Returns 1 if it is excluded. */
 export function replayForgotten(
   books: Books,
   account: Account,
   rules: Rules,
   event: PlayerEvent & { score: Score },
-): void {
-  if (wasErased(books, event) || isRemembered(account, event.score)) return;
-  fold(account.career.baselines, event.score, rules, (board) => isLive(account.mode, board));
+): number {
+  const { mode, career } = account;
+  if (wasErased(books, event) || isRemembered(account, event.score)) return 0;
+  fold(career.baselines, event.score, [mode, rules], (board) => isLive(mode, board));
   account.state = "changed";
+  return Number(isExcluded(event.score, rules));
 }
 
-/** Its second half. From here on the account's scores count under both rules. */
-export function replayRemembered(account: Account, rules: Rules): void {
-  if (account.career.extras.replayed === rules.id) return;
+/** Its second half. From here on the account's scores count under both rules. Returns how many are excluded. */
+export function replayRemembered(account: Account, rules: Rules): number {
+  if (account.career.extras.replayed === rules.id) return 0;
   recountLive(account, rules);
   for (const [board, standing] of account.career.standings) {
     if (parseBoardKey(board).rules === rules.id) checkFits(standing, rules, 409);
   }
   account.career.extras.replayed = rules.id;
+  return (rules.min ?? rules.max) ? sum(account.scores(), (score) => Number(isExcluded(score, rules))) : 0;
 }
 
 /** What one reading of the archive hands to a restoring ledger. Each needs the one before it whole. */
@@ -121,7 +131,8 @@ function restoreEvent(books: Books, event: PlayerEvent): void {
   const { players, modes } = books.stores;
   const { player, at } = event;
   if (event.type === "name") {
-    if (at > (books.nameRecord(player)?.at ?? -Infinity)) books.setName(player, event);
+    const records = namesInUse([...books.names(player).records, event]);
+    if (records.includes(event)) books.setNames(player, { records });
   } else if (event.type === "friends") {
     if (at > (players.friends(player)?.at ?? -Infinity)) players.saveFriends(player, at, event.ids);
   } else {
@@ -136,8 +147,13 @@ export function restoreEvents(books: Books, pass: RestorePass, events: LogEvent[
   const forgotten = new Map<Account, Score[]>();
   for (const event of events) {
     if (event.type === "erased") books.stores.tombstones.save(event);
-    else if (wasErased(books, event)) continue;
-    else if (pass === "remembered") restoreEvent(books, event);
+    if (event.type === "erased" || wasErased(books, event)) continue;
+    if (event.type === "score" && event.namedAt !== undefined) {
+      const account = books.account(books.stores.modes.get(event.mode)!, event.player);
+      account.career.namedAt = Math.max(event.namedAt, account.career.namedAt ?? -Infinity);
+      account.state = "changed";
+    }
+    if (pass === "remembered") restoreEvent(books, event);
     else if (event.type === "score") {
       const account = books.account(books.stores.modes.get(event.mode)!, event.player);
       if (!isRemembered(account, event.score)) ensure(forgotten, account, () => []).push(event.score);
@@ -149,7 +165,9 @@ export function restoreEvents(books: Books, pass: RestorePass, events: LogEvent[
   }
 }
 
-/** Once a restore is whole: a closed board may have missed a ban or a void made just before the loss. */
+/** After a loss of storage: a closed board may have missed a ban or a void made just before it. */
 export function correctIfModerated(books: Books, account: Account): void {
+  // Saving it puts the ban in the list of bans, where data of format 1 does not have it.
+  if (hasInheritedBan(account.career)) account.state = "changed";
   if (account.career.extras.ban || account.scores().some((score) => score.voided)) books.correct(account);
 }

@@ -45,7 +45,7 @@ export class KnownModes {
   }
 
   ids(): string[] {
-    return this.#db.all<[string]>("SELECT id FROM modes").flat();
+    return this.#db.all<[string]>("SELECT id FROM modes ORDER BY id").flat();
   }
 
   learn(mode: Mode): void {

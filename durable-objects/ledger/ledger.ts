@@ -9,12 +9,15 @@ import type { Score } from "../../shared/score.ts";
 import type { OwnEntry } from "../readers/source.ts";
 import { Gatherer } from "../runtime/gather.ts";
 import { Rush } from "../runtime/rush.ts";
+import type { Books } from "./books.ts";
 import { isBanned } from "./career.ts";
+import type { Engine } from "./engine.ts";
 import { LedgerMaintenance } from "./maintenance.ts";
 import { setBan, voidScore } from "./moderation.ts";
 import type { Ban, ScoreCursor } from "./player-store.ts";
-import { rename, setFriends } from "./profiles.ts";
-import { entriesOn, scorePage } from "./queries.ts";
+import { type GivenName, isNewestName, rename, setFriends } from "./profiles.ts";
+import { entriesOn, type Profile, profileOf, scorePage } from "./queries.ts";
+import type { Signed, SignedChange } from "./signatures.ts";
 import { boardsNamed, checkBacklog, type GroupResult, type ScoreGroup, submitAll, type SubmitCall } from "./submit.ts";
 
 /** "standings" adds the resulting sort keys to the reply, and "wait" also holds it until the boards show them. */
@@ -25,6 +28,10 @@ export interface OwnAnswer {
   activeRules: number;
   /** In the order of the players asked about. */
   owns: (OwnEntry | undefined)[];
+}
+
+function writeOnce(engine: Engine, signed: Signed | undefined, change: (books: Books) => SignedChange): void {
+  engine.write((books) => books.stores.signatures.once(signed, books.now, change(books)));
 }
 
 /** The truth about one partition of the players: their scores, standings, names, friends and bans. */
@@ -50,8 +57,8 @@ export class Ledger extends LedgerMaintenance {
     });
   }
 
-  own(modeId: string, board: BoardKey, players: string[]): OwnAnswer {
-    const { engine } = this;
+  async own(modeId: string, board: BoardKey, players: string[]): Promise<OwnAnswer> {
+    const engine = await this.readable();
     const mode = engine?.stores.modes.get(modeId);
     if (!engine || !mode) return { activeRules: 0, owns: [] };
     const id = boardId(mode, board);
@@ -64,18 +71,18 @@ export class Ledger extends LedgerMaintenance {
   }
 
   /** The entries of those of the players who are on the board, packed. */
-  entries(modeId: string, board: BoardKey, players: string[]): Bytes {
-    const stores = this.engine?.stores;
+  async entries(modeId: string, board: BoardKey, players: string[]): Promise<Bytes> {
+    const stores = (await this.readable())?.stores;
     const mode = stores?.modes.get(modeId);
     return stores && mode ? packAll(entriesOn(mode, board, stores.players.careers(modeId, players))) : "";
   }
 
   /** The player's sort keys under the active rules of each mode that they have played, or of one. */
-  standings(
+  async standings(
     player: string,
     modeId?: string,
-  ): { modeId: string; name: string; version: number; keys: [BoardKey, Bytes][] }[] {
-    const stores = this.engine?.stores;
+  ): Promise<{ modeId: string; name: string; version: number; keys: [BoardKey, Bytes][] }[]> {
+    const stores = (await this.readable())?.stores;
     return (modeId === undefined ? (stores?.players.modesOf(player) ?? []) : [modeId]).flatMap((id) => {
       const mode = stores?.modes.get(id);
       if (!stores || !mode || mode.deleted) return [];
@@ -90,45 +97,61 @@ export class Ledger extends LedgerMaintenance {
     });
   }
 
-  friends(player: string): string[] {
-    return this.engine?.stores.players.friends(player)?.ids ?? [];
+  async profile(player: string): Promise<Profile> {
+    const engine = await this.readable();
+    return engine ? profileOf(engine.books(), player) : { names: [], modes: [], hasFriends: false };
+  }
+
+  async friends(player: string): Promise<string[]> {
+    return (await this.readable())?.stores.players.friends(player)?.ids ?? [];
   }
 
   /** Newest first. */
-  scores(modeId: string, player: string, before: ScoreCursor, limit: number): { scores: Score[]; banned: boolean } {
-    const { engine } = this;
+  async scores(
+    modeId: string,
+    player: string,
+    before: ScoreCursor,
+    limit: number,
+  ): Promise<{ scores: Score[]; banned: boolean }> {
+    const engine = await this.readable();
     const mode = engine?.stores.modes.get(modeId);
     if (!engine || !mode) return { scores: [], banned: false };
     const account = engine.books().account(mode, player);
     return { scores: scorePage(engine.stores.players, account, before, limit), banned: isBanned(account.career) };
   }
 
-  bans(modeId: string, after: string, limit: number): Ban[] {
-    return this.engine?.stores.players.bans(modeId, after, limit) ?? [];
+  async bans(modeId: string, after: string, limit: number): Promise<Ban[]> {
+    return (await this.readable())?.stores.players.bans(modeId, after, limit) ?? [];
   }
 
-  rename(player: string, name: string): Promise<Outcome<void>> {
+  rename(player: string, given: GivenName, signed?: Signed): Promise<Outcome<void>> {
     return attemptAsync(async () => {
       const engine = await this.open();
       checkBacklog(engine);
-      engine.write((books) => rename(books, player, name));
+      writeOnce(engine, signed, (books) => ({
+        make: () => rename(books, player, given),
+        holds: () => isNewestName(books, player, given),
+      }));
     });
   }
 
-  setFriends(player: string, ids: string[]): Promise<Outcome<void>> {
-    return attemptAsync(async () => (await this.open()).write((books) => setFriends(books, player, ids)));
-  }
-
-  ban(ref: ModeRef, player: string, reason: string | null): Promise<Outcome<void>> {
-    return attemptAsync(() =>
-      this.withMode(ref, (engine, mode) => engine.write((books) => setBan(books, books.account(mode, player), reason))),
+  setFriends(player: string, ids: string[], signed?: Signed): Promise<Outcome<void>> {
+    return attemptAsync(async () =>
+      writeOnce(await this.open(), signed, (books) => ({
+        make: () => setFriends(books, player, ids),
+        holds: () => JSON.stringify(books.stores.players.friends(player)?.ids) === JSON.stringify(ids),
+      })),
     );
   }
 
-  unban(ref: ModeRef, player: string): Promise<Outcome<void>> {
+  /** `reason` is undefined to lift the ban. */
+  setBan(ref: ModeRef, player: string, reason: string | null | undefined, signed?: Signed): Promise<Outcome<void>> {
     return attemptAsync(() =>
       this.withMode(ref, (engine, mode) =>
-        engine.write((books) => setBan(books, books.account(mode, player), undefined)),
+        writeOnce(engine, signed, (books) => ({
+          make: () => setBan(books, books.account(mode, player), reason),
+          holds: () => isBanned(books.account(mode, player).career) === (reason !== undefined),
+        })),
       ),
     );
   }

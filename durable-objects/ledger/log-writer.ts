@@ -26,6 +26,11 @@ export class LogWriter {
     return this.#due;
   }
 
+  /** Writes that have failed in a row. */
+  get failures(): number {
+    return this.#failures;
+  }
+
   /** Whether a put that outlasted its deadline may still land, which would bring back what an erasure removes. */
   get hasStrayPut(): boolean {
     return this.#puts > (this.#writing ? 1 : 0);

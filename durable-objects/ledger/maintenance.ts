@@ -1,5 +1,6 @@
-import { addressOf, type BoardId, type BoardKey, parseBoardId } from "../../shared/board-id.ts";
+import { addressOf, boardId, type BoardId, boardKey, type BoardKey, parseBoardId } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
+import { sum } from "../../shared/collections.ts";
 import type { LogEvent } from "../../shared/events.ts";
 import { LEDGER, SECOND } from "../../shared/limits.ts";
 import { findRules, type Mode, type ModeRef } from "../../shared/mode.ts";
@@ -12,7 +13,16 @@ import type { Books } from "./books.ts";
 import type { Engine } from "./engine.ts";
 import { correctIfModerated, replayForgotten, replayRemembered, restoreEvents, type RestorePass } from "./history.ts";
 import { erase, eraseSpilled, unfriend } from "./moderation.ts";
-import { activeSpan, currentState, entriesOn, finalPlayers, type Recount, recountWindow } from "./queries.ts";
+import {
+  activeSpan,
+  boardsInUse,
+  type CareerCursor,
+  currentState,
+  entriesOn,
+  finalPlayers,
+  type Recount,
+  recountWindow,
+} from "./queries.ts";
 
 /** A place in a ledger's history, to wait for with `delivered` or `archive`. */
 export interface Position {
@@ -41,6 +51,17 @@ export class LedgerMaintenance extends LedgerBase {
   /** From here on, this ledger acts on this version of the mode or a newer one. */
   async learn(mode: Mode): Promise<void> {
     (await this.open()).stores.modes.learn(mode);
+  }
+
+  /** Learns the mode, and says whether changes to one of its windows are on their way to a board. */
+  async hasChanges(mode: Mode, window: string): Promise<boolean> {
+    const engine = await this.readable();
+    engine?.stores.modes.learn(mode);
+    return engine?.hasChangesFor(boardId(mode, boardKey(mode.activeRules, window, ""))) ?? false;
+  }
+
+  boardsInUse(after: CareerCursor): { boards: BoardId[]; after: CareerCursor | null } {
+    return this.engine ? boardsInUse(this.engine.stores, after) : { boards: [], after: null };
   }
 
   position(): Position {
@@ -123,20 +144,31 @@ export class LedgerMaintenance extends LedgerBase {
       if (mode.nextRules !== rulesId) return;
       const rules = findRules(mode, rulesId)!;
       this.#once(engine, mode.id, step, (books) => {
-        for (const event of events) {
-          if (event.type === "score") replayForgotten(books, books.account(mode, event.player), rules, event);
-        }
+        const excluded = sum(events, (event) =>
+          event.type === "score" ? replayForgotten(books, books.account(mode, event.player), rules, event) : 0,
+        );
+        this.#countExcluded(mode, excluded);
       });
     });
   }
 
   replayCareers(ref: ModeRef, after: string): Promise<Outcome<string | null>> {
     return attemptAsync(() =>
-      this.#visit(ref, after, (_books, account) => {
-        const rules = findRules(account.mode, account.mode.nextRules);
-        if (rules) replayRemembered(account, rules);
+      this.#visit(ref, after, (_books, mode, accounts) => {
+        const rules = findRules(mode, mode.nextRules);
+        if (rules)
+          this.#countExcluded(
+            mode,
+            sum(accounts, (account) => replayRemembered(account, rules)),
+          );
       }),
     );
+  }
+
+  /** How many scores the replay of these rules has found outside its bounds. */
+  excluded(modeId: string, rules: number | undefined): number {
+    const [countedFor, count] = this.db.get<[rules: number, count: number]>(`excluded:${modeId}`) ?? [];
+    return countedFor === rules ? (count ?? 0) : 0;
   }
 
   /** Answers false, having done nothing, if the boards must catch up first. */
@@ -149,12 +181,23 @@ export class LedgerMaintenance extends LedgerBase {
   }
 
   correctModerated(ref: ModeRef, after: string): Promise<string | null> {
-    return this.#visit(ref, after, correctIfModerated);
+    return this.#visit(ref, after, (books, _mode, accounts) => {
+      for (const account of accounts) correctIfModerated(books, account);
+    });
   }
 
-  /** Null if it must be called again. Once it has answered, another call for the same job changes nothing. */
-  async erase(player: string, job: string): Promise<{ erasedAt: number; modes: string[] } | null> {
+  /**
+   * Null if it must be called again. Once it has answered, another call for the same job changes nothing.
+   * Nor does one for a player who has been erased since `unlessSince`: what they have now is a new player's.
+   */
+  async erase(
+    player: string,
+    job: string,
+    unlessSince = Infinity,
+  ): Promise<{ erasedAt: number; modes: string[] } | null> {
     const engine = await this.open();
+    const erasedAt = engine.stores.tombstones.erasedAt(player) ?? -Infinity;
+    if (erasedAt >= unlessSince) return { erasedAt, modes: [] };
     const repeated = this.db.get<Step>("step:erase")?.job === job;
     if (!repeated && engine.write((books) => eraseSpilled(books, player))) return null;
     this.#once(engine, "erase", { job, number: 0 }, (books) => this.db.set("erased from", erase(books, player)));
@@ -171,17 +214,29 @@ export class LedgerMaintenance extends LedgerBase {
     const { players, modes } = this.engine.stores;
     if (players.purge(modeId)) return true;
     modes.forget(modeId);
-    this.db.delete(`step:${modeId}`);
+    for (const note of ["step", "excluded"]) this.db.delete(`${note}:${modeId}`);
     return false;
   }
 
-  #visit(ref: ModeRef, after: string, visit: (books: Books, account: Account) => void): Promise<string | null> {
+  #countExcluded({ id, nextRules }: Mode, count: number): void {
+    if (count > 0) this.db.set(`excluded:${id}`, [nextRules, this.excluded(id, nextRules) + count]);
+  }
+
+  #visit(
+    ref: ModeRef,
+    after: string,
+    visit: (books: Books, mode: Mode, accounts: Account[]) => void,
+  ): Promise<string | null> {
     return this.withMode(ref, (engine, mode) => {
       if (isBusy(engine)) return after;
       const scan = engine.stores.players.scan(mode.id, after);
-      engine.write((books) => {
-        for (const row of scan.rows) visit(books, books.adopt(mode, row));
-      });
+      engine.write((books) =>
+        visit(
+          books,
+          mode,
+          scan.rows.map((row) => books.adopt(mode, row)),
+        ),
+      );
       return scan.after;
     });
   }

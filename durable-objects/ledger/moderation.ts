@@ -7,7 +7,8 @@ import { boardsOf, type Score } from "../../shared/score.ts";
 import { takesChanges } from "../../shared/window-state.ts";
 import type { Account } from "./account.ts";
 import type { Books } from "./books.ts";
-import { isBanned } from "./career.ts";
+import { hasInheritedBan, isBanned } from "./career.ts";
+import { lastLogged } from "./profiles.ts";
 import { checkFits } from "./scoring.ts";
 import type { Erased } from "./tombstones.ts";
 
@@ -25,13 +26,14 @@ export function applyBan(books: Books, account: Account, event: BanEvent): void 
 /** `reason` is undefined to lift the ban. */
 export function setBan(books: Books, account: Account, reason: string | null | undefined): void {
   const { mode, player, career } = account;
-  // Banning again changes nothing, unless it gives a reason.
-  if (isBanned(career) ? reason === null : reason === undefined) return;
+  // Even a repeat has the closed boards checked, which is how a moderator can repair one.
+  books.correct(account);
+  // Banning again changes nothing else, unless it gives a reason or an erasure has taken the ban off the list.
+  if (isBanned(career) ? reason === null && !hasInheritedBan(career) : reason === undefined) return;
   const base = { at: books.after(player, career.extras.ban?.at), player, mode: mode.id };
   const event: BanEvent = reason === undefined ? { type: "unban", ...base } : { type: "ban", ...base, reason };
   applyBan(books, account, event);
   books.log(event);
-  books.correct(account);
 }
 
 /** The transaction must roll back if this throws. */
@@ -40,23 +42,23 @@ export function voidScore(books: Books, account: Account, match: string): Score 
   const found = account.score(match);
   if (!found)
     throw new Problem(404, "unknown_score", `this player has no remembered score with match_id ${quote(match)}`);
+  books.correct(account);
   if (found.voided) return found;
   const score = { ...found, voided: true };
   account.drop(match);
   account.remember(score);
   for (const rules of account.liveRules()) {
-    const boards = new Set<BoardKey>(boardsOf(score, rules));
+    const boards = new Set<BoardKey>(boardsOf(score, rules, mode));
     const standings = account.recount(rules, (board) => boards.has(board));
     for (const board of boards) {
       const standing = standings.get(board);
-      if (standing) checkFits(standing, rules, 409);
+      if (standing && rules.dryRunAt === undefined) checkFits(standing, rules, 409);
       if (!takesChanges(mode, board)) continue;
       if (standing) career.standings.set(board, standing);
       else career.standings.delete(board);
     }
   }
   books.log({ type: "void", at: Math.max(books.after(player), score.receivedAt), player, mode: mode.id, score });
-  books.correct(account);
   return score;
 }
 
@@ -87,7 +89,7 @@ export function erase(books: Books, player: string): string[] {
   const { players, tombstones } = books.stores;
   const previous = tombstones.erasedAt(player);
   const erased: Erased[] = [[player]];
-  let at = books.after(player, Math.max(players.name(player)?.at ?? 0, players.friends(player)?.at ?? 0));
+  let at = books.after(player, Math.max(lastLogged(books.names(player).records), players.friends(player)?.at ?? 0));
   const accounts = books.accountsOf(player);
   for (const account of accounts) {
     const { mode, career } = account;

@@ -1,15 +1,17 @@
 import { LEDGER } from "../../shared/limits.ts";
+import type { NameRecord } from "../../shared/names.ts";
+import type { Rate } from "../../shared/rate.ts";
 import type { Score } from "../../shared/score.ts";
 import type { Database } from "../runtime/database.ts";
 import { CareerCodec } from "./career-codec.ts";
 import type { Career } from "./career.ts";
 import type { Phrases } from "./phrases.ts";
 
-export interface NameRecord {
-  name: string;
-  /** A score that ended before this carries an older name. */
-  since: number;
-  at: number;
+export interface Names {
+  /** Newest first. Most players have one. */
+  records: NameRecord[];
+  /** Those that the player has made themselves. */
+  renames?: Rate;
 }
 
 export interface Ban {
@@ -34,6 +36,8 @@ export type ScoreCursor = [endedAt: number, match: string];
 
 type CareerRow = [player: string, record: string, due: number | null];
 type ScoreRow = [record: string, endedAt: number];
+/** `modes` is a phrase. */
+type NameRow = [name: string, since: number, at: number, modes: number | null];
 
 /** About what a standing's board takes in memory, which its record hardly shows. */
 const BOARD_BYTES = 100;
@@ -41,10 +45,12 @@ const BOARD_BYTES = 100;
 /** The SQL for everything that a ledger keeps about players. */
 export class PlayerStore {
   readonly #db: Database;
+  readonly #phrases: Phrases;
   readonly #codec: CareerCodec;
 
   constructor(db: Database, phrases: Phrases) {
     this.#db = db;
+    this.#phrases = phrases;
     this.#codec = new CareerCodec(phrases);
   }
 
@@ -153,19 +159,38 @@ export class PlayerStore {
     this.#db.run("DELETE FROM scores WHERE mode = ? AND player = ? AND match = ?", mode, player, match);
   }
 
-  name(player: string): NameRecord | undefined {
-    const row = this.#db.first<[string, number, number]>("SELECT name, since, at FROM names WHERE player = ?", player);
-    return row && { name: row[0], since: row[1], at: row[2] };
+  /** The names of those of the players who have any. */
+  names(players: string[]): Map<string, Names> {
+    const query = `SELECT player, earlier, renames, name, since, at, modes
+      FROM json_each(?) CROSS JOIN names ON player = value`;
+    const rows = this.#db.all<[string, string | null, string | null, ...NameRow]>(query, JSON.stringify(players));
+    return new Map(
+      rows.map(([player, earlier, renames, ...newest]) => {
+        const records = [newest, ...(JSON.parse(earlier ?? "[]") as NameRow[])].map(([name, since, at, modes]) => ({
+          name,
+          since,
+          at,
+          modes: modes === null ? undefined : this.#phrases.wordsOf(modes),
+        }));
+        return [player, { records, renames: renames === null ? undefined : (JSON.parse(renames) as Rate) }];
+      }),
+    );
   }
 
-  /** The names of those of the players who have one. */
-  names(players: string[]): Map<string, string> {
-    const query = "SELECT player, name FROM json_each(?) CROSS JOIN names ON player = value";
-    return new Map(this.#db.all<[string, string]>(query, JSON.stringify(players)));
-  }
-
-  saveName(player: string, { name, since, at }: NameRecord): void {
-    this.#db.run("INSERT OR REPLACE INTO names VALUES (?, ?, ?, ?)", player, name, since, at);
+  saveNames(player: string, { records, renames }: Names): void {
+    const [newest, ...earlier] = records.map(({ name, since, at, modes }): NameRow => [
+      name,
+      since,
+      at,
+      modes ? this.#phrases.idOf(modes) : null,
+    ]);
+    this.#db.run(
+      "INSERT OR REPLACE INTO names VALUES (?, ?, ?, ?, ?, ?, ?)",
+      player,
+      ...newest!,
+      earlier.length > 0 ? JSON.stringify(earlier) : null,
+      renames ? JSON.stringify(renames) : null,
+    );
   }
 
   friends(player: string): { at: number; ids: string[] } | undefined {

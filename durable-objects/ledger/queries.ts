@@ -1,14 +1,16 @@
 // What a ledger answers without changing anything.
-import { type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import { boardId, type BoardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
 import { type Bytes, compareUtf8 } from "../../shared/bytes.ts";
 import { DAY } from "../../shared/limits.ts";
 import { findRules, type Mode, type Rules } from "../../shared/mode.ts";
+import type { NameRecord } from "../../shared/names.ts";
 import type { Change, Entry } from "../../shared/records.ts";
 import { boardsOf, type Score } from "../../shared/score.ts";
 import { playerOf } from "../../shared/sort-key.ts";
 import { encodeDetails, keyOf, type Standing } from "../../shared/standing.ts";
 import type { FinalPlayer, FinalStanding } from "../archive/final-files.ts";
 import type { Account } from "./account.ts";
+import type { Books, Stores } from "./books.ts";
 import { isBanned, nameIn } from "./career.ts";
 import type { PlayerRow, PlayerStore, ScoreCursor } from "./player-store.ts";
 
@@ -35,6 +37,48 @@ export function currentState(players: PlayerStore, mode: Mode, board: BoardKey, 
   const rows = players.careers(mode.id, [...new Set(keys.map((key) => playerOf(rules, key)))]);
   const values = new Map(entriesOn(mode, board, rows).map(({ key, value }) => [key, value]));
   return keys.map((key) => ({ key, value: values.get(key) ?? null }));
+}
+
+export interface Profile {
+  names: NameRecord[];
+  /** The names of the modes in which they have scores or a ban. */
+  modes: string[];
+  hasFriends: boolean;
+}
+
+export function profileOf(books: Books, player: string): Profile {
+  const hasPast = ({ mode, career }: Account): boolean =>
+    !mode.deleted &&
+    (isBanned(career) || career.scores.length > 0 || Boolean(career.extras.spilled ?? career.extras.forgotten));
+  return {
+    names: books.names(player).records,
+    modes: books.accountsOf(player).flatMap((account) => (hasPast(account) ? account.mode.name : [])),
+    hasFriends: books.stores.players.friends(player) !== undefined,
+  };
+}
+
+/** The mode to go on with, and the last player done in it. */
+export type CareerCursor = [mode: string, player: string];
+
+/** Few enough to keep in a job's row. */
+const BOARDS_PER_SCAN = 500;
+
+/** The boards that the next careers stand on, in any mode. */
+export function boardsInUse(
+  { players, modes }: Stores,
+  [modeId, after]: CareerCursor,
+): { boards: BoardId[]; after: CareerCursor | null } {
+  const [id, next] = modes.ids().filter((one) => one >= modeId);
+  const mode = id === undefined ? undefined : modes.get(id);
+  if (!mode) return { boards: [], after: null };
+  const scan = players.scan(mode.id, after);
+  const boards = new Set<BoardId>();
+  for (const { player, career } of scan.rows) {
+    for (const key of career.standings.keys()) boards.add(boardId(mode, key));
+    if (boards.size >= BOARDS_PER_SCAN) return { boards: [...boards], after: [mode.id, player] };
+  }
+  if (scan.after !== null) return { boards: [...boards], after: [mode.id, scan.after] };
+  return { boards: [...boards], after: next === undefined ? null : [next, ""] };
 }
 
 export function scorePage(
@@ -82,7 +126,7 @@ export interface Recount {
 export function recountWindow(account: Account, rules: Rules, window: string): Recount {
   const banned = isBanned(account.career);
   const prefix = `${rules.id}/${window}/`;
-  if (!account.scores().some((score) => boardsOf(score, rules).includes(prefix))) return { banned };
+  if (!account.scores().some((score) => boardsOf(score, rules, account.mode).includes(prefix))) return { banned };
   return {
     banned,
     standings: finalStandings(

@@ -4,19 +4,22 @@ import { admit, checkRepeat, type Origin, skippedWindows, type Submission } from
 import type { BoardKey } from "../../shared/board-id.ts";
 import { ensure, sum } from "../../shared/collections.ts";
 import { fromUnits, maxUnits, parseScore } from "../../shared/decimal.ts";
-import { DAY, LEDGER, MINUTE, SECOND } from "../../shared/limits.ts";
-import { activeRules, type Rules } from "../../shared/mode.ts";
-import { Problem, quote } from "../../shared/problem.ts";
-import { boardsOf, type Score } from "../../shared/score.ts";
+import { DAY, LEDGER, SECOND } from "../../shared/limits.ts";
+import { activeRules, type Mode, type Rules } from "../../shared/mode.ts";
+import { attempt, Problem, quote } from "../../shared/problem.ts";
+import { countedIn, type Rate } from "../../shared/rate.ts";
+import { boardsOf, PLAYER_SENDER, type Score } from "../../shared/score.ts";
 import { combine, overflowingColumn, type Standing, standingOf } from "../../shared/standing.ts";
-import { takesChanges } from "../../shared/window-state.ts";
+import { isLive, takesChanges } from "../../shared/window-state.ts";
 import { isoTime } from "../../shared/windows.ts";
 import type { Account } from "./account.ts";
 import type { Books } from "./books.ts";
-import { rename } from "./profiles.ts";
+import { type GivenName, rename, repeatsName } from "./profiles.ts";
 
 export interface Taken {
   duplicate: boolean;
+  /** Whether any window took it, when it came or in a replay since. */
+  counted: boolean;
   /** Windows that had closed. */
   closed: string[];
   /** The boards that it counts on. */
@@ -27,6 +30,12 @@ export interface Taken {
 const STANDING_BYTES = 350;
 /** Up to this many fit whatever they hold, so most careers are never measured. */
 const FEW_STANDINGS = 100;
+
+function describeTaken(mode: Mode, score: Score, duplicate: boolean): Taken {
+  const boards = boardsOf(score, activeRules(mode), mode);
+  const counted = score.windows.length + boards.length > 0;
+  return { duplicate, counted, closed: skippedWindows(mode, score), boards };
+}
 
 export function checkFits(standing: Standing, rules: Rules, status: 400 | 409): void {
   const column = overflowingColumn(standing, rules);
@@ -51,26 +60,34 @@ function checkNotSeenBefore({ stores }: Books, { mode, player, career }: Account
   }
 }
 
-function countedRate({ mode, career }: Account, now: number): [since: number, count: number] {
-  const [since, count] = now - career.rate[0] < MINUTE ? career.rate : [now, 0];
-  const limit = mode.settings.max_scores_per_minute;
-  if (count < limit) return [since, count + 1];
-  const detail = `player_id has reached max_scores_per_minute, which is ${limit}`;
-  throw new Problem(429, "rate_limited", detail, Math.ceil((since + MINUTE - now) / SECOND));
+/** The account's rates with one more score counted. An import counts in none. */
+function countedRates({ mode, career }: Account, origin: Origin, now: number): [all: Rate, own: Rate | undefined] {
+  const { rate, extras } = career;
+  if (origin.source !== "live") return [rate, extras.ownRate];
+  const counted = (from: Rate | undefined, limit: `max_${"player_" | ""}scores_per_minute`): Rate =>
+    countedIn(from, now, mode.settings[limit], limit);
+  const own =
+    origin.sender === PLAYER_SENDER ? counted(extras.ownRate, "max_player_scores_per_minute") : extras.ownRate;
+  return [counted(rate, "max_scores_per_minute"), own];
 }
 
-function checkRoom({ career }: Account, updates: Map<BoardKey, Standing>): void {
+function checkRoom({ mode, career }: Account, updates: Map<BoardKey, Standing>): void {
   if ((career.extras.spilled ?? 0) >= LEDGER.rememberedScores) {
     const detail = `player_id has ${LEDGER.rememberedScores} remembered scores in this mode, the most that history_days may keep`;
     throw new Problem(429, "rate_limited", detail, DAY / SECOND);
   }
   if (career.standings.size < FEW_STANDINGS) return;
+  // A career holds closed boards until it is next saved, and a replay's boards beside the live ones.
+  const open = (standings: Iterable<[BoardKey, Standing]>): Standing[] =>
+    [...standings].flatMap(([board, standing]) =>
+      board.startsWith(`${mode.activeRules}/`) && isLive(mode, board) ? standing : [],
+    );
   const size = ({ match, metadata }: Standing): number =>
     STANDING_BYTES + Buffer.byteLength(JSON.stringify([match, metadata]));
-  const before = sum(career.standings.values(), size);
-  const after = sum(new Map([...career.standings, ...updates]).values(), size);
-  if (after <= LEDGER.standingsBytes || after <= before) return;
-  const detail = `segments put this player on ${career.standings.size} open boards, the most that fit in one mode`;
+  const before = open(career.standings);
+  const after = sum(open(new Map([...career.standings, ...updates])), size);
+  if (after <= LEDGER.standingsBytes || after <= sum(before, size)) return;
+  const detail = `segments put this player on ${before.length} open boards, the most that fit in one mode`;
   throw new Problem(400, "too_many_boards", detail);
 }
 
@@ -79,7 +96,7 @@ function updatedStandings(account: Account, score: Score): Map<BoardKey, Standin
   for (const rules of account.liveRules()) {
     const own = standingOf(score, rules);
     const combined = new Map<Standing | undefined, Standing>();
-    for (const board of boardsOf(score, rules)) {
+    for (const board of boardsOf(score, rules, account.mode)) {
       if (!takesChanges(account.mode, board)) continue;
       const was = account.career.standings.get(board);
       // Boards that shared a standing go on sharing one.
@@ -91,11 +108,19 @@ function updatedStandings(account: Account, score: Score): Map<BoardKey, Standin
   return updates;
 }
 
-/** The career notes when the name was last seen, since noting that beside the name would cost a row. */
-function takeName(books: Books, { player, career }: Account, name: string, since: number): void {
-  if (since < (career.namedAt ?? -Infinity)) return;
-  career.namedAt = since;
-  if (name !== career.name) rename(books, player, name, since);
+/** Returns the career's `namedAt` if the name only repeats the newest one, and so is noted there alone. */
+function takeName(books: Books, account: Account, given: GivenName, since: number): number | undefined {
+  const { player, career } = account;
+  if (repeatsName(books, account, given)) return (career.namedAt = Math.max(since, career.namedAt ?? since));
+  // Past the limit on renames, the score is taken without its name.
+  attempt(() => rename(books, player, given, since));
+  return undefined;
+}
+
+/** No earlier than the player's erasure. Their own scores end when they arrive, so no two of those arrive at once. */
+function arrivalOf(books: Books, { career }: Account, origin: Origin): number {
+  const earlier = origin.sender === PLAYER_SENDER ? career.scores.map(({ receivedAt }) => receivedAt) : [];
+  return Math.max(books.now, 1 + Math.max(career.extras.erasedAt ?? -Infinity, ...earlier));
 }
 
 export function takeScore(books: Books, account: Account, submission: Submission, origin: Origin): Taken {
@@ -105,23 +130,24 @@ export function takeScore(books: Books, account: Account, submission: Submission
   const value = first?.value === submission.score ? first.value : parseScore(submission.score, rules.decimals);
   if (first) {
     checkRepeat(first, submission, value);
-    return { duplicate: true, closed: skippedWindows(mode, first), boards: boardsOf(first, rules) };
+    return describeTaken(mode, first, true);
   }
 
-  const now = Math.max(books.now, (career.extras.erasedAt ?? -Infinity) + 1);
+  const now = arrivalOf(books, account, origin);
   const score = admit(mode, submission, value, origin, now);
   checkNotSeenBefore(books, account, score);
-  const rate = origin.source === "live" ? countedRate(account, now) : career.rate;
+  const rates = countedRates(account, origin, now);
   const updates = updatedStandings(account, score);
   checkRoom(account, updates);
 
-  career.rate = rate;
+  [career.rate, career.extras.ownRate] = rates;
   for (const [board, standing] of updates) career.standings.set(board, standing);
   account.remember(score);
-  books.log({ type: "score", at: now, player, mode: mode.id, score });
   // A pinned import without a time is history, and must not replace a name in use today.
-  const undated = origin.source === "pinned" && submission.endedAt === undefined;
-  if (submission.name !== undefined)
-    takeName(books, account, submission.name, undated ? 0 : Math.min(score.endedAt, now));
-  return { duplicate: false, closed: skippedWindows(mode, score), boards: boardsOf(score, rules) };
+  const since = origin.source === "pinned" && submission.endedAt === undefined ? 0 : Math.min(score.endedAt, now);
+  const { name } = submission;
+  const isOwn = origin.sender === PLAYER_SENDER;
+  const namedAt = name === undefined ? name : takeName(books, account, { name, modes: origin.modes, isOwn }, since);
+  books.log({ type: "score", at: now, player, mode: mode.id, score, namedAt });
+  return describeTaken(mode, score, false);
 }

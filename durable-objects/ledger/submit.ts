@@ -24,6 +24,7 @@ export interface SubmitCall {
 
 export interface Accepted {
   duplicate: boolean;
+  counted: boolean;
   closed: string[];
   /** The player's sort key on each of the score's boards, if asked for. */
   standings?: [board: BoardKey, key: Bytes][];
@@ -36,15 +37,15 @@ export interface GroupResult {
   results: Outcome<Accepted>[];
 }
 
-function describe(account: Account, { duplicate, closed, boards }: Taken, withStandings: boolean): Accepted {
-  if (!withStandings) return { duplicate, closed };
+function describe(account: Account, { boards, ...taken }: Taken, withStandings: boolean): Accepted {
+  if (!withStandings) return taken;
   const { mode, player, career } = account;
   const standings: Accepted["standings"] = [];
   for (const board of boards) {
     const standing = career.standings.get(board);
     if (standing) standings.push([board, keyOf(activeRules(mode), standing, player)]);
   }
-  return { duplicate, closed, standings, banned: isBanned(career) };
+  return { ...taken, standings, banned: isBanned(career) };
 }
 
 export function checkBacklog(engine: Engine): void {
@@ -75,6 +76,8 @@ function loadPlayers(books: Books, calls: SubmitCall[]): void {
     const players = theirs.flatMap(({ submissions }) => submissions.map(({ player }) => player));
     if (mode) books.load(mode, players);
   }
+  const scoped = groups.flatMap(({ origin, submissions }) => (origin.modes ? submissions : []));
+  books.loadNames(scoped.flatMap(({ player, name }) => (name === undefined ? [] : player)));
 }
 
 /** One transaction for all the calls. A call with a mode that is gone is refused whole, and the others go on. */

@@ -3,10 +3,12 @@ import { Problem, quote } from "../../shared/problem.ts";
 import { windowState } from "../../shared/window-state.ts";
 import { describeWindow, offeredWindow, type Window, windowByKey } from "../../shared/windows.ts";
 import { FinalFiles, type FinalWindow } from "../archive/final-files.ts";
+import type { BoardView } from "../coordinator/coordinator.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { ClosedBoard, ClosedCaches } from "./closed-board.ts";
 import { type BoardAddress, LiveBoard, LiveCaches } from "./live-board.ts";
-import { BOARD_LIFETIME, type Lifetime } from "./short-cache.ts";
+import { BOARD_LIFETIME, type Lifetime, type Stamped } from "./short-cache.ts";
+import { boardName } from "./source.ts";
 
 export function unknownWindow(mode: Mode, key: string): Problem {
   return new Problem(404, "unknown_window", `window is ${quote(key)}: mode ${mode.name} has no such window`);
@@ -54,10 +56,12 @@ export class Boards {
     const board = new LiveBoard(this.#platform, address, this.#live);
     // Each empty board that is named for the first time wakes a coordinator, which asks the registry.
     if (address.guard && !this.#live.views.last(board.id)) {
-      await address.guard<unknown>(() =>
+      const isEmpty = ({ value }: Stamped<BoardView>): boolean => value.shards.length === 0;
+      // An outage is not the caller's fault. The read that follows meets it again, and reports it.
+      await address.guard(() =>
         board.view().then(
-          ({ value }) => value.shards[0] ?? null,
-          () => "down",
+          (view) => (isEmpty(view) ? null : true),
+          () => true,
         ),
       );
     }
@@ -80,6 +84,6 @@ export class Boards {
             files.revision(segment, revision),
           );
     if (!board) throw new Problem(404, "unknown_revision", `revision is ${revision}: the board has no such revision`);
-    return new ClosedBoard({ files, window, segment, board }, this.#closed);
+    return new ClosedBoard({ name: boardName(mode.id, key, segment), files, window, segment, board }, this.#closed);
   }
 }

@@ -45,6 +45,7 @@ export class ClosedCaches {
 }
 
 export interface ClosedParts {
+  name: string;
   files: FinalFiles;
   window: FinalWindow;
   segment: string;
@@ -61,12 +62,14 @@ function sliceOf(chunk: Page, rules: Rules, { at, before, after }: SliceQuery): 
 
 /** One revision of a board that R2 serves. */
 export class ClosedBoard implements Readable {
+  readonly name: string;
   readonly ranking: FinalWindow;
   readonly revision: number;
   readonly #parts: ClosedParts;
   readonly #caches: ClosedCaches;
 
   constructor(parts: ClosedParts, caches: ClosedCaches) {
+    this.name = parts.name;
     this.ranking = parts.window;
     this.revision = parts.board.value.revision;
     this.#parts = parts;
@@ -112,6 +115,11 @@ export class ClosedBoard implements Readable {
 
   histogram(): Promise<{ histogram: Histogram; stale: boolean }> {
     return Promise.resolve({ histogram: new Histogram(this.#parts.board.value.buckets), stale: false });
+  }
+
+  /** Its buckets are coarse, and would miss the bound that is promised of an approximate rank. */
+  histogramAfter(error: unknown): Promise<never> {
+    return Promise.reject(error);
   }
 
   async #chunk(index: number): Promise<Page> {

@@ -2,7 +2,7 @@ import { CACHE } from "../../shared/limits.ts";
 import type { Mode } from "../../shared/mode.ts";
 import type { WebhookEvent } from "../../shared/notices.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
-import { checkPartitions, restoring } from "../registry/registry.ts";
+import { checkPartitions, restoring } from "../registry/refusals.ts";
 import type { DeploymentRecord, Key, Webhook } from "../registry/store.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { ShortCache } from "./short-cache.ts";
@@ -52,6 +52,11 @@ export class Directory {
     return found?.value;
   }
 
+  /** For when a restore is replacing it. */
+  forgetDeployment(): void {
+    this.#deployment.expire("");
+  }
+
   /** For a write, which starts the deployment if it is the first. */
   async ensureDeployment(): Promise<DeploymentRecord> {
     return (await this.deployment()) ?? unwrap(await this.#platform.registry.ensureDeployment());
@@ -59,20 +64,40 @@ export class Directory {
 
   async mode(name: string, guard = unguarded): Promise<Mode> {
     const key = await this.#scoped(name, guard);
-    const found = key && (this.#modes.fresh(key) ?? (await this.#modes.get(key, () => this.#fetchMode(name, guard))));
+    const found = key && (await this.#lookUp(this.#modes, key, guard, () => this.#platform.registry.mode(name)));
     if (!found) throw unknownMode(name);
-    return found.value;
+    return found;
+  }
+
+  /** Those of the names that a mode has. However many are unknown, that costs one call and counts as one look-up. */
+  async existingModes(names: string[], guard = unguarded): Promise<Set<string>> {
+    const scope = await this.#scoped("", guard);
+    if (!scope) return new Set();
+    const { known = [], unseen = [] } = Object.groupBy(names, (name) =>
+      this.#wasFound(this.#modes, scope + name) ? "known" : "unseen",
+    );
+    // One name is left to `mode`, which may find it in the data centre's cache.
+    if (unseen.length <= 1) return new Set(names);
+    await guard(async () => {
+      known.push(...(await this.#platform.registry.modeNames(unseen)));
+      return known.length === names.length ? known : null;
+    });
+    return new Set(known);
   }
 
   /** Past the caches: for the operator, and for a caller whose copy a ledger has shown to be old. */
   async currentMode(name: string): Promise<Mode> {
     const asOf = this.#platform.now();
     const key = await this.#scoped(name, unguarded);
-    const mode = key && (await this.#fetchMode(name, unguarded));
+    const mode = key && (await this.#platform.registry.mode(name));
     if (key && !mode) this.#modes.expire(key);
     if (!key || !mode) throw unknownMode(name);
     this.#modes.set(key, { value: mode, asOf });
     return mode;
+  }
+
+  forgetMode({ epoch, name }: Mode): void {
+    this.#modes.expire(`${epoch}/${name}`);
   }
 
   /** For objects, which know a mode by its id. A name has no "#". */
@@ -88,10 +113,7 @@ export class Directory {
 
   async key(id: string, guard = unguarded): Promise<Key | undefined> {
     const key = await this.#scoped(id, guard);
-    if (!key) return undefined;
-    const load = async (): Promise<Key | undefined> =>
-      (await guard(() => this.#platform.registry.key(id))) ?? undefined;
-    return (this.#keys.fresh(key) ?? (await this.#keys.get(key, load)))?.value;
+    return key ? this.#lookUp(this.#keys, key, guard, () => this.#platform.registry.key(id)) : undefined;
   }
 
   async allowsClients(modes: string[] | null): Promise<boolean> {
@@ -106,8 +128,24 @@ export class Directory {
     return deployment && `${deployment.epoch}/${name}`;
   }
 
-  async #fetchMode(name: string, guard: LookupGuard): Promise<Mode | undefined> {
-    return (await guard(() => this.#platform.registry.mode(name))) ?? undefined;
+  #wasFound<T>(cache: ShortCache<T>, key: string): boolean {
+    return (cache.last(key)?.asOf ?? 0) > 0;
+  }
+
+  /** What has been found before is read again past the guard, so that a caller's typos cannot cost them a real mode. */
+  async #lookUp<T>(
+    cache: ShortCache<T>,
+    key: string,
+    guard: LookupGuard,
+    read: () => Promise<T | null>,
+  ): Promise<T | undefined> {
+    const load = async (): Promise<T | undefined> => {
+      if (!this.#wasFound(cache, key)) return (await guard(read)) ?? undefined;
+      const found = await read();
+      if (!found) cache.expire(key);
+      return found ?? undefined;
+    };
+    return (cache.fresh(key) ?? (await cache.get(key, load)))?.value;
   }
 }
 

@@ -1,6 +1,7 @@
 // Reads that answer with numbers about a board, or with a chosen few of its players.
 import { compareBytes } from "../../shared/bytes.ts";
 import { fromUnits, toUnits } from "../../shared/decimal.ts";
+import type { Histogram } from "../../shared/histogram.ts";
 import { BOARD } from "../../shared/limits.ts";
 import type { Rules } from "../../shared/mode.ts";
 import { decodeColumn, encodeColumn, justAfter } from "../../shared/sort-key.ts";
@@ -38,8 +39,7 @@ function scoreRank(better: number, total: number, stale: boolean): ScoreRank {
 export async function rankOfScore(board: Readable, score: number, approximate: boolean): Promise<ScoreRank> {
   const { decimals, order } = board.ranking.rules;
   const key = encodeColumn(toUnits(score, decimals), order);
-  const estimate = async (): Promise<ScoreRank> => {
-    const { histogram, stale } = await board.histogram();
+  const estimate = ({ histogram, stale }: { histogram: Histogram; stale: boolean }): ScoreRank => {
     return { ...scoreRank(histogram.better(decodeColumn(key, 0, "asc")), histogram.total, stale), approximate: true };
   };
   const exact = async (source: Source): Promise<ScoreRank> => {
@@ -49,8 +49,8 @@ export async function rankOfScore(board: Readable, score: number, approximate: b
     return scoreRank(source.map.before(index) + slice.position, totalWith(source, index, slice), source.stale);
   };
   // A closed board keeps only coarse buckets, which would miss the promised bound.
-  if (board instanceof ClosedBoard) return board.read(exact);
-  return approximate ? estimate() : board.read(exact).catch(estimate);
+  if (approximate && !(board instanceof ClosedBoard)) return estimate(await board.histogram());
+  return board.read(exact).catch((error: unknown) => board.histogramAfter(error).then(estimate));
 }
 
 /** Buckets run from low scores to high, and both of a bucket's ends are scores inside it. */

@@ -8,11 +8,11 @@ import { RangeMap } from "../../shared/range-map.ts";
 import { type Entry, unpackEntries } from "../../shared/records.ts";
 import type { BoardView } from "../coordinator/coordinator.ts";
 import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
-import { type Platform, reason, type Remote } from "../runtime/platform.ts";
+import { noteOutage, type Platform, type Remote } from "../runtime/platform.ts";
 import type { Moved, Shard } from "../shard/shard.ts";
 import type { LookupGuard } from "./directory.ts";
 import { BOARD_LIFETIME, type Lifetime, ShortCache, type Stamped } from "./short-cache.ts";
-import { askRanges, type OwnEntry, type Ranking, type Readable, type Source } from "./source.ts";
+import { askRanges, boardName, type OwnEntry, type Ranking, type Readable, type Source } from "./source.ts";
 
 class ShardMoved extends Error {
   readonly shard: number;
@@ -66,6 +66,7 @@ export interface BoardAddress {
 export class LiveBoard implements Readable {
   readonly id: BoardId;
   readonly key: BoardKey;
+  readonly name: string;
   readonly ranking: Ranking;
   readonly #mode: Mode;
   readonly #platform: Platform;
@@ -80,6 +81,7 @@ export class LiveBoard implements Readable {
   ) {
     this.key = boardKey(rules, window, segment);
     this.id = boardId(mode, this.key);
+    this.name = boardName(mode.id, window, segment);
     this.ranking = { rules: findRules(mode, rules)!, ties: mode.settings.ties, tiers: mode.settings.tiers };
     this.#mode = mode;
     this.#platform = platform;
@@ -159,6 +161,11 @@ export class LiveBoard implements Readable {
     return { histogram: histograms.get(buckets)!, stale };
   }
 
+  histogramAfter(error: unknown): Promise<{ histogram: Histogram; stale: boolean }> {
+    noteOutage(this.#platform, "approximate_rank", { board: this.id }, error);
+    return this.histogram();
+  }
+
   /** Each key's value, or null where the board lacks it. */
   valuesOf(keys: Bytes[]): Promise<(Bytes | null)[]> {
     return this.read(async ({ map }) => {
@@ -190,7 +197,7 @@ export class LiveBoard implements Readable {
   }
 
   #lastGood<T>(cache: ShortCache<T> | undefined, error: unknown): T {
-    if (!(error instanceof Problem)) this.#platform.log("coordinator_down", { board: this.id, error: reason(error) });
+    if (!(error instanceof Problem)) noteOutage(this.#platform, "coordinator_down", { board: this.id }, error);
     const last = cache?.last(this.id);
     if (!last) throw unavailable();
     return last.value;

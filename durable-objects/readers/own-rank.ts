@@ -1,5 +1,6 @@
 // A player's rank is the counts of the ranges above plus a position in one range. Their key comes
 // from the ledger, so it may not be on the board yet, and their old one may not be off it.
+import type { Histogram } from "../../shared/histogram.ts";
 import { type Entry, unpackEntries } from "../../shared/records.ts";
 import { decodeColumn } from "../../shared/sort-key.ts";
 import { isoTime } from "../../shared/windows.ts";
@@ -16,7 +17,7 @@ export interface PlayerPage extends RankedEntry {
   approximate?: true;
 }
 
-export type PlayerBoard = Omit<Readable, "entriesOf">;
+export type PlayerBoard = Pick<Readable, "ranking" | "own" | "read" | "histogramAfter">;
 
 async function neighbourhood(
   source: Source,
@@ -73,11 +74,10 @@ export async function pageAround(source: Source, ranking: Ranking, own: OwnEntry
 }
 
 /** With a shard down, the histogram stands in, and there are no neighbours to show. */
-async function approximatePage(board: PlayerBoard, { entry }: OwnEntry, now: number): Promise<PlayerPage> {
-  const { histogram } = await board.histogram();
+function approximatePage(ranking: Ranking, histogram: Histogram, { entry }: OwnEntry, now: number): PlayerPage {
   const position = histogram.better(decodeColumn(entry.key, 0, "asc"));
   const total = Math.max(histogram.total, position + 1);
-  const ranked = rankEntries(board.ranking, { entries: [entry], position, total }, position + 1);
+  const ranked = rankEntries(ranking, { entries: [entry], position, total }, position + 1);
   return { ...pageOf(ranked, 0, total, now), approximate: true };
 }
 
@@ -92,7 +92,7 @@ export async function playerPage(
   if (!own) return undefined;
   try {
     return await board.read((source) => pageAround(source, board.ranking, own, around));
-  } catch {
-    return approximatePage(board, own, now);
+  } catch (error) {
+    return approximatePage(board.ranking, (await board.histogramAfter(error)).histogram, own, now);
   }
 }

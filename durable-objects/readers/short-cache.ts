@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { CACHE, SECOND, SHARD } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
-import type { Platform } from "../runtime/platform.ts";
+import { errorFields, type Platform } from "../runtime/platform.ts";
 
 /** `asOf` is no later than the moment at which the value was true. */
 export interface Stamped<T> {
@@ -73,7 +73,8 @@ export class ShortCache<T> {
     if (!known) return this.#obtain(key, load);
     if (!this.fresh(key) && this.#renewed.get(key) !== known.asOf) {
       this.#renewed.set(key, known.asOf);
-      this.#platform.background(this.getRenewed(key, load).catch(() => {}));
+      const failed = (error: unknown): void => this.#platform.log("renewal_failed", errorFields(error));
+      this.#platform.background(this.getRenewed(key, load).catch(failed));
     }
     return known;
   }

@@ -30,6 +30,8 @@ export interface OwnEntry {
 
 /** A board, open or closed. */
 export interface Readable {
+  /** Its mode's id, window and segment, which stay the same through a replay and a closing. */
+  readonly name: string;
   readonly ranking: Ranking;
   /** Runs `read` again if the map turns out to have changed. */
   read<T>(read: (source: Source) => Promise<T>): Promise<T>;
@@ -37,6 +39,12 @@ export interface Readable {
   /** The entries of those of the players who are on the board, in no order. */
   entriesOf(players: string[]): Promise<Entry[]>;
   histogram(): Promise<{ histogram: Histogram; stale: boolean }>;
+  /** For a read that has failed: the histogram, if that can stand in for it. Otherwise it throws. */
+  histogramAfter(error: unknown): Promise<{ histogram: Histogram; stale: boolean }>;
+}
+
+export function boardName(modeId: string, window: string, segment: string): string {
+  return `${modeId}/${window}/${segment}`;
 }
 
 /** Consecutive entries. `position` is the first one's, from 0. */

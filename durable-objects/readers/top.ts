@@ -1,6 +1,7 @@
-import { type Bytes, fromBase64, toBase64 } from "../../shared/bytes.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import { decodeCursor, encodeCursor, invalidCursor } from "../../shared/cursor.ts";
 import { ARCHIVE } from "../../shared/limits.ts";
-import { invalid, Problem } from "../../shared/problem.ts";
+import { Problem } from "../../shared/problem.ts";
 import type { Entry } from "../../shared/records.ts";
 import { isoTime } from "../../shared/windows.ts";
 import { ClosedBoard } from "./closed-board.ts";
@@ -21,14 +22,13 @@ function nextStart(board: Readable, last: Entry, position: number): Bytes | numb
   return board instanceof ClosedBoard ? position : successor(last.key);
 }
 
-function encodeCursor(board: Readable, start: Bytes | number): string {
-  return toBase64(`${board.ranking.rules.id}${typeof start === "number" ? "p" : "k"}${start}`);
+function cursorAt(board: Readable, start: Bytes | number): string {
+  return encodeCursor(board.name, `${board.ranking.rules.id}${typeof start === "number" ? "p" : "k"}${start}`);
 }
 
-export function decodeCursor(board: Readable, cursor: string): Bytes | number {
-  const [, rules, position, key] = /^(\d+)(?:p(\d{1,15})|k(.{14,}))$/s.exec(fromBase64(cursor)) ?? [];
-  if (rules === undefined)
-    throw invalid("cursor", cursor, "it must be a next_cursor from an earlier page", "invalid_cursor");
+export function startOf(board: Readable, cursor: string): Bytes | number {
+  const [, rules, position, key] = /^(\d+)(?:p(\d{1,15})|k(.{14,}))$/s.exec(decodeCursor(board.name, cursor)) ?? [];
+  if (rules === undefined) throw invalidCursor(cursor);
   if (Number(rules) !== board.ranking.rules.id)
     throw new Problem(409, "cursor_expired", "cursor is from before a replay: start again");
   return key ?? Number(position);
@@ -45,8 +45,7 @@ export function topPage(board: Readable, from: Bytes | number, limit: number): P
       as_of: isoTime(source.asOf),
       total,
       entries: await rankStretch(source, board.ranking, { entries, position, total }),
-      next_cursor:
-        found.length > limit ? encodeCursor(board, nextStart(board, listed.at(-1)!, position + limit)) : null,
+      next_cursor: found.length > limit ? cursorAt(board, nextStart(board, listed.at(-1)!, position + limit)) : null,
     };
     if (source.stale) page.stale = true;
     return { value: page, asOf: source.asOf };

@@ -1,40 +1,44 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { type BoardId, parseBoardId } from "../../shared/board-id.ts";
-import { ACCESS, LEDGER, MODE, SECOND, WEBHOOK } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/mode.ts";
+import { ACCESS, MODE, SECOND, WEBHOOK } from "../../shared/limits.ts";
+import { checkPreconditions, type Preconditions } from "../../shared/mode-tag.ts";
+import type { Mode, Season } from "../../shared/mode.ts";
 import { assert, attempt, attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
 import type { ModeChanges, ReplayBody } from "../../shared/schemas/mode.ts";
-import { closesAt, isLive, windowState } from "../../shared/window-state.ts";
+import { hasClosedWindows, isLive, windowState } from "../../shared/window-state.ts";
 import { FinalFiles } from "../archive/final-files.ts";
 import { DEPLOYMENT_PATH, openMaster, type SavedDeployment } from "../archive/settings-files.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { backUp, needsResealing } from "./backup.ts";
-import { type BoardRow, type DeploymentRecord, type Key, RegistryStore, type Webhook } from "./store.ts";
+import { type Owed, owedBy } from "./owed.ts";
+import { checkPartitions, notEmpty, restoreNeeded, restoring } from "./refusals.ts";
+import * as replays from "./replays.ts";
+import {
+  type BoardFilter,
+  type BoardRow,
+  type DeploymentRecord,
+  type Key,
+  RegistryStore,
+  type Webhook,
+} from "./store.ts";
 import * as transitions from "./transitions.ts";
 
-export function checkPartitions(recorded: number | undefined, configured: number): void {
-  if (!Number.isInteger(configured) || configured < 1 || configured > LEDGER.partitions) {
-    throw new Problem(
-      503,
-      "misconfigured",
-      `LEDGER_PARTITIONS must be a whole number from 1 to ${LEDGER.partitions}`,
-      60,
-    );
-  }
-  if (recorded === undefined || recorded === configured) return;
-  const detail = `LEDGER_PARTITIONS is ${configured}, but this deployment's players are in ${recorded}: set it back, or restore into a new one`;
-  throw new Problem(503, "misconfigured", detail, 60);
+/** A deployment that a restore may take the place of: one that has lost a ledger, or whose restore was cut off. */
+export type Replaceable = Pick<DeploymentRecord, "epoch" | "restoring">;
+
+export interface RegistryStatus {
+  deployment: Omit<DeploymentRecord, "salt" | "master"> | null;
+  /** It has no storage, although the bucket has an archive. */
+  lost: boolean;
+  /** Settings that R2 does not have yet. */
+  unsaved: number;
 }
 
-export function notEmpty(): Problem {
-  return new Problem(409, "not_empty", "only an empty deployment can be restored");
-}
-
-export function restoring(): Problem {
-  return new Problem(503, "restoring", "a restore is rebuilding this deployment", 10);
+export function seasonInUse(key: string): Problem {
+  return new Problem(409, "season_in_use", `season ${key} has scores, so it cannot be removed`);
 }
 
 /** The deployment's settings: modes, keys, and which boards have objects. It calls no other object. */
@@ -56,8 +60,15 @@ export class Registry extends DurableObject<Env> {
   }
 
   /** Null until the first write. */
-  deployment(): DeploymentRecord | null {
-    return this.#store.deployment() ?? null;
+  deployment(): Promise<DeploymentRecord | null> {
+    return this.#read(() => this.#store.deployment() ?? null);
+  }
+
+  async status(): Promise<RegistryStatus> {
+    const lost = await this.#isLost();
+    const found = this.#store.deployment();
+    const deployment = found ? { epoch: found.epoch, partitions: found.partitions, restoring: found.restoring } : null;
+    return { deployment, lost, unsaved: this.#store.count("unsaved") };
   }
 
   ensureDeployment(): Promise<Outcome<DeploymentRecord>> {
@@ -75,33 +86,79 @@ export class Registry extends DurableObject<Env> {
     return this.#store.enrol(index, token) ? { partitions: deployment.partitions, salt: deployment.salt } : "lost";
   }
 
-  mode(name: string): Mode | null {
-    return this.#store.modeByName(name) ?? null;
+  /** The token that a ledger enrolled with, or null if it has never been written to. */
+  ledgerToken(epoch: string, index: number): { token: string | null } | "replaced" {
+    return this.#store.deployment()?.epoch === epoch ? { token: this.#store.ledgerToken(index) ?? null } : "replaced";
   }
 
-  modeById(id: string): Mode | null {
-    return this.#store.modeById(id) ?? null;
+  mode(name: string): Promise<Mode | null> {
+    return this.#readWhole(() => this.#store.modeByName(name) ?? null);
+  }
+
+  /** Those of the names that a mode has. */
+  modeNames(names: string[]): Promise<string[]> {
+    return this.#readWhole(() => this.#store.modeNames(names));
+  }
+
+  modeById(id: string): Promise<Mode | null> {
+    return this.#read(() => this.#store.modeById(id) ?? null);
   }
 
   /** By name. */
-  modes(after: string, limit: number): Mode[] {
-    return this.#store.modes(after, limit);
+  modes(after: string, limit: number): Promise<Mode[]> {
+    return this.#readWhole(() => this.#store.modes(after, limit));
+  }
+
+  /** For jobs, which walk the modes during a restore too. */
+  modeAfter(id: string): Promise<Mode | null> {
+    return this.#read(() => this.#store.modesById(id, 1)[0] ?? null);
   }
 
   /** Whether any of the modes, or with null any mode at all, has `client_scores`. */
-  allowsClients(names: string[] | null): boolean {
-    return this.#store.allowsClients(names);
+  allowsClients(names: string[] | null): Promise<boolean> {
+    return this.#readWhole(() => this.#store.allowsClients(names));
   }
 
-  putMode(name: string, changes: ModeChanges): Promise<Outcome<Mode>> {
+  /** `request` tells a repeat of a conditional call from another caller's. */
+  putMode(name: string, changes: ModeChanges, condition?: Preconditions & { request: string }): Promise<Outcome<Mode>> {
     return attemptAsync(async () => {
       const deployment = await this.#ensure();
       const existing = this.#store.modeByName(name);
-      if (existing) return this.#change(existing.id, (mode, now) => transitions.changeSettings(mode, changes, now));
+      if (condition && existing?.changedBy === condition.request) return existing;
+      checkPreconditions(name, existing, condition ?? {});
+      const changedBy = condition?.request ?? existing?.changedBy;
+      if (existing) {
+        const withBoards = this.#store.windowsWithBoards(existing.id);
+        return this.#change(existing.id, (mode, now) => ({
+          ...transitions.changeSettings(mode, changes, withBoards, now),
+          changedBy,
+        }));
+      }
       if (this.#store.count("modes") >= MODE.count)
         throw new Problem(409, "too_many_modes", `a deployment may have ${MODE.count} modes`);
-      return this.#save(transitions.newMode(deployment, this.#platform.random(6), name, changes, this.#platform.now()));
+      const mode = transitions.newMode(deployment, this.#platform.random(6), name, changes, this.#platform.now());
+      return this.#save({ ...mode, changedBy });
     });
+  }
+
+  /** Refused if the season has boards or final standings. The caller sees to scores that have yet to reach a board. */
+  removeSeason(id: string, key: string): Promise<Outcome<Mode>> {
+    return attemptAsync(async () => {
+      const files = new FinalFiles(this.#platform.bucket, id, key);
+      const before = windowState(this.#existing(id), key);
+      if (before === "closed" && !(await files.dropIfEmpty())) throw seasonInUse(key);
+      return this.#change(id, (mode) => {
+        if (!mode.settings.seasons.some((season) => season.key === key)) return {};
+        if (this.#store.windowsWithBoards(id).includes(key)) throw seasonInUse(key);
+        if (mode.closing.includes(key) || windowState(mode, key) !== before)
+          throw new Problem(409, "job_conflict", `season ${key} is closing; send this again once it has closed`);
+        return transitions.removeSeason(mode, key);
+      });
+    });
+  }
+
+  putSeasonBack(id: string, season: Season): Mode {
+    return this.#change(id, (mode) => transitions.putSeasonBack(mode, season));
   }
 
   /** Frees the name at once. The record stays until `dropMode`, for the job that clears up. */
@@ -114,17 +171,18 @@ export class Registry extends DurableObject<Env> {
     this.#changed();
   }
 
-  key(id: string): Key | null {
-    return this.#store.key(id) ?? null;
+  key(id: string): Promise<Key | null> {
+    return this.#readWhole(() => this.#store.key(id) ?? null);
   }
 
-  keys(): Key[] {
-    return this.#store.keys();
+  keys(): Promise<Key[]> {
+    return this.#readWhole(() => this.#store.keys());
   }
 
   createKey(key: Key): Promise<Outcome<void>> {
     return attemptAsync(async () => {
       await this.#ensure();
+      if (this.#store.key(key.id)) return;
       if (this.#store.count("keys") >= ACCESS.keys)
         throw new Problem(409, "too_many_keys", `a deployment may have ${ACCESS.keys} keys`);
       this.#store.saveKey(key);
@@ -132,16 +190,13 @@ export class Registry extends DurableObject<Env> {
     });
   }
 
-  /** Returns whether there was such a key. */
-  deleteKey(id: string): boolean {
-    if (!this.#store.key(id)) return false;
+  deleteKey(id: string): void {
     this.#store.deleteKey(id);
     this.#changed();
-    return true;
   }
 
-  webhooks(): Webhook[] {
-    return this.#store.webhooks();
+  webhooks(): Promise<Webhook[]> {
+    return this.#readWhole(() => this.#store.webhooks());
   }
 
   createWebhook(webhook: Webhook): Outcome<void> {
@@ -154,60 +209,56 @@ export class Registry extends DurableObject<Env> {
     });
   }
 
-  /** Returns whether there was such a webhook. */
-  deleteWebhook(id: string): boolean {
-    const webhooks = this.#store.webhooks();
-    if (!webhooks.some((webhook) => webhook.id === id)) return false;
-    this.#store.saveWebhooks(webhooks.filter((webhook) => webhook.id !== id));
+  deleteWebhook(id: string): void {
+    this.#store.saveWebhooks(this.#store.webhooks().filter((webhook) => webhook.id !== id));
     this.#changed();
-    return true;
   }
 
-  /** Reserves the number 0, or null if the board is not live. One that had numbers before has lost its coordinator. */
-  registerBoard(board: BoardId): { mode: Mode; numbersBefore: number } | null {
-    const parts = parseBoardId(board);
-    const mode = this.#store.modeById(parts.modeId);
-    if (mode?.epoch !== parts.epoch || !isLive(mode, parts.key)) return null;
-    return { mode, numbersBefore: this.#store.reserveNumbers(parts, 1) };
+  /** For a coordinator with no storage. Null if the board is not live. One that has used numbers has lost its storage. */
+  liveBoard(board: BoardId): Promise<{ mode: Mode; numbersUsed: number } | null> {
+    return this.#read(() => {
+      const mode = this.#modeIfLive(board);
+      return mode ? { mode, numbersUsed: this.#numbersUsed(board) } : null;
+    });
   }
 
-  reserveNumbers(board: BoardId, count: number): number {
-    assert(this.numbersUsed(board) > 0, "only a registered board takes numbers");
-    return this.#store.reserveNumbers(parseBoardId(board), count);
+  /** For a coordinator that has stored its first map, with the numbers below `numbers`. False if the board is not live. */
+  registerBoard(board: BoardId, numbers: number): Promise<boolean> {
+    return this.#read(() => {
+      if (!this.#modeIfLive(board)) return false;
+      if (this.#numbersUsed(board) === 0) this.#store.reserveNumbers(parseBoardId(board), numbers);
+      return true;
+    });
   }
 
-  numbersUsed(board: BoardId): number {
-    const parts = parseBoardId(board);
-    return parts.epoch === this.#store.deployment()?.epoch ? this.#store.numbersUsed(parts) : 0;
+  /** A repeated call only leaves some numbers unused. */
+  reserveNumbers(board: BoardId, count: number): Promise<number> {
+    return this.#read(() => {
+      assert(this.#numbersUsed(board) > 0, "only a registered board takes numbers");
+      return this.#store.reserveNumbers(parseBoardId(board), count);
+    });
+  }
+
+  numbersUsed(board: BoardId): Promise<number> {
+    return this.#read(() => this.#numbersUsed(board));
   }
 
   dropBoard(board: BoardRow): void {
     this.#store.deleteBoard(board);
   }
 
-  boards(filter: Partial<BoardRow>, after: BoardRow | undefined, limit: number): BoardRow[] {
-    return this.#store.boards(filter, after, limit);
+  boards(filter: BoardFilter, after: BoardRow | undefined, limit: number): Promise<BoardRow[]> {
+    return this.#read(() => this.#store.boards(filter, after, limit));
   }
 
-  /** The windows due to close among some modes, and the name to go on after, or null at the end. */
-  dueWindows(
-    after: string,
-    limit: number,
-  ): { due: { mode: string; modeId: string; window: string }[]; after: string | null } {
-    const now = this.#platform.now();
-    const modes = this.#store.modes(after, limit);
-    const due = modes.flatMap((mode) => {
-      const windows = new Set([
-        ...mode.closing,
-        ...mode.held.map(([key]) => key),
-        ...this.#store.windowsWithBoards(mode.id),
-      ]);
-      const isDue = (window: string): boolean => windowState(mode, window) !== "open" || closesAt(mode, window) <= now;
-      return mode.restoring
-        ? []
-        : [...windows].filter(isDue).map((window) => ({ mode: mode.name, modeId: mode.id, window }));
-    });
-    return { due, after: modes.length === limit ? modes.at(-1)!.name : null };
+  /** The work that some modes call for, and the id to go on after, or null at the end. */
+  owed(after: string, limit: number): { owed: Owed[]; after: string | null; hasScores: boolean } {
+    const modes = this.#store.modesById(after, limit);
+    return {
+      owed: modes.flatMap((mode) => owedBy(this.#store, mode, this.#platform.now())),
+      after: modes.length === limit ? modes.at(-1)!.id : null,
+      hasScores: modes.some(hasClosedWindows) || this.#store.boards({}, undefined, 1).length > 0,
+    };
   }
 
   fence(id: string, window: string, onlyIfDue: boolean): Mode {
@@ -239,21 +290,39 @@ export class Registry extends DurableObject<Env> {
     });
   }
 
-  beginReplay(id: string, body: ReplayBody): Outcome<Mode> {
-    return attempt(() => this.#change(id, (mode, now) => transitions.beginReplay(mode, body, now)));
+  beginReplay(id: string, plan: replays.ReplayPlan): Outcome<Mode> {
+    return attempt(() => this.#change(id, (mode, now) => replays.beginReplay(mode, plan, now)));
   }
 
-  /** Without a body, the replay's rules are dropped instead of swapped in. */
-  endReplay(id: string, body?: ReplayBody): Mode {
-    return this.#change(id, (mode) => (body ? transitions.swapRules(mode, body) : transitions.abandonReplay(mode)));
+  swapRules(id: string, rules: number, body: ReplayBody): Mode {
+    return this.#change(id, (mode) => replays.swapRules(mode, rules, body));
+  }
+
+  /** Drops the rules, unless they have been swapped in. A refill that has failed is not tried again. */
+  abandonReplay(id: string, rules: number, failedRefill: boolean): Mode {
+    return this.#change(id, (mode) => ({
+      ...(mode.nextRules === rules && transitions.abandonReplay(mode)),
+      ...(failedRefill && replays.settleMissed(mode, rules)),
+    }));
   }
 
   /** Starts a new epoch. `keysUsable` says whether the operator's key opened the saved master secret. */
-  beginRestore(saved: SavedDeployment): Outcome<{ deployment: DeploymentRecord; keysUsable: boolean }> {
-    return attempt(() => {
-      const master = openMaster(saved, this.#platform.adminKey ?? "");
-      const existing = this.#store.deployment();
+  beginRestore(
+    saved: SavedDeployment,
+    replaces: Replaceable | undefined,
+  ): Promise<Outcome<{ deployment: DeploymentRecord; keysUsable: boolean }>> {
+    return attemptAsync(async () => {
+      const isReplaced = ({ epoch, restoring }: Replaceable): boolean =>
+        epoch === replaces?.epoch && restoring === replaces.restoring;
+      // The restore reads the settings from R2, so they must all be there first.
+      if (replaces && !(await this.backUp())) throw restoring();
+      let existing = this.#store.deployment();
+      if (existing && isReplaced(existing)) {
+        this.#store.clear();
+        existing = undefined;
+      }
       if (existing && !existing.restoring) throw notEmpty();
+      const master = openMaster(saved, this.#platform.adminKey ?? "");
       const deployment =
         existing ?? this.#create({ salt: saved.salt, master: master ?? this.#platform.random(32), restoring: true });
       return { deployment, keysUsable: master !== undefined };
@@ -262,6 +331,8 @@ export class Registry extends DurableObject<Env> {
 
   install(modes: Mode[], keys: Key[]): void {
     const deployment = this.#store.deployment()!;
+    // A late repeat would bring back what has been deleted since.
+    if (!deployment.restoring) return;
     for (const mode of modes)
       if (!this.#store.modeById(mode.id)) this.#save(transitions.restoredMode(mode, deployment));
     for (const key of keys) this.#store.saveKey(key);
@@ -277,40 +348,57 @@ export class Registry extends DurableObject<Env> {
     this.#changed();
   }
 
-  /** Settings that R2 does not have yet. */
-  unsaved(): number {
-    return this.#store.count("unsaved");
-  }
-
   /** Copies changed settings to R2 now. Returns whether none is left. */
   async backUp(): Promise<boolean> {
     await this.#oneBackup(() => backUp(this.#store, this.#platform));
-    return this.unsaved() === 0;
+    return this.#store.count("unsaved") === 0;
   }
 
   override alarm(): Promise<void> {
     return this.#alarm.ring(
       () => this.backUp(),
       // R2 takes one write a second to a key.
-      () => (this.unsaved() > 0 ? this.#platform.now() + SECOND : Infinity),
+      () => (this.#store.count("unsaved") > 0 ? this.#platform.now() + SECOND : Infinity),
     );
   }
 
-  async #ensure(): Promise<DeploymentRecord> {
-    // Starting afresh would mix this deployment's log with the one that the bucket holds.
-    const occupied = !this.#store.deployment() && (await this.#platform.bucket.head(DEPLOYMENT_PATH)) !== null;
-    const existing = this.#store.deployment();
-    checkPartitions(existing?.partitions, this.#platform.partitions);
-    if (existing?.restoring) throw restoring();
-    if (existing) return existing;
-    if (occupied) {
-      throw new Problem(
-        409,
-        "restore_needed",
-        "the bucket holds an earlier deployment's archive: POST /v1/restore, or bind an empty bucket",
-      );
-    }
-    return this.#create({ salt: this.#platform.random(16), master: this.#platform.random(32) });
+  /** With no storage it is either new or lost, and only the bucket can tell which. */
+  async #isLost(): Promise<boolean> {
+    if (this.#store.exists) return false;
+    return (await this.#platform.bucket.head(DEPLOYMENT_PATH)) !== null && !this.#store.exists;
+  }
+
+  /** A lost registry must not answer that there is no such mode or key: callers would drop their scores. */
+  async #read<T>(read: () => T): Promise<T> {
+    if (await this.#isLost()) throw restoreNeeded();
+    return read();
+  }
+
+  /** As `#read`, for callers who must not see settings that are half restored either. */
+  #readWhole<T>(read: () => T): Promise<T> {
+    return this.#read(() => {
+      if (this.#store.deployment()?.restoring) throw restoring();
+      return read();
+    });
+  }
+
+  #ensure(): Promise<DeploymentRecord> {
+    return this.#readWhole(() => {
+      const existing = this.#store.deployment();
+      checkPartitions(existing?.partitions, this.#platform.partitions);
+      return existing ?? this.#create({ salt: this.#platform.random(16), master: this.#platform.random(32) });
+    });
+  }
+
+  #modeIfLive(board: BoardId): Mode | undefined {
+    const { epoch, modeId, key } = parseBoardId(board);
+    const mode = this.#store.modeById(modeId);
+    return mode?.epoch === epoch && isLive(mode, key) ? mode : undefined;
+  }
+
+  #numbersUsed(board: BoardId): number {
+    const parts = parseBoardId(board);
+    return parts.epoch === this.#store.deployment()?.epoch ? this.#store.numbersUsed(parts) : 0;
   }
 
   #create(secrets: Omit<DeploymentRecord, "epoch" | "partitions">): DeploymentRecord {

@@ -1,4 +1,5 @@
 import create from "../../migrations/registry/0001-create.sql";
+import guestSettings from "../../migrations/registry/0002-guest-settings.sql";
 import type { BoardParts } from "../../shared/board-id.ts";
 import type { Deployment, Mode } from "../../shared/mode.ts";
 import type { WebhookEvent } from "../../shared/notices.ts";
@@ -36,6 +37,8 @@ export interface Webhook {
 
 export type BoardRow = BoardParts & { modeId: string };
 
+export type BoardFilter = Partial<Omit<BoardRow, "segment"> & { exceptRules: number }>;
+
 const BOARD = "mode = ? AND window = ? AND rules = ? AND segment = ?";
 
 function boardValues({ modeId, window, rules, segment }: BoardRow): [string, string, number, string] {
@@ -47,7 +50,17 @@ export class RegistryStore {
   readonly #db: Database;
 
   constructor(owner: Owner) {
-    this.#db = new Database(owner, [create]);
+    this.#db = new Database(owner, [create, guestSettings]);
+  }
+
+  get exists(): boolean {
+    return this.#db.exists;
+  }
+
+  /** Forgets the deployment, for a restore that takes its place. */
+  clear(): void {
+    for (const table of ["modes", "keys", "boards", "unsaved"]) this.#db.run(`DELETE FROM ${table}`);
+    this.#db.run("DELETE FROM state WHERE name != 'schema'");
   }
 
   deployment(): DeploymentRecord | undefined {
@@ -69,9 +82,13 @@ export class RegistryStore {
     this.#db.set("sealed", sealedMaster);
   }
 
+  ledgerToken(ledger: number): string | undefined {
+    return this.#db.get(`ledger ${ledger}`);
+  }
+
   /** Returns whether this is the token that the ledger first showed. */
   enrol(ledger: number, token: string): boolean {
-    const first = this.#db.get<string>(`ledger ${ledger}`);
+    const first = this.ledgerToken(ledger);
     if (first === undefined) this.#db.set(`ledger ${ledger}`, token);
     return (first ?? token) === token;
   }
@@ -86,6 +103,16 @@ export class RegistryStore {
 
   modes(after: string, limit: number): Mode[] {
     return this.#records("SELECT record FROM modes WHERE name > ? ORDER BY name LIMIT ?", after, limit);
+  }
+
+  /** With those that are being deleted. */
+  modesById(after: string, limit: number): Mode[] {
+    return this.#records("SELECT record FROM modes WHERE id > ? ORDER BY id LIMIT ?", after, limit);
+  }
+
+  modeNames(names: string[]): string[] {
+    const query = "SELECT name FROM modes WHERE name IN (SELECT value FROM json_each(?))";
+    return this.#all<[string]>(query, JSON.stringify(names)).flat();
   }
 
   allowsClients(names: string[] | null): boolean {
@@ -156,18 +183,20 @@ export class RegistryStore {
   }
 
   /** Boards in key order, after one. */
-  boards(filter: Partial<BoardRow>, after: BoardRow | undefined, limit: number): BoardRow[] {
-    const { modeId = null, window = null, rules = null } = filter;
+  boards(filter: BoardFilter, after: BoardRow | undefined, limit: number): BoardRow[] {
+    const { modeId = null, window = null, rules = null, exceptRules = null } = filter;
     const start = after ? boardValues(after) : [modeId ?? "", window ?? "", -1, ""];
     const query = `SELECT mode, window, rules, segment FROM boards WHERE (mode, window, rules, segment) > (?, ?, ?, ?)
       AND mode <= coalesce(?5, '~') AND window = coalesce(?6, window) AND rules = coalesce(?7, rules)
-      ORDER BY mode, window, rules, segment LIMIT ?8`;
-    return this.#all<[string, string, number, string]>(query, ...start, modeId, window, rules, limit).map((row) => ({
-      modeId: row[0],
-      window: row[1],
-      rules: row[2],
-      segment: row[3],
-    }));
+      AND rules IS NOT ?8 ORDER BY mode, window, rules, segment LIMIT ?9`;
+    return this.#all<[string, string, number, string]>(query, ...start, modeId, window, rules, exceptRules, limit).map(
+      (row) => ({
+        modeId: row[0],
+        window: row[1],
+        rules: row[2],
+        segment: row[3],
+      }),
+    );
   }
 
   windowsWithBoards(modeId: string): string[] {

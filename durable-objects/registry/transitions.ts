@@ -1,11 +1,11 @@
-// Every way in which a mode's record changes. Each returns the fields to replace, and can be repeated.
+// How a mode's record changes, apart from a replay. Each returns the fields to replace, and can be repeated.
 import { DAY, HOUR, JOB } from "../../shared/limits.ts";
-import { checkSameRules, mergeSettings, rulesFrom } from "../../shared/mode-changes.ts";
-import { activeRules, type Deployment, type Mode } from "../../shared/mode.ts";
+import { checkSameRules, DEFAULT_SETTINGS, mergeSettings, rulesFrom } from "../../shared/mode-changes.ts";
+import { type Deployment, findRules, type Mode, type ModeSettings, type Season } from "../../shared/mode.ts";
 import { Problem } from "../../shared/problem.ts";
-import type { ModeChanges, ReplayBody } from "../../shared/schemas/mode.ts";
+import type { ModeChanges } from "../../shared/schemas/mode.ts";
 import { closesAt, heldUntil, windowState } from "../../shared/window-state.ts";
-import { windowByKey } from "../../shared/windows.ts";
+import { kindOf, windowByKey } from "../../shared/windows.ts";
 
 export type Transition = Partial<Mode>;
 
@@ -37,50 +37,60 @@ export function newMode(
   };
 }
 
-export function changeSettings(mode: Mode, changes: ModeChanges, now: number): Transition {
+/** Also notes which window kinds the mode has had, so that one that comes back can be refilled. */
+export function withSettings(mode: Mode, settings: ModeSettings): Transition {
+  const had = new Set([...(mode.dropped ?? []), ...mode.settings.windows]);
+  const dropped = [...had.difference(new Set(settings.windows))];
+  return { settings, dropped: dropped.length > 0 ? dropped : undefined };
+}
+
+/** A refill keeps to the calendar that it began with, so only the operator's own replay stands in the way. */
+function checkNoReplay(mode: Mode, field: string): void {
+  if (mode.nextRules === undefined || findRules(mode, mode.nextRules)?.replayed?.refill) return;
+  throw new Problem(409, "job_conflict", `${field} cannot change while a replay runs`);
+}
+
+function withMissed(mode: Mode, kinds: string[]): Transition {
+  if (kinds.length === 0) return {};
+  const others = (mode.missed ?? []).filter(([kind]) => !kinds.includes(kind));
+  return { missed: [...others, ...kinds.map((kind): [string, number] => [kind, mode.version + 1])] };
+}
+
+/** `withBoards` are the windows that have objects: the mode has had their kinds too. */
+export function changeSettings(mode: Mode, changes: ModeChanges, withBoards: string[], now: number): Transition {
   const settings = mergeSettings(mode, changes, now);
   checkSameRules(mode, settings);
-  const moved = CALENDAR_FIELDS.find(
-    (field) => JSON.stringify(settings[field]) !== JSON.stringify(mode.settings[field]),
-  );
-  if (moved && mode.nextRules !== undefined)
-    throw new Problem(409, "job_conflict", `${moved} cannot change while a replay runs`);
-  return { settings };
+  for (const field of CALENDAR_FIELDS)
+    if (JSON.stringify(settings[field]) !== JSON.stringify(mode.settings[field])) checkNoReplay(mode, field);
+  const had = [...(mode.dropped ?? []), ...withBoards.map(kindOf)];
+  const back = settings.windows.filter((kind) => !mode.settings.windows.includes(kind) && had.includes(kind));
+  return { ...withSettings(mode, settings), ...withMissed(mode, back) };
 }
 
-export function beginReplay(
-  mode: Mode,
-  { rescore, dry_run: _dryRun, ...changes }: ReplayBody,
-  now: number,
-): Transition {
-  if (mode.nextRules !== undefined) return {};
-  const settings = mergeSettings(mode, changes, now);
-  const { windows, seasons, segments, late_hours } = settings;
-  const rules = {
-    ...rulesFrom(mode.version + 1, settings),
-    rescore: rescore ?? activeRules(mode).rescore,
-    replayed: { windows, seasons, segments, late_hours, at: now },
-  };
-  return { rulesets: [...mode.rulesets, rules], nextRules: rules.id };
-}
-
-/** The seasons are those that were checked when the replay began: by now they might be refused. */
-export function swapRules(mode: Mode, { rescore: _rescore, dry_run: _dryRun, ...changes }: ReplayBody): Transition {
-  const next = mode.rulesets.find((rules) => rules.id === mode.nextRules);
-  if (!next) return {};
+export function removeSeason(mode: Mode, key: string): Transition {
+  checkNoReplay(mode, "seasons");
   return {
-    settings: { ...mode.settings, ...changes, seasons: next.replayed!.seasons },
-    activeRules: next.id,
-    nextRules: undefined,
+    settings: { ...mode.settings, seasons: mode.settings.seasons.filter((season) => season.key !== key) },
+    closed: mode.closed.filter((window) => window !== key),
+    held: mode.held.filter(([window]) => window !== key),
   };
 }
 
-export function abandonReplay(mode: Mode): Transition {
+/** For a season that took a score just as it was being removed. */
+export function putSeasonBack(mode: Mode, season: Season): Transition {
+  const { seasons } = mode.settings;
+  if (seasons.some(({ key }) => key === season.key)) return {};
+  return { settings: { ...mode.settings, seasons: [...seasons, season] }, ...withMissed(mode, [season.key]) };
+}
+
+export function abandonReplay(mode: Mode): Pick<Mode, "rulesets" | "nextRules"> {
   return { rulesets: mode.rulesets.filter((rules) => rules.id !== mode.nextRules), nextRules: undefined };
 }
 
 /** With `onlyIfDue`, a window that has been extended or held since it was found due is left open. */
 export function fence(mode: Mode, window: string, onlyIfDue: boolean, now: number): Transition {
+  // A season can be removed while its closing is queued.
+  if (!windowByKey(mode.settings, window)) return {};
   if (windowState(mode, window) !== "open" || (onlyIfDue && closesAt(mode, window) > now)) return {};
   return { closing: [...mode.closing, window], held: mode.held.filter(([key]) => key !== window) };
 }
@@ -116,5 +126,15 @@ export function hold(mode: Mode, windows: string[], now: number): Transition {
 
 /** A mode as R2 has it, made part of a new deployment. A replay that was under way is dropped. */
 export function restoredMode(saved: Mode, { epoch, partitions }: Deployment): Mode {
-  return { ...saved, ...abandonReplay(saved), epoch, partitions, version: saved.version + 1, restoring: true };
+  // A file of format 1 lacks the settings that came later.
+  const settings = { ...DEFAULT_SETTINGS, ...saved.settings };
+  return {
+    ...saved,
+    ...abandonReplay(saved),
+    settings,
+    epoch,
+    partitions,
+    version: saved.version + 1,
+    restoring: true,
+  };
 }

@@ -1,5 +1,5 @@
 import { LEDGER } from "../../shared/limits.ts";
-import { type Platform, reason } from "./platform.ts";
+import { errorFields, type Platform } from "./platform.ts";
 
 const FIRST_BACKOFF_MS = 250;
 
@@ -45,7 +45,7 @@ export class Alarm {
       this.#failures = 0;
       this.by(next());
     } catch (error) {
-      this.#platform.log("alarm_failed", { object: this.#owner, error: reason(error) });
+      this.#platform.log("alarm_failed", { object: this.#owner, ...errorFields(error) });
       this.by(this.#platform.now() + backoff(this.#failures++));
     }
   }

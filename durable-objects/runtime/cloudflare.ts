@@ -5,6 +5,7 @@ import { LRUCache } from "lru-cache";
 import { SECOND } from "../../shared/limits.ts";
 import type { Batch } from "../../shared/messages.ts";
 import type { Notice } from "../../shared/notices.ts";
+import { revived } from "../../shared/problem.ts";
 import type { Platform, Remote } from "./platform.ts";
 
 export interface Env {
@@ -21,6 +22,8 @@ export interface Env {
   CHANGES: Queue<Batch>;
   WEBHOOKS: Queue<Notice>;
   ASSETS: Fetcher;
+  GUEST_LIMIT: RateLimit;
+  UNKNOWN_NAME_LIMIT: RateLimit;
 }
 
 type Methods = Record<string, (...args: unknown[]) => Promise<unknown>>;
@@ -39,7 +42,7 @@ export async function callWithRetry<T>(call: () => Promise<T>): Promise<T> {
     } catch (error) {
       const { retryable, overloaded } = Object(error) as { retryable?: boolean; overloaded?: boolean };
       const delay = RETRY_DELAYS_MS[tries];
-      if (!retryable || overloaded || delay === undefined) throw error;
+      if (!retryable || overloaded || delay === undefined) throw revived(error);
       await sleep(delay * (0.5 + Math.random()));
     }
   }
@@ -76,8 +79,8 @@ function deadline<T>(work: Promise<T>, ms: number): Promise<T> {
   });
 }
 
-// A named cache, which no request from outside can be answered from.
-const edgeUrl = (key: string): string => `https://cache.rostrum.invalid/1/${encodeURIComponent(key)}`;
+// A named cache, which no request from outside can be answered from. The number is the format of what it holds.
+const edgeUrl = (key: string): string => `https://cache.rostrum.invalid/2/${encodeURIComponent(key)}`;
 const edge: Platform["edge"] = {
   get: (key) =>
     caches
@@ -103,6 +106,9 @@ function createPlatform(env: Env): Platform {
     ledger: objectsOf(env.LEDGER, env),
     coordinator: objectsOf(env.COORDINATOR, env),
     shard: objectsOf(env.SHARD, env),
+    async withinLimit(limit, key) {
+      return (await { guests: env.GUEST_LIMIT, unknownNames: env.UNKNOWN_NAME_LIMIT }[limit].limit({ key })).success;
+    },
     // JSON would spend six bytes on each control byte of a key.
     async send(batch) {
       await env.CHANGES.send(batch, { contentType: "v8" });

@@ -1,6 +1,8 @@
 import type { BoardId } from "../../shared/board-id.ts";
+import type { RateLimitName } from "../../shared/limits.ts";
 import type { Batch } from "../../shared/messages.ts";
 import type { Notice } from "../../shared/notices.ts";
+import { isBug } from "../../shared/problem.ts";
 import type { Coordinator } from "../coordinator/coordinator.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Ledger } from "../ledger/ledger.ts";
@@ -31,6 +33,8 @@ export interface Platform {
   shard(name: string): Remote<Shard>;
   /** A WebSocket crosses only in a fetch. */
   hub(name: string): Pick<Fetcher, "fetch">;
+  /** Counts one more for a client, and says whether they are still within the limit. Counts are approximate. */
+  withinLimit(limit: RateLimitName, client: string): Promise<boolean>;
   send(batch: Batch): Promise<void>;
   notify(notice: Notice): Promise<void>;
   readonly assets: Pick<Fetcher, "fetch">;
@@ -52,4 +56,15 @@ export interface Platform {
 
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** What a log line says of an error. Only a bug's has a stack. */
+export function errorFields(error: unknown): LogFields {
+  return isBug(error) ? { error: error.message, bug: true, stack: error.stack } : { error: reason(error) };
+}
+
+/** For before a lesser answer is given. An outage is logged. A bug is thrown on, since a lesser answer would hide it. */
+export function noteOutage(platform: Platform, event: string, fields: LogFields, error: unknown): void {
+  if (isBug(error)) throw error;
+  platform.log(event, { ...fields, error: reason(error) });
 }

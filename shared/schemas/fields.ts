@@ -2,6 +2,7 @@ import { z } from "zod";
 import { utf8 } from "../bytes.ts";
 import { DECIMAL } from "../decimal.ts";
 import { REQUEST } from "../limits.ts";
+import { cleanName } from "../names.ts";
 
 const CONTROL = /\p{Cc}/u;
 
@@ -37,7 +38,15 @@ export const Name = z.string().regex(NAME, "it must be 1 to 64 of A-Z a-z 0-9 _ 
 /** A name that becomes a JSON field. */
 export const FieldName = Name.refine((name) => name !== "__proto__", "that name is reserved");
 
-export const PlayerName = plainText(REQUEST.nameBytes);
+const NAME_RULE = `it may be at most ${REQUEST.nameBytes} UTF-8 bytes`;
+
+/** Empty if nothing of it can be seen. It is measured twice, since normalising can lengthen it. */
+export const PlayerName = z
+  .string()
+  .refine((text) => fitsBytes(text, REQUEST.nameBytes), { error: NAME_RULE, abort: true })
+  .overwrite(cleanName)
+  .refine((text) => fitsBytes(text, REQUEST.nameBytes), NAME_RULE)
+  .meta({ description: `At most ${REQUEST.nameBytes} UTF-8 bytes. Stored trimmed, without invisible characters.` });
 
 const TIME_RULE = "it must be a real RFC 3339 time with an offset, such as 2026-10-16T19:04:11Z";
 
@@ -61,6 +70,19 @@ export function list<T extends z.ZodType>(item: T, most: number): z.ZodPreproces
     }
     return value;
   }, z.array(item).max(most));
+}
+
+/** As `list`, for an object whose fields a mode declares. */
+export function columns<T extends z.ZodType>(value: T, most: number): z.ZodPreprocess<z.ZodRecord<z.ZodString, T>> {
+  return z.preprocess(
+    (given, context) => {
+      const count = typeof given === "object" && given ? Object.keys(given).length : 0;
+      if (count > most)
+        context.addIssue({ code: "custom", message: `it has ${count} fields, and the limit is ${most}` });
+      return given;
+    },
+    z.record(z.string(), value),
+  );
 }
 
 export function distinct<T>(name: (item: T) => string): [(items: T[]) => boolean, string] {

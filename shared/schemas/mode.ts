@@ -47,7 +47,7 @@ export const ModeSettingsSchema = z.strictObject({
   windows: list(z.enum(["daily", "weekly", "monthly", "all-time"]), 4)
     .refine(...distinct(String))
     .describe("The kinds of board that a score counts on"),
-  seasons: list(Season, MODE.seasons)
+  seasons: list(Season, MODE.allSeasons)
     .refine(...distinct(({ key }: { key: string }) => key))
     .describe("Merged by key. The end is exclusive."),
   segments: list(FieldName, MODE.segments)
@@ -55,9 +55,15 @@ export const ModeSettingsSchema = z.strictObject({
     .describe("Each value of each has boards of its own"),
   visibility: z.enum(["private", "public"]).describe("Anyone may read a public mode"),
   client_scores: z.boolean().describe("Whether players and guests may submit for themselves"),
-  min_score: z.number().nullable().describe("The lowest score taken"),
+  guests: z.boolean().nullable().describe("Whether anyone may become a guest. Null means while the mode is public."),
+  min_score: z.number().nullable().describe("The lowest score taken. Without it, a player's own may not be negative."),
   max_score: z.number().nullable().describe("The highest score taken"),
   max_scores_per_minute: z.int().min(1).max(MODE.scoresPerMinute).describe("For each player"),
+  max_player_scores_per_minute: z
+    .int()
+    .min(1)
+    .max(MODE.scoresPerMinute)
+    .describe("For each player, of the scores that they submit for themselves"),
   late_hours: z.number().min(0).max(MODE.lateHours).describe("How long a window stays open past its end"),
   history_days: z
     .int()

@@ -87,6 +87,8 @@ export const BanQuery = z.strictObject({ reason: plainText(REQUEST.reasonBytes).
 
 export const ModeListQuery = z.strictObject({ limit: Limit.prefault(REQUEST.pageEntries), cursor: Cursor.optional() });
 
-export const JobListQuery = z.strictObject({ limit: Limit.prefault(100) });
+export const CursorQuery = z.strictObject({ cursor: Cursor.optional() });
 
 export const PageQuery = z.strictObject({ limit: Limit.prefault(100), cursor: Cursor.optional() });
+
+export const JobListQuery = PageQuery.extend({ mode: Name.optional().describe("Only this mode's jobs") });

@@ -42,6 +42,7 @@ const Standing = z.object({
 export const Accepted = z.object({
   accepted: z.literal(true),
   duplicate: z.boolean(),
+  counted: z.boolean().describe("False if no window took the score"),
   standings: z.array(Standing),
   closed: z.array(z.string()),
 });
@@ -84,6 +85,11 @@ export const LiveMessage = z.object({
   stale: Stale,
 });
 
+export const KnownPlayer = z.object({
+  player_id: z.string(),
+  name: z.string().nullable().describe("The one given last"),
+  modes: z.array(z.string()).describe("Those in which they have scores or a ban"),
+});
 export const Renamed = z.object({ player_id: z.string(), name: z.string() });
 export const FriendList = z.object({ player_id: z.string(), ids: z.array(z.string()) });
 export const Standings = z.object({
@@ -101,6 +107,7 @@ export const ModeAt = Mode.extend({ current: z.array(z.object({ key: z.string(),
 export const Modes = z.object({ modes: z.array(Mode), next_cursor: Cursor });
 export const Boards = z.object({
   boards: z.array(z.object({ window: z.string(), segment: z.string().nullable(), state: Board.shape.state })),
+  next_cursor: Cursor,
 });
 
 const Issued = { modes: z.array(z.string()).nullable().describe("Null covers every mode"), created_at: Time };
@@ -156,9 +163,11 @@ export const Job = JobStarted.extend({
   created_at: Time,
   ended_at: Time.optional(),
 });
-export const Jobs = z.object({ jobs: z.array(Job) });
+export const Jobs = z.object({ jobs: z.array(Job), next_cursor: Cursor });
 
 export const Status = z.object({
+  healthy: z.boolean().describe("Whether `problems` is empty"),
+  problems: z.array(z.object({ code: z.string(), detail: z.string() })),
   pending: Count.describe("Accepted changes not yet on the boards"),
   lag_ms: z.number().describe("The age of the oldest"),
   unarchived: Count.describe("Events and settings not yet in R2"),

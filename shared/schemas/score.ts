@@ -1,36 +1,20 @@
 import { z } from "zod";
 import type { Submission } from "../admission.ts";
-import { REQUEST } from "../limits.ts";
-import { distinct, fitsBytes, Id, list, Milliseconds, Name, PlayerName, ScoreValue } from "./fields.ts";
-
-const METADATA_RULE = `it must be a JSON object of at most ${REQUEST.metadataBytes} bytes`;
-
-/** Every value takes at least a byte, so counting them stops a huge or deep object early. */
-function metadataText(value: unknown): string | undefined {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return undefined;
-  let left = REQUEST.metadataBytes;
-  const text = JSON.stringify(value, (_key, inner: unknown) => (left-- > 0 ? inner : undefined));
-  return left >= 0 && fitsBytes(text, REQUEST.metadataBytes) ? text : undefined;
-}
-
-const Metadata = z
-  .unknown()
-  .meta({ type: "object", description: `At most ${REQUEST.metadataBytes} bytes of JSON` })
-  .transform((value, context) => {
-    const text = metadataText(value);
-    if (text === undefined) context.addIssue({ code: "custom", message: METADATA_RULE });
-    return text;
-  });
+import { MODE, REQUEST } from "../limits.ts";
+import { columns, distinct, Id, list, Milliseconds, Name, PlayerName, ScoreValue } from "./fields.ts";
+import { Metadata } from "./metadata.ts";
 
 export const ScoreBody = z.strictObject({
   mode: Name,
   player_id: Id,
   match_id: Id,
   score: ScoreValue.describe("A number, or a decimal string"),
-  ended_at: Milliseconds.optional().describe("Decides the windows. Defaults to now, except under the operator latest."),
+  ended_at: Milliseconds.optional().describe(
+    "Decides the windows. Defaults to now, except under the operator latest. Ignored in a player's own score.",
+  ),
   name: PlayerName.optional(),
-  tiebreakers: z.record(z.string(), z.int()).optional().describe("Every one that the mode declares"),
-  segments: z.record(z.string(), Name.toLowerCase()).optional().describe("By name. Values ignore letter case."),
+  tiebreakers: columns(z.int(), MODE.tiebreakers).optional().describe("Every one that the mode declares"),
+  segments: columns(Name.toLowerCase(), MODE.segments).optional().describe("By name. Values ignore letter case."),
   metadata: Metadata.optional(),
 });
 export type ScoreBody = z.output<typeof ScoreBody>;
@@ -55,5 +39,5 @@ export const ImportBody = z.strictObject({
 
 export function toSubmission(body: Omit<ScoreBody, "mode">): Submission {
   const { player_id: player, match_id: match, score, ended_at: endedAt, name, tiebreakers, segments, metadata } = body;
-  return { player, match, score, endedAt, name, tiebreakers, segments, metadata };
+  return { player, match, score, endedAt, name: name || undefined, tiebreakers, segments, metadata };
 }

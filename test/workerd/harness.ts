@@ -45,6 +45,7 @@ export async function resetAll() {
   for (let left; (left = (await platform.bucket.list()).objects).length > 0;)
     await platform.bucket.delete(left.map(({ key }) => key));
   watched.offset = START - Date.now();
+  watched.test = crypto.randomUUID();
   watched.alarms.clear();
   calls.length = logs.length = 0;
   newIsolate();

@@ -6,7 +6,7 @@ import { ACCESS, SECOND } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 import { isoTime } from "../../shared/windows.ts";
 import { type Caller, type PlayerCaller, unauthenticated } from "./caller.ts";
-import { checkCertificate, isSigned, parseSignature, secretOf, verifierOf } from "./signature.ts";
+import { checkCertificate, isSigned, parseSignature, secretOf, signedOf, verifierOf } from "./signature.ts";
 import {
   badToken,
   type Claims,
@@ -64,11 +64,12 @@ export class Authenticator {
     }
     const { issuer, player, mode, expiresAt } = claims;
     if (expiresAt <= now) throw expiredToken();
-    if (issuer === GUEST_ISSUER) return { kind: "player", player, modes: [mode!], guest: true, expiresAt };
-    if (issuer === OPERATOR_ISSUER) return { kind: "player", player, modes: null, guest: false, expiresAt };
+    const caller: PlayerCaller = { kind: "player", player, modes: null, guest: false, canRead: true, expiresAt };
+    if (issuer === GUEST_ISSUER) return { ...caller, modes: [mode!], guest: true };
+    if (issuer === OPERATOR_ISSUER) return caller;
     const key = await this.#directory.key(issuer, guard);
     if (!key) throw unauthenticated("the key that issued this token has been deleted", "bad_token");
-    return { kind: "player", player, modes: key.modes, guest: false, keyId: key.id, expiresAt };
+    return { ...caller, modes: key.modes, canRead: key.scopes.includes("read"), keyId: key.id };
   }
 
   async issue(claims: Omit<Claims, "expiresAt">, lifetimeMs: number): Promise<{ token: string; expires_at: string }> {
@@ -96,7 +97,7 @@ export class Authenticator {
       );
     }
     checkCertificate(key, request);
-    return { kind: "server", key };
+    return { kind: "server", key, signed: signedOf(signature) };
   }
 
   /** Throws if the deployment has none. */

@@ -1,8 +1,11 @@
 // Who may do what.
+import type { Signed } from "../../durable-objects/ledger/signatures.ts";
 import type { Key } from "../../durable-objects/registry/store.ts";
-import type { Mode } from "../../shared/mode.ts";
+import { type Mode, takesGuests } from "../../shared/mode.ts";
+import type { NameScope } from "../../shared/names.ts";
 import { Problem, quote } from "../../shared/problem.ts";
 import type { Scope } from "../../shared/schemas/access.ts";
+import { PLAYER_SENDER } from "../../shared/score.ts";
 
 export interface PlayerCaller {
   kind: "player";
@@ -11,12 +14,18 @@ export interface PlayerCaller {
   modes: string[] | null;
   /** Anyone can get a guest's token, so it is good only while its mode takes guests. */
   guest: boolean;
+  /** Whether its issuer may read private boards. A token can do no more than the key that issued it. */
+  canRead: boolean;
   /** The key that issued the token, if a key did. */
   keyId?: string;
   expiresAt: number;
 }
 
-export type Caller = { kind: "operator" } | { kind: "server"; key: Key } | PlayerCaller | { kind: "anyone" };
+export type Caller =
+  | { kind: "operator" }
+  | { kind: "server"; key: Key; signed: Signed }
+  | PlayerCaller
+  | { kind: "anyone" };
 
 /** Besides the operator: keys with `scope`, players' tokens, and callers with no credential. */
 export interface Who {
@@ -41,16 +50,41 @@ export function checkKind(caller: Caller, who: Who): void {
   if (caller.kind === "operator" || who.anyone) return;
   if (caller.kind === "anyone") throw unauthenticated("this route needs a credential");
   if (caller.kind === "player" && !who.players) throw forbidden("a player's token cannot use this route");
+  if (caller.kind === "player" && who.scope === "read" && !caller.canRead)
+    throw forbidden("this route needs the scope read, which the key that issued the token lacks");
   if (caller.kind !== "server") return;
   if (!who.scope) throw forbidden("only the operator can use this route");
   if (!caller.key.scopes.includes(who.scope))
     throw forbidden(`this route needs the scope ${who.scope}, which the key lacks`);
 }
 
+export function isTrusted(caller: Caller): boolean {
+  return caller.kind === "operator" || caller.kind === "server";
+}
+
+/** Null is every mode. */
+function modesOf(caller: Caller): string[] | null {
+  if (caller.kind === "anyone") return [];
+  return caller.kind === "operator" ? null : caller.kind === "server" ? caller.key.modes : caller.modes;
+}
+
 export function covers(caller: Caller, mode: string): boolean {
-  if (caller.kind === "anyone") return false;
-  const modes = caller.kind === "operator" ? null : caller.kind === "server" ? caller.key.modes : caller.modes;
-  return modes === null || modes.includes(mode);
+  return modesOf(caller)?.includes(mode) ?? true;
+}
+
+/** Where a name from this caller applies. In one order, so that two keys for the same modes have the same scope. */
+export function nameScopeOf(caller: Caller): NameScope {
+  const modes = modesOf(caller);
+  return modes ? [...new Set(modes)].sort() : undefined;
+}
+
+export function signatureOf(caller: Caller): Signed | undefined {
+  return caller.kind === "server" ? caller.signed : undefined;
+}
+
+export function checkGuest(caller: Caller, mode: Mode): void {
+  if (caller.kind === "player" && caller.guest && !takesGuests(mode.settings))
+    throw forbidden(`mode ${mode.name} no longer takes guests`);
 }
 
 export function checkCovers(caller: Caller, mode: string): void {
@@ -61,8 +95,7 @@ export function checkCovers(caller: Caller, mode: string): void {
 export function checkMember(caller: Caller, mode: Mode): void {
   checkKind(caller, { scope: "read", players: true });
   checkCovers(caller, mode.name);
-  if (caller.kind === "player" && caller.guest && !mode.settings.client_scores)
-    throw forbidden(`mode ${mode.name} no longer takes guests`);
+  checkGuest(caller, mode);
 }
 
 export function checkRead(caller: Caller, mode: Mode): void {
@@ -78,10 +111,12 @@ export function checkSelf(caller: Caller, player: string): void {
 export function checkSubmit(caller: Caller, mode: Mode, player: string): void {
   if (caller.kind === "player" && !mode.settings.client_scores)
     throw forbidden(`mode ${mode.name} does not have client_scores on`);
+  checkGuest(caller, mode);
   checkSelf(caller, player);
 }
 
 /** What a score's history says of who sent it. */
 export function senderOf(caller: Caller): string {
+  if (caller.kind === "player") return PLAYER_SENDER;
   return caller.kind === "server" ? caller.key.id : caller.kind;
 }

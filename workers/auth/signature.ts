@@ -1,8 +1,10 @@
 import { Buffer } from "node:buffer";
 import { createHmac } from "node:crypto";
+import type { Signed } from "../../durable-objects/ledger/signatures.ts";
 import type { Key } from "../../durable-objects/registry/store.ts";
 import { REQUEST, SECOND } from "../../shared/limits.ts";
 import { unauthenticated } from "./caller.ts";
+import { spellingsOf } from "./spellings.ts";
 
 export interface Signature {
   keyId: string;
@@ -42,18 +44,23 @@ export function verifierOf(secret: string): Promise<CryptoKey> {
   return crypto.subtle.importKey("raw", encoder.encode(secret), { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
 }
 
-export function isSigned(
+/** Twice the allowed skew, since the ledger that remembers it has a clock of its own. */
+export function signedOf({ time, mac }: Signature): Signed {
+  return { mac: mac.slice(0, 32).toLowerCase(), expires: Number(time) * SECOND + 2 * REQUEST.clockSkewMs };
+}
+
+export async function isSigned(
   { time, mac }: Signature,
   verifier: CryptoKey,
   request: Request,
   body: Uint8Array,
 ): Promise<boolean> {
   const { url, method } = request;
-  const head = encoder.encode(`${time}.${method}.${url.slice(url.indexOf("/", url.indexOf("//") + 2))}.`);
-  const message = new Uint8Array(head.length + body.length);
-  message.set(head);
-  message.set(body, head.length);
-  return crypto.subtle.verify("HMAC", verifier, Buffer.from(mac, "hex"), message);
+  for (const target of spellingsOf(url.slice(url.indexOf("/", url.indexOf("//") + 2)))) {
+    const message = Buffer.concat([encoder.encode(`${time}.${method}.${target}.`), body]);
+    if (await crypto.subtle.verify("HMAC", verifier, Buffer.from(mac, "hex"), message)) return true;
+  }
+  return false;
 }
 
 /** Cloudflare's managed CA signs for a whole account, so a verified certificate must also be the pinned one. */

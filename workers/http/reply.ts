@@ -1,6 +1,6 @@
-import { type Platform, reason } from "../../durable-objects/runtime/platform.ts";
+import { errorFields, type Platform } from "../../durable-objects/runtime/platform.ts";
 import { DAY, SECOND } from "../../shared/limits.ts";
-import { Problem, type ProblemStatus, type Refusal } from "../../shared/problem.ts";
+import { isBug, Problem, type ProblemStatus, type Refusal } from "../../shared/problem.ts";
 
 /** No credential is ever sent by a browser on its own, so any origin may read a reply. */
 export const BASE_HEADERS = { "access-control-allow-origin": "*", "x-content-type-options": "nosniff" };
@@ -13,6 +13,7 @@ const TITLES: Record<ProblemStatus, string> = {
   403: "Forbidden",
   404: "Not Found",
   409: "Conflict",
+  412: "Precondition Failed",
   413: "Content Too Large",
   426: "Upgrade Required",
   429: "Too Many Requests",
@@ -46,9 +47,8 @@ export function preflight(): Response {
 
 function refusalOf(error: unknown, platform: Platform): Refusal {
   if (error instanceof Problem) return error.refusal;
-  const isBug = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
-  platform.log("request_failed", { error: reason(error), stack: isBug ? error.stack : undefined });
-  if (isBug)
+  platform.log("request_failed", errorFields(error));
+  if (isBug(error))
     return { status: 500, code: "internal_error", detail: "the request failed; the Worker's log has the cause" };
   return {
     status: 503,

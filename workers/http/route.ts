@@ -7,8 +7,9 @@ import { invalid, Problem } from "../../shared/problem.ts";
 import { Id, Name } from "../../shared/schemas/fields.ts";
 import { parse } from "../../shared/schemas/parse.ts";
 import { NoQuery } from "../../shared/schemas/queries.ts";
-import { type Caller, checkKind, type Who } from "../auth/caller.ts";
+import { type Caller, checkKind, isTrusted, senderOf, type Who } from "../auth/caller.ts";
 import type { Services } from "../services.ts";
+import { clientOf } from "./throttle.ts";
 
 export interface AppEnv {
   Bindings: Services;
@@ -21,6 +22,7 @@ export const PARAMS = {
   player_id: Id,
   match_id: Id,
   key_id: Name,
+  season: Name,
   job_id: Name,
   webhook_id: Name,
 };
@@ -55,6 +57,8 @@ export interface Route<
   who: Who;
   query?: Query;
   body?: Body;
+  /** Reads the body's text, in place of JSON.parse. */
+  parseBody?: (text: string) => unknown;
   /** The status of success, and the schema or the media types of its body. */
   reply: [status: number, content?: z.ZodType | string[]];
   handle(call: Call<Path, z.output<Query>, z.output<Body>>): Promise<Response>;
@@ -66,17 +70,13 @@ export function route<Path extends string, Query extends z.ZodType, Body extends
   return definition as unknown as Route;
 }
 
-export function clientAddress(request: Request): string {
-  return request.headers.get("cf-connecting-ip") ?? "local";
-}
-
 const NO_BYTES = new Uint8Array();
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
 /** No body is the same as an empty object, since every field of some bodies is optional. */
-function parseJson(bytes: Uint8Array): unknown {
+function parseJson(bytes: Uint8Array, { parseBody = JSON.parse }: Route): unknown {
   try {
-    return bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
+    return bytes.length === 0 ? {} : parseBody(utf8.decode(bytes));
   } catch (error) {
     throw new Problem(400, "invalid_json", `the body is not JSON in UTF-8: ${(error as Error).message}`);
   }
@@ -112,15 +112,18 @@ export async function serve(definition: Route, c: Context<AppEnv>): Promise<Resp
   const services = c.env;
   const request = c.req.raw;
   const bytes = definition.method === "GET" ? NO_BYTES : await c.req.bytes();
-  const guard = services.unknownLookups.guard(() => clientAddress(request));
-  const caller = await services.auth.callerOf(request, bytes, guard);
+  const byAddress = services.unknownNames.guard(() => clientOf(request));
+  const caller = await services.auth.callerOf(request, bytes, byAddress);
   checkKind(caller, definition.who);
+  // A server has an allowance of its own, so that strangers at its address cannot use it up.
+  const guard = isTrusted(caller) ? services.unknownNames.guard(() => senderOf(caller)) : byAddress;
 
   const { url } = request;
   if (url.includes("%")) checkEscapes(url);
   const params = c.req.param() as Record<keyof typeof PARAMS, string>;
   for (const name of Object.keys(params) as (keyof typeof PARAMS)[]) parse(PARAMS[name], params[name], name);
   const query = parseQuery(definition.query ?? NoQuery, c);
-  const body = definition.body || bytes.length > 0 ? parse(definition.body ?? NoQuery, parseJson(bytes)) : undefined;
+  const body =
+    definition.body || bytes.length > 0 ? parse(definition.body ?? NoQuery, parseJson(bytes, definition)) : undefined;
   return definition.handle({ services, caller, request, guard, params, query, body });
 }

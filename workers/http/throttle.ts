@@ -1,48 +1,49 @@
+// Limits on what a stranger can make the objects do. Cloudflare counts them across a data centre's isolates.
+import { convertIPv6ToBinary, distinctRemoteAddr, isIPv4MappedIPv6 } from "hono/utils/ipaddr";
 import { LRUCache } from "lru-cache";
 import type { LookupGuard } from "../../durable-objects/readers/directory.ts";
 import type { Platform } from "../../durable-objects/runtime/platform.ts";
-import { SECOND } from "../../shared/limits.ts";
+import { RATE_LIMITS, type RateLimitName, SECOND } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 
-/** Counts something per caller in fixed periods. It knows only its own isolate: a brake, not a quota. */
+/** Whom a request counts against. One IPv6 subscriber has a whole /64, and can pick any address in it. */
+export function clientOf(request: Request): string {
+  const address = request.headers.get("cf-connecting-ip") ?? "local";
+  if (distinctRemoteAddr(address) !== "IPv6") return address;
+  const bits = convertIPv6ToBinary(address);
+  return isIPv4MappedIPv6(bits) ? address : `${(bits >> 64n).toString(16)}/64`;
+}
+
 export class Throttle {
   readonly #platform: Platform;
-  readonly #limit: number;
-  readonly #periodMs: number;
-  readonly #what: string;
-  readonly #periods = new LRUCache<string, { end: number; count: number }>({ max: 10_000 });
+  readonly #name: RateLimitName;
+  /** Until when each client is refused here. The binding cannot be asked without counting, so its refusals are kept. */
+  readonly #refusedUntil = new LRUCache<string, number>({ max: 10_000 });
 
-  constructor(platform: Platform, limit: number, periodMs: number, what: string) {
+  constructor(platform: Platform, name: RateLimitName) {
     this.#platform = platform;
-    this.#limit = limit;
-    this.#periodMs = periodMs;
-    this.#what = what;
+    this.#name = name;
   }
 
-  take(caller: string): void {
-    this.#check(caller).count++;
+  async take(client: string): Promise<void> {
+    if (await this.#platform.withinLimit(this.#name, client)) return;
+    this.#refusedUntil.set(client, this.#platform.now() + RATE_LIMITS[this.#name].seconds * SECOND);
+    throw this.#refusal();
   }
 
-  /** Counts only the look-ups that find nothing. */
-  guard(caller: () => string): LookupGuard {
+  /** For one request. It counts once, and only if a look-up finds nothing. */
+  guard(client: () => string): LookupGuard {
+    let counted: Promise<void> | undefined;
     return async (lookUp) => {
-      const period = this.#check(caller());
+      if (this.#platform.now() < (this.#refusedUntil.get(client()) ?? 0)) throw this.#refusal();
       const found = await lookUp();
-      if (found === null) period.count++;
+      if (found === null) await (counted ??= this.take(client()));
       return found;
     };
   }
 
-  #check(caller: string): { count: number } {
-    const now = this.#platform.now();
-    let period = this.#periods.get(caller);
-    if (!period || period.end <= now) this.#periods.set(caller, (period = { end: now + this.#periodMs, count: 0 }));
-    if (period.count < this.#limit) return period;
-    throw new Problem(
-      429,
-      "rate_limited",
-      `the limit is ${this.#limit} ${this.#what}`,
-      Math.ceil((period.end - now) / SECOND),
-    );
+  #refusal(): Problem {
+    const { limit, seconds, what } = RATE_LIMITS[this.#name];
+    return new Problem(429, "rate_limited", `the limit is ${limit} ${what} in ${seconds} s`, seconds);
   }
 }

@@ -1,6 +1,9 @@
 import { LRUCache } from "lru-cache";
-import { type Platform, reason } from "../../durable-objects/runtime/platform.ts";
+import { errorFields, type Platform } from "../../durable-objects/runtime/platform.ts";
 import { CONSUMER } from "../../shared/limits.ts";
+
+/** An object is failing, and that has been logged. */
+export class CallFailed extends Error {}
 
 /** An object that the consumer calls, with a call that costs it nothing. */
 export interface Target {
@@ -27,18 +30,20 @@ export class Breaker {
       return await this.#platform.deadline(work(), CONSUMER.callMs);
     } catch (error) {
       this.#failed.set(target.name, this.#platform.now() + CONSUMER.restMs);
-      this.#platform.log("apply_failed", { object: target.name, error: reason(error) });
-      throw error;
+      this.#platform.log("apply_failed", { object: target.name, ...errorFields(error) });
+      throw new CallFailed(target.name, { cause: error });
     }
   }
 
   async #readmit({ name, probe }: Target): Promise<void> {
     const now = this.#platform.now();
-    if (now < this.#failed.get(name)!) throw new Error(`${name} is resting`);
+    if (now < this.#failed.get(name)!) throw new CallFailed(name);
     this.#failed.set(name, now + CONSUMER.restMs);
     // An answer that comes too late for this batch still readmits the object for the next.
     const answered = probe().then(() => this.#failed.delete(name));
     this.#platform.background(this.#platform.deadline(answered, CONSUMER.callMs).catch(() => {}));
-    await this.#platform.deadline(answered, CONSUMER.probeMs);
+    await this.#platform.deadline(answered, CONSUMER.probeMs).catch((cause: unknown) => {
+      throw new CallFailed(name, { cause });
+    });
   }
 }

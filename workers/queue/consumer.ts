@@ -3,7 +3,7 @@
 // A preview takes the same path, but nothing stores it and its receipt confirms nothing.
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import type { Platform } from "../../durable-objects/runtime/platform.ts";
+import { errorFields, type Platform } from "../../durable-objects/runtime/platform.ts";
 import type { Summary } from "../../durable-objects/shard/summary.ts";
 import {
   type Address,
@@ -19,7 +19,7 @@ import { CACHE, CONSUMER } from "../../shared/limits.ts";
 import { type Batch, CORRECTIONS, type Receipt } from "../../shared/messages.ts";
 import { indexOfKey, type Range } from "../../shared/range-map.ts";
 import { keyAt, keysOnly, recordEnd, unpackChanges } from "../../shared/records.ts";
-import { Breaker, type Target } from "./breaker.ts";
+import { Breaker, CallFailed, type Target } from "./breaker.ts";
 
 /** Some of one batch's changes for one address, all of one version. */
 interface Part {
@@ -81,7 +81,7 @@ export class Consumer {
       [...byAddress].map(async ([address, parts]) => {
         const failed = await (
           address === CORRECTIONS ? this.#correct(parts, call) : this.#apply(address, parts, call)
-        ).catch(() => parts);
+        ).catch((error: unknown) => this.#park(address, error, parts));
         for (const [batch, theirs] of Map.groupBy(failed, (part) => part.batch)) {
           receipts.get(batch)!.failed.push([address, keysOnly(theirs.map((part) => part.changes).join(""))]);
         }
@@ -92,11 +92,20 @@ export class Consumer {
         const confirm = this.#platform.ledger(name).confirm(theirs.map((batch) => receipts.get(batch)!));
         return this.#platform.deadline(confirm, CONSUMER.callMs).then(
           () => [],
-          () => theirs,
+          (error: unknown) => {
+            this.#platform.log("confirm_failed", { ledger: name, ...errorFields(error) });
+            return theirs;
+          },
         );
       }),
     );
     return new Set(unconfirmed.flat());
+  }
+
+  /** Even a bug only parks its changes: throwing would hold up every other board in the batch. But none goes unlogged. */
+  #park<T>(object: string, error: unknown, answer: T): T {
+    if (!(error instanceof CallFailed)) this.#platform.log("apply_failed", { object, ...errorFields(error) });
+    return answer;
   }
 
   #budget(): Call {
@@ -111,7 +120,7 @@ export class Consumer {
   async #correct(parts: Part[], call: Call): Promise<Part[]> {
     const subjects = parts.flatMap(({ changes }) => unpackChanges(changes).map(({ key }) => fromUtf8(key)));
     const { jobs } = this.#platform;
-    await call({ name: "jobs", probe: () => jobs.unfinished() }, () => jobs.correct(subjects));
+    await call({ name: "jobs", probe: () => jobs.report("") }, () => jobs.correct(subjects));
     return [];
   }
 
@@ -168,7 +177,9 @@ export class Consumer {
       preview: batch.preview,
     }));
     const remote = this.#platform.shard(name);
-    return call({ name, probe: () => remote.summary() }, () => remote.apply(deliveries)).catch(() => "down");
+    return call({ name, probe: () => remote.summary() }, () => remote.apply(deliveries)).catch((error: unknown) =>
+      this.#park(name, error, "down" as const),
+    );
   }
 }
 

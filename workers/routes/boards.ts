@@ -4,7 +4,7 @@ import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../durable
 import { type BoardAddress, LiveBoard, ModeOutdated } from "../../durable-objects/readers/live-board.ts";
 import type { PlayerPage } from "../../durable-objects/readers/own-rank.ts";
 import type { Source } from "../../durable-objects/readers/source.ts";
-import { decodeCursor, topPage } from "../../durable-objects/readers/top.ts";
+import { startOf, topPage } from "../../durable-objects/readers/top.ts";
 import { ledgerAt } from "../../durable-objects/runtime/fan-out.ts";
 import { partitionOf } from "../../shared/board-id.ts";
 import { fromUnits, parseScore } from "../../shared/decimal.ts";
@@ -16,7 +16,7 @@ import { COLUMN_BYTES, decodeColumn } from "../../shared/sort-key.ts";
 import { closesAt } from "../../shared/window-state.ts";
 import { describeWindow } from "../../shared/windows.ts";
 import * as replies from "../../shared/schemas/replies.ts";
-import { checkMember, checkRead, checkSelf, READERS } from "../auth/caller.ts";
+import { checkMember, checkRead, checkSelf, isTrusted, READERS } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
 import { pageResponse } from "../top-cache.ts";
@@ -30,8 +30,7 @@ export interface BoardCall extends Visit {
 export async function addressOf({ services, caller, guard, params, query }: BoardCall): Promise<BoardAddress> {
   const mode = await services.directory.mode(params.mode, guard);
   checkRead(caller, mode);
-  const trusted = caller.kind === "operator" || caller.kind === "server";
-  return { mode, window: params.window, segment: query.segment ?? "", guard: trusted ? undefined : guard };
+  return { mode, window: params.window, segment: query.segment ?? "", guard: isTrusted(caller) ? undefined : guard };
 }
 
 async function boardOf(call: BoardCall): Promise<{ mode: Mode; board: LiveBoard | ClosedBoard }> {
@@ -106,7 +105,7 @@ export const boardRoutes = [
         async () => {
           const board = await services.boards.open(address);
           if (board instanceof LiveBoard) await board.renewMap();
-          return topPage(board, cursor === undefined ? offset : decodeCursor(board, cursor), limit);
+          return topPage(board, cursor === undefined ? offset : startOf(board, cursor), limit);
         },
       );
       return pageResponse(page, request, cacheControl(mode));

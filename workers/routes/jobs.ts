@@ -2,9 +2,12 @@ import type { JobRequest } from "../../durable-objects/jobs/kinds.ts";
 import { checkOpen } from "../../durable-objects/jobs/rebuild.ts";
 import { savedDeployment } from "../../durable-objects/jobs/restore.ts";
 import { windowOf } from "../../durable-objects/readers/boards.ts";
-import { checkPartitions, notEmpty } from "../../durable-objects/registry/registry.ts";
+import { checkPartitions, notEmpty } from "../../durable-objects/registry/refusals.ts";
+import type { Replaceable } from "../../durable-objects/registry/registry.ts";
+import { everyLedger } from "../../durable-objects/runtime/fan-out.ts";
+import { pageOf, placeAfter } from "../../shared/cursor.ts";
 import { mergeSettings } from "../../shared/mode-changes.ts";
-import { deploymentOf } from "../../shared/mode.ts";
+import { type Deployment, deploymentOf } from "../../shared/mode.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import { ReplayBody } from "../../shared/schemas/mode.ts";
 import { BoardQuery, JobListQuery } from "../../shared/schemas/queries.ts";
@@ -12,12 +15,28 @@ import * as replies from "../../shared/schemas/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { type Route, route } from "../http/route.ts";
+import { markDeleted } from "../mode-removal.ts";
 import type { Services } from "../services.ts";
 
 async function start({ platform }: Services, request: JobRequest): Promise<Response> {
   const id = platform.random(8);
   unwrap(await platform.jobs.start(id, request));
   return json({ job_id: id }, 202, { location: `/v1/jobs/${id}` });
+}
+
+/** Past the cache, which may be from before a restore. */
+async function currentDeployment({ platform }: Services): Promise<Deployment> {
+  return deploymentOf(unwrap(await platform.registry.ensureDeployment()));
+}
+
+/** What a restore would take the place of. It refuses a deployment that is whole. */
+async function replaceable({ platform }: Services): Promise<Replaceable | undefined> {
+  const { deployment } = await platform.registry.status();
+  if (!deployment) return undefined;
+  const isLost = async (): Promise<boolean> =>
+    (await everyLedger(platform, deployment, (ledger) => ledger.status())).includes("lost");
+  if (deployment.restoring || (await isLost())) return deployment;
+  throw notEmpty();
 }
 
 function boardJob(kind: "rebuild" | "verify", summary: string): Route {
@@ -65,8 +84,9 @@ export const jobRoutes = [
     async handle({ services, params, body }) {
       const mode = await services.directory.currentMode(params.mode);
       // The job checks again when its turn comes. This is so that a mistake is a 400 now.
-      mergeSettings(mode, body, services.platform.now());
-      return start(services, { kind: "replay", mode: mode.name, memo: { modeId: mode.id, body } });
+      const requestedAt = services.platform.now();
+      mergeSettings(mode, body, requestedAt);
+      return start(services, { kind: "replay", mode: mode.name, memo: { modeId: mode.id, body, requestedAt } });
     },
   }),
   route({
@@ -77,6 +97,8 @@ export const jobRoutes = [
     reply: [202, replies.JobStarted],
     async handle({ services, params }) {
       const mode = await services.directory.currentMode(params.mode);
+      await markDeleted(services.platform, mode);
+      services.directory.forgetMode(mode);
       return start(services, {
         kind: "delete_mode",
         mode: mode.name,
@@ -91,7 +113,7 @@ export const jobRoutes = [
     who: OPERATOR,
     reply: [202, replies.JobStarted],
     async handle({ services, params }) {
-      const deployment = deploymentOf(await services.directory.ensureDeployment());
+      const deployment = await currentDeployment(services);
       return start(services, { kind: "erase", memo: { player: params.player_id, deployment } });
     },
   }),
@@ -104,21 +126,21 @@ export const jobRoutes = [
     handle: async ({ services }) =>
       start(services, {
         kind: "compact",
-        memo: { deployment: deploymentOf(await services.directory.ensureDeployment()) },
+        memo: { deployment: await currentDeployment(services) },
       }),
   }),
   route({
     method: "POST",
     path: "/v1/restore",
-    summary: "Restore an empty deployment from its bucket",
+    summary: "Restore an empty or damaged deployment from its bucket",
     who: OPERATOR,
     reply: [202, replies.JobStarted],
     async handle({ services }) {
-      const { registry, bucket, partitions } = services.platform;
+      const { bucket, partitions } = services.platform;
       checkPartitions(undefined, partitions);
-      if (await registry.deployment()) throw notEmpty();
+      const replaces = await replaceable(services);
       await savedDeployment(bucket);
-      return start(services, { kind: "restore", memo: {} });
+      return start(services, { kind: "restore", memo: { replaces } });
     },
   }),
   route({
@@ -128,7 +150,13 @@ export const jobRoutes = [
     who: OPERATOR,
     query: JobListQuery,
     reply: [200, replies.Jobs],
-    handle: async ({ services, query }) => json({ jobs: await services.platform.jobs.recent(query.limit) }),
+    async handle({ services, query: { mode, limit, cursor } }) {
+      const list = `jobs/${mode ?? ""}`;
+      const before = Number(placeAfter(list, cursor)) || Number.MAX_SAFE_INTEGER;
+      const found = await services.platform.jobs.recent(mode, before, limit + 1);
+      const { items, next_cursor } = pageOf(list, found, limit, ({ position }) => String(position));
+      return json({ jobs: items.map(({ report }) => report), next_cursor });
+    },
   }),
   route({
     method: "GET",

@@ -43,8 +43,12 @@ export const keyRoutes = [
     who: OPERATOR,
     reply: [204],
     async handle({ services, params }) {
-      if (await services.platform.registry.deleteKey(params.key_id)) return noContent();
-      throw new Problem(404, "unknown_key", `key_id is ${quote(params.key_id)}: there is no such key`);
+      const { registry } = services.platform;
+      // Asked apart, since a deletion that the runtime repeats would find nothing the second time.
+      if (!(await registry.key(params.key_id)))
+        throw new Problem(404, "unknown_key", `key_id is ${quote(params.key_id)}: there is no such key`);
+      await registry.deleteKey(params.key_id);
+      return noContent();
     },
   }),
 ];

@@ -1,13 +1,14 @@
 import type { ScoreCursor } from "../../durable-objects/ledger/player-store.ts";
 import { everyLedger } from "../../durable-objects/runtime/fan-out.ts";
-import { compareUtf8, fromBase64, fromUtf8, toBase64, utf8 } from "../../shared/bytes.ts";
+import { compareUtf8 } from "../../shared/bytes.ts";
+import { invalidCursor, pageOf, placeAfter } from "../../shared/cursor.ts";
 import { type Mode, refOf } from "../../shared/mode.ts";
-import { invalid, unwrap } from "../../shared/problem.ts";
+import { unwrap } from "../../shared/problem.ts";
 import { BanQuery, PageQuery } from "../../shared/schemas/queries.ts";
 import type { Score } from "../../shared/score.ts";
 import { isoTime } from "../../shared/windows.ts";
 import * as replies from "../../shared/schemas/replies.ts";
-import { checkCovers } from "../auth/caller.ts";
+import { checkCovers, signatureOf } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
 import { homeOf } from "./players.ts";
@@ -35,17 +36,22 @@ function describeScore(score: Score): object {
   };
 }
 
-function scoreCursor(cursor: string | undefined): ScoreCursor {
+function scoreCursor(list: string, cursor: string | undefined): ScoreCursor {
   if (cursor === undefined) return [Number.MAX_SAFE_INTEGER, ""];
-  const [, endedAt, match] = /^(-?\d{1,15}) (.+)$/s.exec(fromUtf8(fromBase64(cursor))) ?? [];
-  if (match === undefined)
-    throw invalid("cursor", cursor, "it must be a next_cursor from an earlier page", "invalid_cursor");
+  const [, endedAt, match] = /^(-?\d{1,15}) (.+)$/s.exec(placeAfter(list, cursor)) ?? [];
+  if (match === undefined) throw invalidCursor(cursor);
   return [Number(endedAt), match];
 }
 
-/** `found` holds one more than the page if there is a next. */
-function nextCursor<T>(found: T[], limit: number, place: (last: T) => string): string | null {
-  return found.length > limit ? toBase64(utf8(place(found[limit - 1]!))) : null;
+/** `reason` is undefined to lift the ban. */
+async function setBan(
+  call: Visit & { params: { mode: string; player_id: string } },
+  reason?: string | null,
+): Promise<Response> {
+  const { player_id } = call.params;
+  const mode = await modeOf(call);
+  unwrap(await homeOf(call, mode, player_id).setBan(refOf(mode), player_id, reason, signatureOf(call.caller)));
+  return json({ player_id, banned: reason !== undefined });
 }
 
 export const moderationRoutes = [
@@ -56,12 +62,7 @@ export const moderationRoutes = [
     who: MODERATORS,
     query: BanQuery,
     reply: [200, replies.Banned],
-    async handle(call) {
-      const { player_id } = call.params;
-      const mode = await modeOf(call);
-      unwrap(await homeOf(call, mode, player_id).ban(refOf(mode), player_id, call.query.reason ?? null));
-      return json({ player_id, banned: true });
-    },
+    handle: (call) => setBan(call, call.query.reason ?? null),
   }),
   route({
     method: "POST",
@@ -69,12 +70,7 @@ export const moderationRoutes = [
     summary: "Lift a ban",
     who: MODERATORS,
     reply: [200, replies.Banned],
-    async handle(call) {
-      const { player_id } = call.params;
-      const mode = await modeOf(call);
-      unwrap(await homeOf(call, mode, player_id).unban(refOf(mode), player_id));
-      return json({ player_id, banned: false });
-    },
+    handle: (call) => setBan(call),
   }),
   route({
     method: "GET",
@@ -84,16 +80,15 @@ export const moderationRoutes = [
     query: PageQuery,
     reply: [200, replies.Bans],
     async handle(call) {
-      const { limit, cursor = "" } = call.query;
+      const { limit, cursor } = call.query;
       const mode = await modeOf(call);
-      const lists = await everyLedger(call.services.platform, mode, (ledger) =>
-        ledger.bans(mode.id, fromUtf8(fromBase64(cursor)), limit + 1),
-      );
+      const list = `bans/${mode.id}`;
+      const after = placeAfter(list, cursor);
+      const lists = await everyLedger(call.services.platform, mode, (ledger) => ledger.bans(mode.id, after, limit + 1));
       const found = lists.flat().sort((a, b) => compareUtf8(a.player, b.player));
-      const bans = found
-        .slice(0, limit)
-        .map(({ player, reason, at }) => ({ player_id: player, reason, banned_at: isoTime(at) }));
-      return json({ bans, next_cursor: nextCursor(found, limit, ({ player }) => player) });
+      const { items, next_cursor } = pageOf(list, found, limit, ({ player }) => player);
+      const bans = items.map(({ player, reason, at }) => ({ player_id: player, reason, banned_at: isoTime(at) }));
+      return json({ bans, next_cursor });
     },
   }),
   route({
@@ -106,14 +101,15 @@ export const moderationRoutes = [
     async handle(call) {
       const { params, query } = call;
       const mode = await modeOf(call);
+      const list = `scores/${mode.id}/${params.player_id}`;
       const { scores, banned } = await homeOf(call, mode, params.player_id).scores(
         mode.id,
         params.player_id,
-        scoreCursor(query.cursor),
+        scoreCursor(list, query.cursor),
         query.limit + 1,
       );
-      const next_cursor = nextCursor(scores, query.limit, ({ endedAt, match }) => `${endedAt} ${match}`);
-      return json({ banned, scores: scores.slice(0, query.limit).map(describeScore), next_cursor });
+      const { items, next_cursor } = pageOf(list, scores, query.limit, ({ endedAt, match }) => `${endedAt} ${match}`);
+      return json({ banned, scores: items.map(describeScore), next_cursor });
     },
   }),
   route({

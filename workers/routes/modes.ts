@@ -1,12 +1,16 @@
+import { unknownWindow } from "../../durable-objects/readers/boards.ts";
+import { pageOf, placeAfter } from "../../shared/cursor.ts";
+import { etagOf } from "../../shared/mode-tag.ts";
 import { activeRules, type Mode } from "../../shared/mode.ts";
 import { unwrap } from "../../shared/problem.ts";
 import { ModeChanges } from "../../shared/schemas/mode.ts";
-import { ModeListQuery, ModeQuery } from "../../shared/schemas/queries.ts";
+import { CursorQuery, ModeListQuery, ModeQuery } from "../../shared/schemas/queries.ts";
 import { describeWindow, isoTime, windowsAt } from "../../shared/windows.ts";
 import * as replies from "../../shared/schemas/replies.ts";
 import { checkRead, OPERATOR, READERS } from "../auth/caller.ts";
-import { json } from "../http/reply.ts";
+import { json, noContent } from "../http/reply.ts";
 import { route } from "../http/route.ts";
+import { removeSeason } from "../mode-removal.ts";
 
 function describeMode(mode: Mode): object {
   const rescore = activeRules(mode).rescore.map((range) => ({
@@ -25,10 +29,29 @@ export const modeRoutes = [
     who: OPERATOR,
     body: ModeChanges,
     reply: [200, replies.Mode],
-    async handle({ services: { platform, directory }, params, body }) {
-      unwrap(await platform.registry.putMode(params.mode, body));
-      await platform.jobs.wake();
-      return json(describeMode(await directory.currentMode(params.mode)));
+    async handle({ services: { platform, directory }, request, params, body }) {
+      const [match, noneMatch] = ["if-match", "if-none-match"].map((name) => request.headers.get(name) ?? undefined);
+      const condition =
+        (match ?? noneMatch) === undefined ? undefined : { match, noneMatch, request: platform.random(8) };
+      const mode = unwrap(await platform.registry.putMode(params.mode, body, condition));
+      await (mode.missed?.length ? platform.jobs.refill(mode) : platform.jobs.wake());
+      await directory.currentMode(mode.name);
+      return json(describeMode(mode), 200, { etag: etagOf(mode) });
+    },
+  }),
+  route({
+    method: "DELETE",
+    path: "/v1/modes/:mode/seasons/:season",
+    summary: "Remove a season that has no scores",
+    who: OPERATOR,
+    reply: [204],
+    async handle({ services: { platform, directory }, params }) {
+      const mode = await directory.currentMode(params.mode);
+      const season = mode.settings.seasons.find(({ key }) => key === params.season);
+      if (!season) throw unknownWindow(mode, params.season);
+      await removeSeason(platform, mode, season);
+      await directory.currentMode(mode.name);
+      return noContent();
     },
   }),
   route({
@@ -38,12 +61,10 @@ export const modeRoutes = [
     who: OPERATOR,
     query: ModeListQuery,
     reply: [200, replies.Modes],
-    async handle({ services, query: { limit, cursor = "" } }) {
-      const modes = await services.platform.registry.modes(cursor, limit + 1);
-      return json({
-        modes: modes.slice(0, limit).map(describeMode),
-        next_cursor: modes.length > limit ? modes[limit - 1]!.name : null,
-      });
+    async handle({ services, query: { limit, cursor } }) {
+      const modes = await services.platform.registry.modes(placeAfter("modes", cursor), limit + 1);
+      const { items, next_cursor } = pageOf("modes", modes, limit, ({ name }) => name);
+      return json({ modes: items.map(describeMode), next_cursor });
     },
   }),
   route({
@@ -62,19 +83,20 @@ export const modeRoutes = [
         key: window.key,
         ...describeWindow(window),
       }));
-      return json({ ...describeMode(mode), current });
+      return json({ ...describeMode(mode), current }, 200, { etag: etagOf(mode) });
     },
   }),
   route({
     method: "GET",
     path: "/v1/modes/:mode/boards",
-    summary: "A mode's open boards and closed windows",
+    summary: "A mode's boards, open and closed",
     who: READERS,
+    query: CursorQuery,
     reply: [200, replies.Boards],
-    async handle({ services: { directory, boardLists }, caller, guard, params }) {
+    async handle({ services: { directory, boardLists }, caller, guard, params, query }) {
       const mode = await directory.mode(params.mode, guard);
       checkRead(caller, mode);
-      return json({ boards: (await Promise.all([boardLists.open(mode), boardLists.closed(mode)])).flat() });
+      return json(await boardLists.page(mode, query.cursor));
     },
   }),
 ];

@@ -3,24 +3,51 @@ import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
 import type { Remote } from "../../durable-objects/runtime/platform.ts";
 import { parseBoardKey, partitionOf } from "../../shared/board-id.ts";
 import { ACCESS } from "../../shared/limits.ts";
-import type { Deployment } from "../../shared/mode.ts";
-import { attempt, unwrap } from "../../shared/problem.ts";
+import { type Deployment, takesGuests } from "../../shared/mode.ts";
+import { attempt, Problem, quote, unwrap } from "../../shared/problem.ts";
 import { FriendsBody, RenameBody } from "../../shared/schemas/access.ts";
 import { StandingsQuery } from "../../shared/schemas/queries.ts";
 import { windowState } from "../../shared/window-state.ts";
 import { offeredWindow } from "../../shared/windows.ts";
 import * as replies from "../../shared/schemas/replies.ts";
-import { checkMember, checkSelf, forbidden } from "../auth/caller.ts";
+import { checkGuest, checkMember, checkSelf, covers, forbidden, nameScopeOf, signatureOf } from "../auth/caller.ts";
 import { GUEST_ISSUER, OPERATOR_ISSUER } from "../auth/tokens.ts";
 import { json } from "../http/reply.ts";
-import { clientAddress, route, type Visit } from "../http/route.ts";
+import { route, type Visit } from "../http/route.ts";
+import { clientOf } from "../http/throttle.ts";
 import { describeStanding } from "../submit.ts";
 
 export function homeOf({ services }: Visit, deployment: Deployment, player: string): Remote<Ledger> {
   return ledgerAt(services.platform, deployment, partitionOf(player, deployment));
 }
 
+/** A player may name themselves only where they may submit. */
+async function checkOwnRename({ services, caller, guard }: Visit): Promise<void> {
+  if (caller.kind !== "player") return;
+  if (!(await services.directory.allowsClients(caller.modes)))
+    throw forbidden("none of the token's modes has client_scores on");
+  for (const name of caller.guest ? caller.modes! : []) checkGuest(caller, await services.directory.mode(name, guard));
+}
+
 export const playerRoutes = [
+  route({
+    method: "GET",
+    path: "/v1/players/:player_id",
+    summary: "Whether a player is known, with their name and modes",
+    who: { scope: "moderate" },
+    reply: [200, replies.KnownPlayer],
+    async handle(call) {
+      const { services, caller, params } = call;
+      const deployment = await services.directory.deployment();
+      const profile = deployment && (await homeOf(call, deployment, params.player_id).profile(params.player_id));
+      const modes = profile?.modes.filter((mode) => covers(caller, mode)).sort() ?? [];
+      const name = profile?.names.find((one) => one.modes?.some((mode) => covers(caller, mode)) ?? true)?.name ?? null;
+      // A key for some modes must not learn of another's players.
+      const isKnown = modes.length > 0 || (!nameScopeOf(caller) && (name !== null || profile?.hasFriends));
+      if (isKnown) return json({ player_id: params.player_id, name, modes });
+      throw new Problem(404, "unknown_player", `player_id is ${quote(params.player_id)}: there is no such player`);
+    },
+  }),
   route({
     method: "PUT",
     path: "/v1/players/:player_id",
@@ -31,17 +58,11 @@ export const playerRoutes = [
     async handle(call) {
       const { services, caller, params, body } = call;
       checkSelf(caller, params.player_id);
-      if (caller.kind === "player") {
-        if (!(await services.directory.allowsClients(caller.modes)))
-          throw forbidden("none of the token's modes has client_scores on");
-        services.renames.take(caller.player);
-      }
-      unwrap(
-        await homeOf(call, await services.directory.ensureDeployment(), params.player_id).rename(
-          params.player_id,
-          body.name,
-        ),
-      );
+      await checkOwnRename(call);
+      if (body.name === "") throw new Problem(400, "invalid_name", "name has no character that can be seen");
+      const home = homeOf(call, await services.directory.ensureDeployment(), params.player_id);
+      const given = { name: body.name, modes: nameScopeOf(caller), isOwn: caller.kind === "player" };
+      unwrap(await home.rename(params.player_id, given, signatureOf(caller)));
       return json({ player_id: params.player_id, name: body.name });
     },
   }),
@@ -53,14 +74,10 @@ export const playerRoutes = [
     body: FriendsBody,
     reply: [200, replies.FriendList],
     async handle(call) {
-      const { services, params, body } = call;
+      const { services, caller, params, body } = call;
       const ids = [...new Set(body.ids)];
-      unwrap(
-        await homeOf(call, await services.directory.ensureDeployment(), params.player_id).setFriends(
-          params.player_id,
-          ids,
-        ),
-      );
+      const home = homeOf(call, await services.directory.ensureDeployment(), params.player_id);
+      unwrap(await home.setFriends(params.player_id, ids, signatureOf(caller)));
       return json({ player_id: params.player_id, ids });
     },
   }),
@@ -113,7 +130,8 @@ export const playerRoutes = [
     async handle({ services, request, guard, params }) {
       const mode = await services.directory.mode(params.mode, guard);
       if (!mode.settings.client_scores) throw forbidden(`mode ${mode.name} does not have client_scores on`);
-      services.guests.take(clientAddress(request));
+      if (!takesGuests(mode.settings)) throw forbidden(`mode ${mode.name} takes no guests: its guests setting decides`);
+      await services.guests.take(clientOf(request));
       const player = `guest-${services.platform.random(12)}`;
       const token = await services.auth.issue({ issuer: GUEST_ISSUER, player, mode: mode.name }, ACCESS.guestTokenMs);
       return json({ player_id: player, ...token }, 201);

@@ -1,14 +1,16 @@
 import { windowOf } from "../../durable-objects/readers/boards.ts";
+import { unknownMode } from "../../durable-objects/readers/directory.ts";
 import type { Detail } from "../../durable-objects/ledger/ledger.ts";
 import type { Origin } from "../../shared/admission.ts";
 import { REQUEST } from "../../shared/limits.ts";
 import type { Mode } from "../../shared/mode.ts";
-import { attempt, attemptAsync, invalid, type Outcome, unwrap } from "../../shared/problem.ts";
+import { attempt, attemptAsync, invalid, type Outcome, refused, unwrap } from "../../shared/problem.ts";
+import { parseScores } from "../../shared/schemas/metadata.ts";
 import { parse } from "../../shared/schemas/parse.ts";
 import { WaitQuery } from "../../shared/schemas/queries.ts";
 import { BatchBody, ImportBody, ImportedScore, ScoreBody, toSubmission } from "../../shared/schemas/score.ts";
 import * as replies from "../../shared/schemas/replies.ts";
-import { checkCovers, checkSubmit, OPERATOR, senderOf } from "../auth/caller.ts";
+import { checkCovers, checkSubmit, covers, nameScopeOf, OPERATOR, senderOf } from "../auth/caller.ts";
 import { checkPlayerSegments, type ListedBoard } from "../board-lists.ts";
 import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
@@ -35,14 +37,24 @@ function post({ caller }: Visit, { mode, boards }: Target, score: ScoreBody): Po
   return { mode, submission: toSubmission(score) };
 }
 
+function liveOrigin({ caller }: Visit): Origin {
+  return { source: "live", sender: senderOf(caller), modes: nameScopeOf(caller) };
+}
+
 /** Looks each mode up once. Trouble that is not one score's fault fails the whole batch. */
 async function modesFor(visit: Visit, scores: Outcome<ScoreBody>[]): Promise<Map<string, Outcome<Target>>> {
-  const names = new Set(scores.flatMap((score) => (score.refusal ? [] : score.value.mode)));
-  if (names.size > REQUEST.batchModes)
-    throw invalid("scores", `${names.size} modes`, `a batch may name ${REQUEST.batchModes}`);
+  const { services, caller, guard } = visit;
+  const names = [...new Set(scores.flatMap((score) => (score.refusal ? [] : score.value.mode)))];
+  const existing = await services.directory.existingModes(
+    names.filter((name) => covers(caller, name)),
+    guard,
+  );
+  if (existing.size > REQUEST.batchModes)
+    throw invalid("scores", `${existing.size} modes`, `a batch may name ${REQUEST.batchModes}`);
   const modes = new Map<string, Outcome<Target>>();
   for (const name of names) {
-    const mode = await attemptAsync(() => modeFor(visit, name));
+    const isUnknown = covers(caller, name) && !existing.has(name);
+    const mode = isUnknown ? refused(unknownMode(name)) : await attemptAsync(() => modeFor(visit, name));
     if (mode.refusal?.retryAfter !== undefined) unwrap(mode);
     modes.set(name, mode);
   }
@@ -78,12 +90,12 @@ export const scoreRoutes = [
     who: SUBMITTERS,
     query: WaitQuery,
     body: ScoreBody,
+    parseBody: parseScores,
     reply: [202, replies.Accepted],
     async handle(call) {
-      const { services, caller, query, body } = call;
+      const { services, query, body } = call;
       const posted = post(call, await modeFor(call, body.mode), body);
-      const origin: Origin = { source: "live", sender: senderOf(caller) };
-      const [reply] = await submitScores(services, [posted], origin, query.wait ? "wait" : "standings");
+      const [reply] = await submitScores(services, [posted], liveOrigin(call), query.wait ? "wait" : "standings");
       return json(unwrap(reply!), 202);
     },
   }),
@@ -94,9 +106,10 @@ export const scoreRoutes = [
     who: SUBMITTERS,
     query: WaitQuery,
     body: BatchBody,
+    parseBody: parseScores,
     reply: [202, replies.Results],
     async handle(call) {
-      const { caller, query, body } = call;
+      const { query, body } = call;
       const scores = body.scores.map((score) => attempt(() => parse(ScoreBody, score, "the score")));
       const modes = await modesFor(call, scores);
       const posted = scores.map((score) =>
@@ -105,7 +118,7 @@ export const scoreRoutes = [
           return post(call, unwrap(modes.get(valid.mode)!), valid);
         }),
       );
-      return batchReply(call, posted, { source: "live", sender: senderOf(caller) }, query.wait ? "wait" : "none");
+      return batchReply(call, posted, liveOrigin(call), query.wait ? "wait" : "none");
     },
   }),
   route({
@@ -114,6 +127,7 @@ export const scoreRoutes = [
     summary: "Import past scores",
     who: OPERATOR,
     body: ImportBody,
+    parseBody: parseScores,
     reply: [202, replies.Results],
     async handle(call) {
       const { services, caller, params, body } = call;

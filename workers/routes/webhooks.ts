@@ -43,8 +43,15 @@ export const webhookRoutes = [
     who: OPERATOR,
     reply: [204],
     async handle({ services, params }) {
-      if (await services.platform.registry.deleteWebhook(params.webhook_id)) return noContent();
-      throw new Problem(404, "unknown_webhook", `webhook_id is ${quote(params.webhook_id)}: there is no such webhook`);
+      const { registry } = services.platform;
+      if (!(await registry.webhooks()).some(({ id }) => id === params.webhook_id))
+        throw new Problem(
+          404,
+          "unknown_webhook",
+          `webhook_id is ${quote(params.webhook_id)}: there is no such webhook`,
+        );
+      await registry.deleteWebhook(params.webhook_id);
+      return noContent();
     },
   }),
 ];

@@ -2,6 +2,7 @@
 // so that a test can move their clock, read their calls and logs, and inject faults.
 import { DurableObject, env } from "cloudflare:workers";
 import { platformOf } from "../../../durable-objects/runtime/cloudflare.ts";
+import { RATE_LIMITS } from "../../../shared/limits.ts";
 import * as main from "../../../workers/index.ts";
 import { checkPayload, currentOwner, guardBindings, guardSql, invocation, noteSubrequest } from "./guard.ts";
 
@@ -20,6 +21,8 @@ export type Interceptor = (call: Call, proceed: () => Promise<any>) => unknown;
 export const watched = {
   /** The platform's clock less the real one. */
   offset: 0,
+  /** Tells one test's deployment from another's. */
+  test: "",
   calls: [] as Call[],
   logs: [] as Record<string, any>[],
   interceptors: new Set<Interceptor>(),
@@ -92,6 +95,9 @@ function watchPlatform(bindings: any) {
     get: real.edge.get,
     put: (...args: unknown[]) => (watched.cacheWrites++, real.edge.put(...args).finally(() => watched.cacheWrites--)),
   };
+  // The binding counts by the real clock, and outlives a test. So each test and period has keys of its own.
+  platform.withinLimit = (limit: keyof typeof RATE_LIMITS, client: string) =>
+    real.withinLimit(limit, `${watched.test}/${Math.floor(now() / 1000 / RATE_LIMITS[limit].seconds)}/${client}`);
   platform.now = now;
   platform.sleep = async (ms: number) => {
     for (const end = now() + ms; now() < end;) await pause(Math.min(10, end - now()));

@@ -1,0 +1,46 @@
+// Finds the work that the runner owes and does not know of, after it has lost its storage. A restore
+// does the same. Closings, deletions and lost replays need none of this: the registry shows those.
+import { deploymentOf, refOf } from "../../shared/mode.ts";
+import { markSegments } from "../archive/final-files.ts";
+import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
+import { eachLedger, eachMode } from "./phases.ts";
+import { savedRequests } from "./saved-requests.ts";
+
+const REQUESTS_PER_STEP = 200;
+
+export async function resumeRequests(job: Job<unknown>): Promise<Next> {
+  const { platform, runner } = job;
+  const cursor = job.cursor({ after: "" });
+  const deployment = deploymentOf((await platform.registry.deployment())!);
+  const { requests, after } = await savedRequests(platform.bucket, REQUESTS_PER_STEP, cursor.after);
+  for (const { id, request, at } of requests) {
+    const again =
+      request.kind === "erase" ? { ...request, memo: { ...request.memo, deployment, resumedFrom: at } } : request;
+    runner.resume({ id, request: again, at });
+  }
+  if (after === null) return "done";
+  cursor.after = after;
+  return AGAIN;
+}
+
+/** Has the closed boards of every banned player, and of every player with a void, checked again. */
+export function correctModerated(job: Job<unknown>): Promise<Next> {
+  return eachMode(job, async (mode) =>
+    mode.deleted ? "done" : eachLedger(job, mode, "", (ledger, after) => ledger.correctModerated(refOf(mode), after)),
+  );
+}
+
+/** Final standings of format 1 have no list of their segments. */
+export function listSegments(job: Job<unknown>): Promise<Next> {
+  return eachMode(job, async (mode) => {
+    const cursor = job.cursor({ path: "" });
+    const path = mode.deleted ? null : await markSegments(job.platform.bucket, mode.id, cursor.path);
+    cursor.path = path ?? "";
+    return path === null ? "done" : AGAIN;
+  });
+}
+
+export const recover: JobKind<object> = {
+  phases: { requests: resumeRequests, corrections: correctModerated, segments: listSegments },
+  result: () => ({ recovered: true }),
+};

@@ -1,0 +1,42 @@
+// An erasure or a closing that has been asked for leaves no mark on any other object until its turn comes.
+// So its request is kept in R2, as jobs/<id>.json, until the job ends: no loss of storage can drop it.
+import { listPaths, readJson, writeJson } from "../archive/bucket.ts";
+import { fanOut } from "../runtime/fan-out.ts";
+import type { Bucket } from "../runtime/platform.ts";
+import type { JobRequest, Kind } from "./kinds.ts";
+
+const PREFIX = "jobs/";
+
+export interface SavedRequest {
+  id: string;
+  request: JobRequest;
+  at: number;
+}
+
+export function isSaved(kind: Kind, memo: object): boolean {
+  return kind === "erase" || (kind === "close" && !("automatic" in memo));
+}
+
+function pathOf(id: string): string {
+  return `${PREFIX}${id}.json`;
+}
+
+export async function saveRequest(bucket: Bucket, saved: SavedRequest): Promise<void> {
+  // R2 takes one write a second to a key, and the call that asks for this may be a repeat.
+  if (!(await bucket.head(pathOf(saved.id)))) await writeJson(bucket, pathOf(saved.id), saved);
+}
+
+export function dropRequest(bucket: Bucket, id: string): Promise<void> {
+  return bucket.delete(pathOf(id));
+}
+
+/** Up to `limit` requests after a path, and the path to go on after, or null at the end. */
+export async function savedRequests(
+  bucket: Bucket,
+  limit: number,
+  after = "",
+): Promise<{ requests: SavedRequest[]; after: string | null }> {
+  const paths = await listPaths(bucket, PREFIX, limit, after);
+  const found = await fanOut(paths, (path) => readJson<SavedRequest>(bucket, path));
+  return { requests: found.filter((one) => one !== undefined), after: paths.length === limit ? paths.at(-1)! : null };
+}

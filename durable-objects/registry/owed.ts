@@ -1,0 +1,28 @@
+// The work that a mode's record calls for. It is read from the record alone, so no lost job can lose it.
+import type { Mode } from "../../shared/mode.ts";
+import { closesAt, windowState } from "../../shared/window-state.ts";
+import type { RegistryStore } from "./store.ts";
+
+export interface Owed {
+  mode: Pick<Mode, "id" | "name" | "epoch" | "partitions">;
+  /** The windows that are due to close, or half closed. */
+  closings: string[];
+  /** The job that the mode needs, unless one of its jobs is already under way. */
+  repair?: "delete_mode" | "abandon_replay" | "refill";
+}
+
+function repairOf(store: RegistryStore, mode: Mode): Owed["repair"] {
+  if (mode.deleted) return "delete_mode";
+  const strays = store.boards({ modeId: mode.id, exceptRules: mode.activeRules }, undefined, 1);
+  if (mode.nextRules !== undefined || strays.length > 0) return "abandon_replay";
+  return mode.missed?.length ? "refill" : undefined;
+}
+
+export function owedBy(store: RegistryStore, mode: Mode, now: number): Owed[] {
+  if (mode.restoring) return [];
+  const { id, name, epoch, partitions } = mode;
+  const windows = new Set([...mode.closing, ...mode.held.map(([key]) => key), ...store.windowsWithBoards(id)]);
+  const isDue = (window: string): boolean => windowState(mode, window) !== "open" || closesAt(mode, window) <= now;
+  const [closings, repair] = [mode.deleted ? [] : [...windows].filter(isDue), repairOf(store, mode)];
+  return closings.length > 0 || repair ? [{ mode: { id, name, epoch, partitions }, closings, repair }] : [];
+}

@@ -1,0 +1,72 @@
+// How a mode's record changes as a replay begins and ends. Each replay names the id of its rules, so
+// that a call which is repeated, or lands late, cannot touch another replay.
+import { mergeSettings, rulesFrom } from "../../shared/mode-changes.ts";
+import { activeRules, type Bound, findRules, type Mode, type Placement, type Rules } from "../../shared/mode.ts";
+import type { ReplayBody } from "../../shared/schemas/mode.ts";
+import { windowState } from "../../shared/window-state.ts";
+import { abandonReplay, type Transition, withSettings } from "./transitions.ts";
+
+export interface ReplayPlan {
+  rules: number;
+  body: ReplayBody;
+  requestedAt: number;
+  /** It changes no setting, and only fills the windows that the mode has `missed`. */
+  refill?: boolean;
+}
+
+/** A bound that the body leaves out stays as the last replay had it, and null lifts it. */
+function boundOf(given: number | null | undefined, current: Bound | undefined, rules: number): Bound | undefined {
+  if (given === undefined) return current;
+  return given === null ? undefined : { value: given, rules };
+}
+
+/** Takes the place of any replay whose job has been lost. */
+export function beginReplay(mode: Mode, { rules: id, body, requestedAt, refill }: ReplayPlan, now: number): Transition {
+  if (id <= (mode.lastRules ?? 0)) return {};
+  const { rescore, dry_run, ...changes } = body;
+  const settings = mergeSettings(mode, changes, now);
+  const fills = (kind: string): boolean => !refill || (mode.missed ?? []).some(([missed]) => missed === kind);
+  const replayed: Placement = {
+    windows: settings.windows.filter(fills),
+    seasons: settings.seasons.filter(({ key }) => fills(key) && windowState(mode, key) !== "closed"),
+    segments: settings.segments,
+    late_hours: settings.late_hours,
+    at: now,
+    closed: [...mode.closed, ...mode.closing],
+    horizon: mode.horizon,
+    refill: refill || undefined,
+  };
+  const current = activeRules(mode);
+  const rules: Rules = {
+    ...rulesFrom(id, settings),
+    rescore: rescore ?? current.rescore,
+    min: boundOf(changes.min_score, current.min, id),
+    max: boundOf(changes.max_score, current.max, id),
+    replayed,
+    dryRunAt: dry_run ? requestedAt : undefined,
+  };
+  return { rulesets: [...abandonReplay(mode).rulesets, rules], nextRules: id, lastRules: id };
+}
+
+/** What was missed before the replay of these rules began is no longer owed. */
+export function settleMissed(mode: Mode, rules: number): Transition {
+  return { missed: mode.missed?.filter(([, version]) => version >= rules) };
+}
+
+/** The seasons are those that were checked when the replay began: by now they might be refused. */
+export function swapRules(
+  mode: Mode,
+  id: number,
+  { rescore: _rescore, dry_run: _dryRun, ...changes }: ReplayBody,
+): Transition {
+  const placement = mode.nextRules === id ? findRules(mode, id)?.replayed : undefined;
+  if (!placement) return {};
+  const merged = [...mode.settings.seasons, ...(placement.refill ? [] : placement.seasons)];
+  const seasons = [...new Map(merged.map((season) => [season.key, season])).values()];
+  return {
+    ...withSettings(mode, { ...mode.settings, ...changes, seasons }),
+    ...settleMissed(mode, id),
+    activeRules: id,
+    nextRules: undefined,
+  };
+}
