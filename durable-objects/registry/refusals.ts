@@ -26,9 +26,9 @@ export function restoring(): Problem {
   return new Problem(503, "restoring", "a restore is rebuilding this deployment", 10);
 }
 
-/** The caller has named a ledger from before a restore. */
+/** The caller has named a ledger or a board from before a restore. */
 export function replaced(): Problem {
-  return new Problem(503, "restoring", "a restore has replaced this ledger; send this again", 1);
+  return new Problem(503, "restoring", "a restore has replaced the deployment; send this again", 1);
 }
 
 export function ledgerLost(index: number): Problem {

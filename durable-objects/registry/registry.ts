@@ -14,7 +14,7 @@ import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { backUp, needsResealing } from "./backup.ts";
 import { type Owed, owedBy } from "./owed.ts";
-import { checkPartitions, notEmpty, restoreNeeded, restoring } from "./refusals.ts";
+import { checkPartitions, notEmpty, replaced, restoreNeeded, restoring } from "./refusals.ts";
 import * as replays from "./replays.ts";
 import {
   type BoardFilter,
@@ -234,6 +234,7 @@ export class Registry extends DurableObject<Env> {
   /** A repeated call only leaves some numbers unused. */
   reserveNumbers(board: BoardId, count: number): Promise<number> {
     return this.#read(() => {
+      if (parseBoardId(board).epoch !== this.#store.deployment()?.epoch) throw replaced();
       assert(this.#numbersUsed(board) > 0, "only a registered board takes numbers");
       return this.#store.reserveNumbers(parseBoardId(board), count);
     });

@@ -3,7 +3,6 @@ import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
 import type { Delivery } from "../../shared/delivery.ts";
 import { type Bucket, sampleBuckets } from "../../shared/histogram.ts";
 import { SHARD } from "../../shared/limits.ts";
-import { assert } from "../../shared/problem.ts";
 import { type Columns, keyEdgeWithout } from "../../shared/sort-key.ts";
 import type { Env } from "../runtime/cloudflare.ts";
 import { Contents } from "./contents.ts";
@@ -133,7 +132,8 @@ export class Shard extends DurableObject<Env> {
     if (this.#phase === undefined || this.#phase === "filling") {
       this.#write("active", () => {
         const contents = this.#wake();
-        assert(contents.entries.count === count, "a shard is whole before it takes writes");
+        // It has lost its storage since it was filled. The coordinator's next try fills it again.
+        if (contents.entries.count !== count) throw new Error("the shard is not whole");
         for (const record of records) contents.records.record(record);
         contents.checkpoint();
       });

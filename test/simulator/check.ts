@@ -97,8 +97,10 @@ async function rest({ world, clock, operator, api }, deadline) {
     assert(clock.now < deadline, `stuck: still busy, with these jobs: ${JSON.stringify(running)}`);
   }
   const status = await api.must("GET /v1/status");
+  // A job runner that has lost its storage has lost its alarm too, until something calls it.
   if (status.jobs_running > 0) throw new NotYet("a job has begun");
   assert(status.pending === 0 && status.unarchived === 0, `stuck: nothing is moving, at ${JSON.stringify(status)}`);
+  assert.deepEqual(status.problems, []);
   await clock.sleep(QUIET_MS);
 }
 

@@ -10,6 +10,8 @@ export class Host {
   storage;
   /** Calls fail until then. */
   downUntil = 0;
+  /** Whether its storage has ever been taken from it. */
+  wasDestroyed = false;
   /** The stored alarm. It stays until a handler has run to its end. */
   alarm;
   #world;
@@ -46,6 +48,7 @@ export class Host {
 
   destroy() {
     this.#world.trace?.(`destroy ${this.kind} ${this.name}`);
+    this.wasDestroyed = true;
     this.#deleteAll();
     this.reset();
   }

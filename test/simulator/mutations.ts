@@ -1,5 +1,6 @@
 // Deliberate bugs, made in the bundle and never in the source, which the simulator must catch.
-// Each edit is the text to find, which must be there exactly once, and what replaces it.
+// Each edit is the text to find, which must be there exactly once, and what replaces it. `symptom` is
+// what the failure must say, if not that a board differs from the model.
 
 export const MUTATIONS = {
   /** A ledger takes a score that it already has. */
@@ -29,5 +30,16 @@ export const MUTATIONS = {
   preview: {
     file: "durable-objects/shard/contents.ts",
     edits: [["version <= (this.#unsavedVersions.get(ledger) ?? 0);", 'fresh.changes !== "";']],
+  },
+  /** A board is registered before its first map is stored, so a lost reply makes it look lost. */
+  register: {
+    file: "durable-objects/coordinator/opening.ts",
+    edits: [["const edges = await", "await platform.registry.registerBoard(board.id, 1);\nconst edges = await"]],
+    symptom: "was reported lost",
+  },
+  /** A job runner that has lost its storage does not look for the corrections that it owed. */
+  recovery: {
+    file: "durable-objects/jobs/jobs.ts",
+    edits: [["if (hasPast) this.#add(", "if (false) this.#add("]],
   },
 };

@@ -17,10 +17,6 @@ function copy(value) {
   return copied;
 }
 
-function isBug(error) {
-  return [TypeError, RangeError, ReferenceError, SyntaxError].some((type) => error instanceof type);
-}
-
 export class Network {
   hosts = new Map();
   inFlight = 0;
@@ -94,10 +90,15 @@ export class Network {
     }
     if (clock.now < host.downUntil) return done({ error: new Fault("the object is down") });
     if (faults.strikes("call_failed_before")) return done({ error: new Fault("the call was lost") });
+    const { isBug, revived } = this.#world.product;
+    const repeatArgs = faults.strikes("call_repeated") && copy(args);
     host.invoke(method, args, ({ value, error }) => {
       if (isBug(error)) clock.fail(error);
-      // An error's class does not cross a call.
-      if (error) return done({ error: error instanceof Fault ? error : new Error(error.message) });
+      // The runtime may deliver a call again without a word. The caller then hears only the second answer.
+      if (repeatArgs) return clock.after(1, () => this.#arrive({ host, method, args: repeatArgs }, done));
+      // An error's fields cross a call, and its class does not.
+      if (error instanceof Fault) return done({ error });
+      if (error) return done({ error: revived(Object.assign(new Error(error.message), error)) });
       if (method === "apply" && faults.strikes("shard_reset_after_apply")) clock.after(0, () => host.reset());
       if (faults.strikes("call_failed_after")) return done({ error: new Fault("the reply was lost") });
       done({ value: copy(value) });

@@ -67,6 +67,16 @@ export class Operator {
     );
   }
 
+  /** Not where there are replays or erasures: the model learns their order from the job list. */
+  loseJobs() {
+    const { world, plan, faults } = this.#run;
+    if (!plan.weights.replay && !plan.weights.erase) {
+      world.network.hosts.get("Jobs jobs").destroy();
+      faults.count("jobs_destroyed");
+    }
+    return Promise.resolve();
+  }
+
   async restore() {
     const { api, faults } = this.#run;
     await api.insist("POST /v1/restore");
@@ -100,6 +110,7 @@ export class Operator {
   }
 
   #mayFail({ kind, window, error }) {
+    if (error.includes("a restore took its place")) return true;
     if (kind === "restore") return error.includes("only an empty deployment");
     return ["rebuild", "verify"].includes(kind) && this.#mayBeClosed(this.#run.model.windows.get(window));
   }

@@ -14,6 +14,7 @@ export const FAULT_RATES = {
   call_failed_before: 0.05,
   call_failed_after: 0.05,
   call_landed_after_failing: 0.03,
+  call_repeated: 0.15,
   object_reset: 0.05,
   // High, since a sample saves a shard within 300 ms, and hides whatever it had confirmed too early.
   shard_reset_after_apply: 0.5,
@@ -121,9 +122,12 @@ export function makePlan(random) {
       compact: sometimes(0.15, 2),
       replay: sometimes(0.15, 2),
       erase: sometimes(0.15, 2),
+      loseJobs: sometimes(0.3, 3),
     },
     /** Days long, so that windows lapse and scores expire. */
     outageMs: sometimes(0.2, random.pick([1, 3, 3, 10]) * DAY + HOUR),
-    restoreInto: sometimes(0.12, random.between(1, 3)),
+    restoreInto: sometimes(0.15, random.between(1, 3)),
+    /** What the restore follows the loss of. */
+    lost: random.pick(["all", "Registry", "Ledger"]),
   };
 }

@@ -35,7 +35,7 @@ async function loseAndRestore(run) {
   // Only what has reached R2 is promised to survive. Deliveries and jobs are cut off wherever they are.
   while ((await api.must("GET /v1/status")).unarchived > 0) await clock.sleep(1000);
   await operator.readJobs();
-  world.loseEveryObject();
+  world.lose(plan.lost);
   world.partitions = plan.restoreInto;
   api.restart();
   run.faults.on = true;

@@ -31,7 +31,9 @@ test("every board equals the model, through every fault and operation", async ()
   const wanted = [
     ...Object.keys(FAULT_RATES),
     ..."split merge ban ban_lifted void rebuild_done shard_lost coordinator_lost window_closed".split(" "),
-    ..."board_revised replay_swapped erase outage restore".split(" "),
+    ..."board_revised replay_swapped erase outage restore jobs_destroyed all_destroyed registry_destroyed ledger_destroyed".split(
+      " ",
+    ),
   ];
   expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
 });
@@ -45,10 +47,10 @@ test("a seed replays event for event, whatever ran before it", async () => {
 describe("a deliberate bug", () => {
   test.for(Object.keys(MUTATIONS))("%s is caught, by a seed that passes without it", async (name) => {
     const broken = await buildProduct(MUTATIONS[name]);
+    const { symptom = "differs from the model" } = MUTATIONS[name];
     let [seed, error] = [0, undefined];
-    while (seed < SEARCHED_SEEDS && !error?.message.includes("differs from the model"))
-      ({ error } = await simulate(broken, ++seed));
-    expect(error?.message).toContain("differs from the model");
+    while (seed < SEARCHED_SEEDS && !error?.message.includes(symptom)) ({ error } = await simulate(broken, ++seed));
+    expect(error?.message).toContain(symptom);
     expect((await simulate(broken, seed)).error?.message).toBe(error.message);
     expect((await simulate(product, seed)).error).toBeUndefined();
   });

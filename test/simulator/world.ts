@@ -16,6 +16,12 @@ const MILESTONES = new Set([
   "board_revised",
   "replay_swapped",
 ]);
+/** Log events that report lost storage, and the object that each names. */
+const LOSSES = {
+  shard_lost: ({ board, shard }) => `Shard ${board}#${shard}`,
+  coordinator_lost: ({ board }) => `Coordinator ${board}`,
+  ledger_lost: (_fields, { host }) => `Ledger ${host.name}`,
+};
 /** Later alarms are housekeeping, such as the daily sweep. */
 const WORK_ALARM_MS = 600_000;
 
@@ -75,6 +81,10 @@ export class World {
       log: (event, fields) => {
         this.trace?.(`log ${event}`, fields);
         if (MILESTONES.has(event)) faults.count(event);
+        if (fields.bug) clock.fail(new Error(`${event}: ${fields.stack}`));
+        const lost = LOSSES[event]?.(fields, owner);
+        if (lost && !network.hosts.get(lost)?.wasDestroyed)
+          clock.fail(new Error(`${lost} was reported lost, and nothing had destroyed it`));
       },
     };
   }
@@ -93,10 +103,13 @@ export class World {
     this.clock.now += ms;
   }
 
-  /** Leaves only the bucket and the Queue. */
-  loseEveryObject() {
+  /** Destroys the registry, one ledger, or with "all" every object. The bucket and the Queue stay. */
+  lose(kind) {
     this.outage(0);
-    for (const host of this.network.hosts.values()) host.destroy();
+    const hosts = [...this.network.hosts.values()];
+    const one = hosts.find((host) => host.kind === kind && host.storage.exists && host.storage.dump().includes("salt"));
+    for (const host of one ? [one] : hosts) host.destroy();
+    this.faults.count(`${one ? kind.toLowerCase() : "all"}_destroyed`);
     this.#edge.clear();
   }
 
