@@ -177,6 +177,8 @@ export const LEDGER = {
   rememberedScores: 1_000_000,
   /** One player's standings in one mode. With baselines and a replay, four times this fits a row. */
   standingsBytes: 400 * KIB,
+  /** Up to this many fit whatever they hold, so most careers are never measured. */
+  unmeasuredStandings: 100,
   /** Rows that one step of a scan visits, and the bytes after which it stops early. */
   scanRows: 2000,
   scanBytes: 2 * MIB,

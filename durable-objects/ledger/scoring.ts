@@ -28,8 +28,6 @@ export interface Taken {
 
 /** A standing's size without its match id and metadata, at most. */
 const STANDING_BYTES = 350;
-/** Up to this many fit whatever they hold, so most careers are never measured. */
-const FEW_STANDINGS = 100;
 
 function describeTaken(mode: Mode, score: Score, duplicate: boolean): Taken {
   const boards = boardsOf(score, activeRules(mode), mode);
@@ -76,7 +74,7 @@ function checkRoom({ mode, career }: Account, updates: Map<BoardKey, Standing>):
     const detail = `player_id has ${LEDGER.rememberedScores} remembered scores in this mode, the most that history_days may keep`;
     throw new Problem(429, "rate_limited", detail, DAY / SECOND);
   }
-  if (career.standings.size < FEW_STANDINGS) return;
+  if (career.standings.size < LEDGER.unmeasuredStandings) return;
   // A career holds closed boards until it is next saved, and a replay's boards beside the live ones.
   const open = (standings: Iterable<[BoardKey, Standing]>): Standing[] =>
     [...standings].flatMap(([board, standing]) =>

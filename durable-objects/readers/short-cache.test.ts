@@ -5,7 +5,7 @@ import { ShortCache } from "./short-cache.ts";
 function dueCache() {
   const work = [];
   const clock = { time: 900 };
-  const platform = { now: () => clock.time, background: (one) => work.push(one), deadline: (one) => one };
+  const platform = { now: () => clock.time, background: (one) => work.push(one), deadline: (one) => one, log() {} };
   const cache = new ShortCache(platform, { ms: 1000, renewMs: 150, size: () => 1 });
   cache.set("key", { value: "old", asOf: 0 });
   const read = async (load) => {

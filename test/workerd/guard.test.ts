@@ -50,7 +50,7 @@ test("each invocation has its own budget of subrequests", async () => {
 test("a request that the Worker turns into a 503 is still caught", async () => {
   await makeMode("arena");
   withLimits(PLATFORM, { subrequests: 5 });
-  expect((await api("GET", "/v1/status")).status).toBe(503);
+  expect((await api("GET", "/v1/modes/arena/bans")).status).toBe(503);
   expect(assertWithinLimits).toThrow("subrequests");
 });
 

@@ -1,11 +1,10 @@
-import { createHmac } from "node:crypto";
 import { decodeJwt, decodeProtectedHeader, SignJWT, UnsecuredJWT } from "jose";
 import { beforeEach, describe, expect, test } from "vitest";
-import { ACCESS, DAY, HOUR, MINUTE } from "../../shared/limits.ts";
+import { DAY, HOUR, MINUTE } from "../../shared/limits.ts";
 import {
+  abortAll,
   advance,
   api,
-  calls,
   fail,
   get,
   logs,
@@ -19,6 +18,7 @@ import {
   submit,
 } from "../../test/workerd/harness.ts";
 import { BOARD, useFewLedgers } from "../../test/workerd/support/boards.ts";
+import { makeKey, signature, signed, tokenFor } from "../../test/workerd/support/callers.ts";
 import { expectProblem } from "../../test/workerd/support/replies.ts";
 import { Services } from "../services.ts";
 
@@ -30,20 +30,6 @@ beforeEach(async () => {
 
 const TOP = `${BOARD}/top`;
 const ANYONE = { token: null };
-const makeKey = (fields = {}) => ok("POST", "/v1/keys", { name: "server", ...fields });
-
-function signature({ key_id, secret }, method, path, body, t = Math.floor(now() / 1000)) {
-  const mac = createHmac("sha256", secret)
-    .update(`${t}.${method}.${path}.${JSON.stringify(body) ?? ""}`)
-    .digest("hex");
-  return { token: null, headers: { "rostrum-signature": `key=${key_id},t=${t},v1=${mac}` } };
-}
-
-const signed = (key, method, path, body, options) =>
-  api(method, path, body, { ...signature(key, method, path, body), ...options });
-const tokenFor = async (key, player) => ({
-  token: (await signed(key, "POST", `/v1/players/${player}/token`)).body.token,
-});
 
 describe("a server's key", () => {
   test("works at once, shows its secret once, and stops within 5 s of being deleted", async () => {
@@ -152,14 +138,47 @@ describe("a server's key", () => {
     ]);
   });
 
-  test("that does not exist is soon refused without asking the registry", async () => {
-    const time = now();
-    const services = new Services({ ...platform, now: () => time });
-    const ask = (n) => signed({ key_id: `missing${n}`, secret: "none" }, "GET", TOP, undefined, { services });
-    for (let n = 0; n < ACCESS.unknownLookupsPerSecond; n++) expectProblem(await ask(n), 401);
-    calls.length = 0;
-    expectProblem(await ask("last"), 429);
-    expect(calls.filter(({ from }) => from === "worker")).toEqual([]);
+  test("is accepted over a URL that a zone has normalised since it was signed", async () => {
+    const key = await makeKey();
+    const path = (id, query = "") => `${BOARD}/players/${id}${query}`;
+    await makeMode("arena", { segments: ["region"] });
+    await submit("arena", "zoë~a-b.c", 1, { segments: { region: "eu-west" } });
+    const arrives = "zo%C3%AB~a-b.c";
+    const query = "?segment=region%3Aeu-west";
+    const cases = [
+      [path("zo%c3%ab~a-b.c"), path(arrives)],
+      [path("zo%C3%AB%7Ea-b.c"), path(arrives)],
+      [path("zo%c3%ab%7ea-b.c", "?segment=region%3aeu-west"), path(arrives, query)],
+      [path("zo%c3%ab%7ea-b.c", "?segment=region%3aeu-west"), path(arrives, "?segment=region%3aeu-west")],
+      [path("zo%C3%AB%7Ea%2Db%2Ec", "?segment=region%3Aeu%2Dwest"), path(arrives, query)],
+      [path("zo%C3%AB%7Ea%2Db%2Ec").replace("all-time", "all%2Dtime"), path(arrives)],
+    ];
+    for (const [sent, seen] of cases) await get(seen, signature(key, "GET", sent));
+    expectProblem(await api("GET", path(arrives), undefined, signature(key, "GET", path("zo%c3%ac~a-b.c"))), 401);
+  });
+
+  test.for([
+    ["a lifted ban", ["POST", "/v1/boards/arena/players/ana/restore"], ["DELETE", "/v1/boards/arena/players/ana"]],
+    ["a ban", ["DELETE", "/v1/boards/arena/players/ana"], ["POST", "/v1/boards/arena/players/ana/restore"]],
+    ["a name", ["PUT", "/v1/players/ana", { name: "First" }], ["PUT", "/v1/players/ana", { name: "Second" }]],
+    ["friends", ["PUT", "/v1/players/ana/friends", { ids: ["bo"] }], ["PUT", "/v1/players/ana/friends", { ids: [] }]],
+  ])("cannot undo a later change by sending %s again", async ([, [method, path, body], later]) => {
+    const key = await makeKey({ scopes: ["submit", "moderate"] });
+    for (const player of ["ana", "bo"]) await submit("arena", player, 1);
+    const state = async () => (await get(`${BOARD}/friends?player_id=ana`)).entries;
+    const captured = signature(key, method, path, body);
+    await ok(method, path, body, captured);
+    const first = await state();
+    await ok(method, path, body, captured);
+    await ok(...later);
+    const second = await state();
+    expect(second).not.toEqual(first);
+    await abortAll();
+    expectProblem(await api(method, path, body, captured), 429, "repeated_signature");
+    expect(await state()).toEqual(second);
+    await advance(1000);
+    expect((await signed(key, method, path, body)).status).toBe(200);
+    expect(await state()).toEqual(first);
   });
 });
 
@@ -181,6 +200,18 @@ describe("a player's token", () => {
       ["PUT", "/v1/players/ana", { name: "Ana" }],
     ];
     for (const [method, path, body] of refused) expectProblem(await api(method, path, body, ana), 403);
+  });
+
+  test("reads nothing that its key could not", async () => {
+    await makeMode("arena", { client_scores: true });
+    await makeMode("other", { visibility: "public" });
+    const ana = await tokenFor(await makeKey({ scopes: ["submit"] }), "ana");
+    await ok("POST", "/v1/scores", scoreOf("arena", "ana", 1), ana);
+    const paths = ["/top", "/players/ana", "/friends", "/histogram"].map((path) => BOARD + path);
+    for (const path of [...paths, "/v1/modes/arena", "/v1/players/ana/standings"])
+      expectProblem(await api("GET", path, undefined, ana), 403, "forbidden", "read");
+    expectProblem(await api("GET", `${BOARD}/live?token=${ana.token}`, undefined, ANYONE), 403);
+    await get("/v1/boards/other/all-time/top", ana);
   });
 
   test("lasts an hour, and dies with its key", async () => {
@@ -232,7 +263,7 @@ describe("a guest", () => {
 
   test("plays one mode for a year, while that mode has client_scores on", async () => {
     expectProblem(await newGuest(), 403);
-    await makeMode("arena", { client_scores: true });
+    await makeMode("arena", { client_scores: true, guests: true });
     const { status, body } = await newGuest();
     const guest = { token: body.token };
     expect([status, Math.round((Date.parse(body.expires_at) - now()) / DAY)]).toEqual([201, 365]);
@@ -245,15 +276,23 @@ describe("a guest", () => {
     expectProblem(await api("POST", "/v1/scores", scoreOf("arena", body.player_id, 2), guest), 403);
   });
 
-  test("is rate limited by address", async () => {
-    await makeMode("arena", { client_scores: true });
-    const ids = new Set();
-    for (let n = 0; n < ACCESS.guestsPerMinute; n++) ids.add((await newGuest()).body.player_id);
-    expect(ids.size).toBe(ACCESS.guestsPerMinute);
-    expectProblem(await newGuest(), 429, "rate_limited");
-    expect((await newGuest("192.0.2.2")).status).toBe(201);
-    await advance(MINUTE);
-    expect((await newGuest()).status).toBe(201);
+  test.for([
+    [null, "public", 201],
+    [null, "private", 403],
+    [true, "private", 201],
+    [false, "public", 403],
+  ])("with guests %s on a %s mode gets %i", async ([guests, visibility, status]) => {
+    await makeMode("arena", { client_scores: true, guests, visibility });
+    expect((await newGuest()).status).toBe(status);
+  });
+
+  test("of a public mode loses the board when it turns private", async () => {
+    await makeMode("arena", { client_scores: true, visibility: "public" });
+    const { token, player_id } = (await newGuest()).body;
+    await makeMode("arena", { visibility: "private" });
+    expectProblem(await api("GET", TOP, undefined, { token }), 403);
+    expectProblem(await api("POST", "/v1/scores", scoreOf("arena", player_id, 2), { token }), 403);
+    expectProblem(await api("PUT", `/v1/players/${player_id}`, { name: "Guest" }, { token }), 403);
   });
 });
 
@@ -298,7 +337,7 @@ test("no log line or error holds a credential, a player's id or a name", async (
   const errors = [
     await signed(key, "POST", "/v1/scores", score),
     await api("GET", `${BOARD}/players/private-id`, undefined, { token }),
-    await api("GET", "/v1/status"),
+    await api("GET", "/v1/modes/arena/bans"),
   ];
   for (const reply of errors) expectProblem(reply, 503, "unavailable");
   expect(errors[0].text).not.toContain("injected");

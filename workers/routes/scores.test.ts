@@ -55,7 +55,10 @@ test("a full score is accepted, and shows as an entry on each of its boards", as
     { window, score: 9000 },
     { window, segment: "region:eu", score: 9000 },
   ]);
-  expect([reply.status, reply.body]).toEqual([202, { accepted: true, duplicate: false, standings, closed: [] }]);
+  expect([reply.status, reply.body]).toEqual([
+    202,
+    { accepted: true, duplicate: false, counted: true, standings, closed: [] },
+  ]);
   await submit("arena", "bo", 1, { tiebreakers: { deaths: 0 } });
   await settle();
   expect(await listing("arena", "daily-2026-10-16", "segment=region:Eu")).toEqual([
@@ -89,8 +92,8 @@ describe("a score's identity", () => {
     const replies = await Promise.all([post(first), post(first), post(first)]);
     expect(replies.filter(({ body }) => !body.duplicate)).toHaveLength(1);
     expect((await ok("POST", "/v1/scores/batch", { scores: [second, second] })).results).toEqual([
-      { accepted: true, duplicate: false },
-      { accepted: true, duplicate: true },
+      { accepted: true, duplicate: false, counted: true },
+      { accepted: true, duplicate: true, counted: true },
     ]);
     expect((await get(`${BOARD}/players/ana`)).score).toBe(12);
   });

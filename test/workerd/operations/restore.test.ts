@@ -99,7 +99,7 @@ test("after all object storage is destroyed, R2 alone gives identical boards in 
     return { ...seen, closed, friends: await get("/v1/boards/arena/all-time/friends?player_id=p9") };
   };
   const before: any = await everything();
-  expect(Object.keys(before).filter((key) => key.startsWith("arena "))).toHaveLength(10);
+  expect(Object.keys(before).filter((key) => key.startsWith("arena "))).toHaveLength(12);
   expect(before[`arena ${TODAY} null closed`]).toHaveLength(29);
 
   for (const partitions of [5, 1]) {
@@ -172,7 +172,7 @@ test("callers get 503 until the boards are whole", async () => {
   await submit("arena", "ana", 10);
   await archived();
   await loseObjects(2);
-  expect(await refusal("PUT", "/v1/modes/arena", {})).toEqual([409, "restore_needed"]);
+  expect(await refusal("PUT", "/v1/modes/arena", {})).toEqual([503, "restore_needed"]);
   const mend = fail(({ method }) => method === "apply");
   const job = await start("POST", "/v1/restore");
   await until(async () => (await get("/v1/status")).parked > 0);
@@ -209,7 +209,7 @@ test("a deployment lost halfway through a replay comes back under the old rules"
   await makeMode("arena", { windows: ["daily", "all-time"] });
   await submitAll("arena", [...crowd(2), ...crowd(2)]);
   await close("arena", TODAY);
-  fail(({ method }) => method === "endReplay");
+  fail(({ method }) => method === "swapRules");
   await start("POST", "/v1/modes/arena/replay", { operator: "sum" });
   await until(() => logs.some(({ event }) => event === "job_retry"));
   await submit("arena", "p0", 15);

@@ -68,12 +68,12 @@ test("a board that turns private keeps only its members", async () => {
 });
 
 test("a guest's socket ends when a private mode stops taking guests", async () => {
-  await makeMode("arena", { client_scores: true });
+  await makeMode("arena", { client_scores: true, guests: true });
   const { token } = await ok("POST", "/v1/modes/arena/guests", undefined, { token: null });
   const guest = await watch(`token=${token}`);
   await polls(1);
   expect(guest.ending).toBeUndefined();
-  await makeMode("arena", { client_scores: false });
+  await makeMode("arena", { guests: null });
   expect(await until(() => guest.ending)).toMatchObject({ code: 4403 });
 });
 

@@ -142,6 +142,11 @@ test("real requests and replies of every route fit the document, with no field l
   await settle();
   await readBoard("/v1/boards/arena/all-time");
   await call("GET", "/v1/players/ana/standings");
+  await call("GET", "/v1/players/ana");
+  await call("PUT", "/v1/modes/arena", {
+    seasons: [{ key: "typo", starts_at: "2027-01-01T00:00:00Z", ends_at: "2027-02-01T00:00:00Z" }],
+  });
+  await call("DELETE", "/v1/modes/arena/seasons/typo");
 
   const key = await call("POST", "/v1/keys", { name: "server", modes: ["arena"], client_cert_sha256: "ab".repeat(32) });
   await call("POST", "/v1/keys", { name: "plain" });
