@@ -9,10 +9,19 @@ import { BASE_HEADERS } from "../http/reply.ts";
 import { route } from "../http/route.ts";
 import { addressOf } from "./boards.ts";
 
+/** Which board an export is of. Every row says so, so that an import can put it back there. */
+interface Origin {
+  window: string;
+  segment: string | null;
+}
+
+/** Text that starts as an escaped formula does. It gets an apostrophe too, so that a reader can always take one off. */
+const LIKE_ESCAPED = /^'+[=+\-@\t\r＝＋－＠]/;
+
 interface Format {
   type: string;
   header(ranking: Ranking): string;
-  lines(entries: RankedEntry[], ranking: Ranking): string;
+  lines(entries: RankedEntry[], ranking: Ranking, origin: Origin): string;
 }
 
 const FORMATS: Record<"csv" | "ndjson", Format> = {
@@ -29,28 +38,33 @@ const FORMATS: Record<"csv" | "ndjson", Format> = {
         ...tiebreakers,
         "metadata",
         ...(tiers.length > 0 ? ["tier"] : []),
+        "window",
+        "segment",
       ];
       // Excel reads a file with no byte-order mark in the local code page.
       return stringify([columns], { bom: true });
     },
-    lines(entries, { rules, tiers }) {
+    lines(entries, { rules, tiers }, { window, segment }) {
       const rows = entries.map(({ rank, player_id, name, score, achieved_at, tiebreakers, metadata, tier }) => {
         const columns = rules.tiebreakers.map((column) => tiebreakers![column.name]);
-        return [rank, player_id, name, score, achieved_at, ...columns, metadata, ...(tiers.length > 0 ? [tier] : [])];
+        const tierCell = tiers.length > 0 ? [tier] : [];
+        return [rank, player_id, name, score, achieved_at, ...columns, metadata, ...tierCell, window, segment];
       });
       // Text that a spreadsheet would run gets a leading apostrophe, and a negative number does not.
-      // Quotes keep it one cell where the separator is a semicolon.
+      // Quotes keep it one cell where the separator is a semicolon, and keep the spaces at its ends.
       const number = (value: number): { value: string; escape_formulas: boolean } => ({
         value: String(value),
         escape_formulas: false,
       });
-      return stringify(rows, { escape_formulas: true, quoted_match: /;/, cast: { number } });
+      const string = (value: string): string => (LIKE_ESCAPED.test(value) ? `'${value}` : value);
+      return stringify(rows, { escape_formulas: true, quoted_match: /;|^\s|\s$/, cast: { number, string } });
     },
   },
   ndjson: {
     type: "application/x-ndjson",
     header: () => "",
-    lines: (entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""),
+    lines: (entries, _ranking, origin) =>
+      entries.map((entry) => `${JSON.stringify({ ...entry, ...origin })}\n`).join(""),
   },
 };
 
@@ -67,19 +81,20 @@ export const exportRoutes = [
       checkCovers(caller, params.mode);
       const board = await services.boards.open(await addressOf(call), query.revision);
       const format = FORMATS[query.format];
+      const origin = { window: params.window, segment: query.segment ?? null };
       const runs = allEntries(board);
       // Read before the reply starts, while a failure can still be a proper error.
       const first = await runs.next();
       const encoder = new TextEncoder();
       const body = new ReadableStream<Uint8Array>({
         start(stream) {
-          const lines = format.lines(first.done ? [] : first.value, board.ranking);
+          const lines = format.lines(first.done ? [] : first.value, board.ranking, origin);
           stream.enqueue(encoder.encode(format.header(board.ranking) + lines));
         },
         async pull(stream) {
           const { done, value } = await runs.next();
           if (done) stream.close();
-          else stream.enqueue(encoder.encode(format.lines(value, board.ranking)));
+          else stream.enqueue(encoder.encode(format.lines(value, board.ranking, origin)));
         },
       });
       const revision = board instanceof ClosedBoard ? `r${board.revision}` : undefined;

@@ -94,6 +94,8 @@ test("in CSV a formula stays text, a negative score stays a number, and any name
     "tiebreakers.deaths": "-2",
     metadata: '{"a":"b,c"}',
     tier: "gold",
+    window: "all-time",
+    segment: "",
   });
   expect(text).toContain('"a;=1+1"');
 });
@@ -108,5 +110,6 @@ test("an export is the whole board across shards, with shared ranks, and an empt
   await settle();
   const entries = await exported("arena", "all-time");
   expect(entries.map(({ rank }) => rank)).toEqual([1, 21, 41].flatMap((rank) => Array(20).fill(rank)));
-  expect(entries).toEqual(await listing("arena"));
+  const origin = { window: "all-time", segment: null };
+  expect(entries).toEqual((await listing("arena")).map((entry: object) => ({ ...entry, ...origin })));
 });
