@@ -21,6 +21,11 @@ export class CliError extends Error {
   }
 }
 
+/** Whether a write failed because the program that was reading has gone. */
+export function isClosedPipe(error: unknown): boolean {
+  return error instanceof Error && "syscall" in error && "code" in error && error.code === "EPIPE";
+}
+
 /** Undefined for a bug, whose stack is worth showing. */
 export function explain(error: unknown): CliError | undefined {
   if (error instanceof CliError) return error;

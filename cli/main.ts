@@ -10,7 +10,7 @@ import { addModes } from "./commands/modes.ts";
 import { addOperations } from "./commands/operations.ts";
 import { addSubmit } from "./commands/submit.ts";
 import { addWebhooks } from "./commands/webhooks.ts";
-import { EXIT, explain } from "./errors.ts";
+import { EXIT, explain, isClosedPipe } from "./errors.ts";
 import { warn } from "./output.ts";
 
 const EPILOGUE = `
@@ -40,11 +40,14 @@ const commands = [
 ];
 for (const add of commands) add(program);
 
-// A reader such as `head` may leave early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code === "EPIPE") process.exit(0);
-  throw error;
+process.stdout.on("error", (error) => {
+  // When a reader such as `head` leaves early, the command still finishes its work and gives its own exit code.
+  if (isClosedPipe(error)) return;
+  warn(`error: The output could not be written: ${error.message}`);
+  process.exit(EXIT.failed);
 });
+// There is nowhere left to report that the messages cannot be written, and losing them must not stop the work.
+process.stderr.on("error", () => {});
 
 try {
   await program.parseAsync();

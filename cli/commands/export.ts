@@ -1,12 +1,14 @@
-import { createWriteStream } from "node:fs";
+import { createWriteStream, rmSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Option, type Command } from "commander";
+import { RostrumError } from "../../client/index.ts";
 import { wholeNumber } from "../arguments.ts";
 import { findBoard, withBoardOptions, type BoardOptions } from "../board-options.ts";
 import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
+import { CliError, EXIT, isClosedPipe } from "../errors.ts";
 import { print, warn } from "../output.ts";
 import { withProgress } from "../progress.ts";
 
@@ -30,19 +32,37 @@ async function exportBoard(mode: string, options: ExportOptions): Promise<void> 
   const { board, title } = await findBoard(connect(options), mode, options);
   const bytes = await board.export({ format, revision });
 
-  if (output !== undefined) {
-    await save(bytes, output);
-    warn(`Wrote ${title} to ${output}.`);
-  } else if (process.stdout.isTTY) {
+  try {
+    await (output === undefined ? writeOut(bytes) : save(bytes, output));
+  } catch (error) {
+    if (isClosedPipe(error)) return;
+    if (!(error instanceof RostrumError)) throw error;
+    const outcome = output === undefined ? "What was written is not the whole board." : `${output} was not written.`;
+    throw new CliError(`The export was cut off. ${error.message}`, EXIT.unavailable, [`${outcome} Run it again.`]);
+  }
+  if (output !== undefined) warn(`Wrote ${title} to ${output}.`);
+}
+
+async function writeOut(bytes: ReadableStream<Uint8Array>): Promise<void> {
+  if (process.stdout.isTTY) {
     for await (const line of createInterface(Readable.fromWeb(bytes))) print(line);
-  } else {
-    await pipeline(bytes, process.stdout);
+    return;
+  }
+  // A pipeline would pass a failed download on to standard output, as if writing had failed.
+  for await (const chunk of bytes) {
+    await new Promise<void>((done, fail) => process.stdout.write(chunk, (error) => (error ? fail(error) : done())));
   }
 }
 
 /** The file appears only when it is whole, so a broken download cannot pass for a board or replace an earlier one. */
 async function save(bytes: ReadableStream<Uint8Array>, path: string): Promise<void> {
   const partial = `${path}.${process.pid}.part`;
+  const interrupt = (signal: NodeJS.Signals): void => {
+    rmSync(partial, { force: true });
+    // The handler has been used up, so the signal now ends the process as it usually does.
+    process.kill(process.pid, signal);
+  };
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
   try {
     await withProgress("Bytes written", (report) => {
       const file = createWriteStream(partial);
