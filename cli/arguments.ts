@@ -1,5 +1,6 @@
 // Parsers for command-line values, in the form that commander takes.
 import { InvalidArgumentError } from "commander";
+import { findLongNumber, LONG_NUMBER_RULE, parseExactly } from "./exact-json.ts";
 
 export function wholeNumber(min: number, max: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -27,11 +28,15 @@ export function addToList(text: string, earlier: string[] = []): string[] {
 }
 
 export function json(text: string): unknown {
+  let value: unknown;
   try {
-    return JSON.parse(text);
+    value = parseExactly(text);
   } catch (error) {
     throw new InvalidArgumentError(`It must be JSON: ${(error as Error).message}.`);
   }
+  const long = findLongNumber(value);
+  if (long) throw new InvalidArgumentError(`${long.path.join(".") || "It"} is ${long.text}: ${LONG_NUMBER_RULE}.`);
+  return value;
 }
 
 /** For a repeated "name=value" option. "name:value" is taken too, since that is how the API writes a segment. */

@@ -3,7 +3,7 @@ import { addToList, pairs } from "../arguments.ts";
 import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
 import { CliError, EXIT } from "../errors.ts";
 import type { ImportOptions } from "../import/options.ts";
-import type { Summary } from "../import/run.ts";
+import type { Summary } from "../import/summary.ts";
 import { count, show } from "../output.ts";
 
 function choice(flags: string, help: string, choices: string[]): Option {
@@ -14,6 +14,8 @@ export function addImport(program: Command): void {
   serverCommand(program, "import <file>", "load past scores from CSV or NDJSON; safe to run again")
     .requiredOption("-m, --mode <mode>", "the mode to load into")
     .option("-w, --window <keys>", "count every score in these windows, whatever its time", addToList)
+    .option("-s, --segment <name=value>", "put every score in this segment, such as region=eu", pairs(String))
+    .option("--totals", "the scores are running totals: bring each player's standing to theirs")
     .option("-c, --column <field=header>", "read a field from another column; may be repeated", pairs(String))
     .option("--dry-run", "check the file and send nothing")
     .option("--skip-bad-rows", "import the good rows even if some are bad")
@@ -24,8 +26,10 @@ export function addImport(program: Command): void {
     .addOption(choice("--duration-unit <unit>", "what 1:21.072 becomes", ["s", "ms"]).default("s"))
     .addOption(choice("--date-order <order>", "decides what 01/02/2026 is", ["dmy", "mdy"]))
     .option("--time-zone <zone>", "for times with no offset, such as UTC or Europe/Paris")
+    .addOption(choice("--signed <meaning>", "whether +3.1 is a gap behind the winner or a score", ["gaps", "scores"]))
+    .option("--ignore-places", "the file's places do not follow its scores")
     .addOption(choice("--repeats <rule>", "what an identical row is, in a sum with no match_id", ["count", "skip"]))
-    .option("--source <label>", "tells this file's rows from equal rows of another file, with no match_id")
+    .option("--source <label>", "in a sum with no match_id: these are more points, from the matches so labelled")
     .action(importFile);
 }
 
@@ -36,10 +40,13 @@ async function importFile(file: string, options: ConnectionOptions & ImportOptio
   show(options, summary, () => describe(summary, options));
   if (summary.problem_count === 0) return;
 
-  const listed = summary.problems.map(({ line, detail }) => `  line ${line}: ${detail}`);
-  const unlisted = summary.problem_count - listed.length;
-  if (unlisted > 0) listed.push(`  and ${unlisted.toLocaleString("en")} more`);
+  const listed = listRows(summary.problems, summary.problem_count);
   throw new CliError(`${file} has ${count(summary.problem_count, "bad row")}:`, EXIT.badInput, listed);
+}
+
+function listRows(first: Summary["problems"], total: number): string[] {
+  const listed = first.map(({ line, detail }) => `  line ${line}: ${detail}`);
+  return total > first.length ? [...listed, `  and ${(total - first.length).toLocaleString("en")} more`] : listed;
 }
 
 function describe(summary: Summary, { mode, dryRun }: ImportOptions): string[] {
@@ -47,6 +54,10 @@ function describe(summary: Summary, { mode, dryRun }: ImportOptions): string[] {
   const lines = [`Read ${count(rows, "row")}, with ${count(valid, "score")} fit to import.`];
   if (ignored_columns.length > 0) lines.push(`Ignored: ${ignored_columns.join(", ")}. Use one with --column.`);
   if (summary.repeated_rows > 0) lines.push(`Left out ${count(summary.repeated_rows, "repeated row")}.`);
+  if (summary.no_result_count > 0) {
+    lines.push(`Left out ${count(summary.no_result_count, "row")} with no result:`);
+    lines.push(...listRows(summary.no_results, summary.no_result_count));
+  }
   if (dryRun) return [...lines, "Dry run: nothing was sent."];
   if (!summary.sent) return [...lines, "Nothing was sent. Correct the file, or add --skip-bad-rows."];
 
@@ -55,6 +66,10 @@ function describe(summary: Summary, { mode, dryRun }: ImportOptions): string[] {
     lines.push(
       "Rows with no match_id or time are known by their values. If this file holds other matches, add --source.",
     );
+  }
+  if (summary.banned > 0) lines.push(`Left out ${count(summary.banned, "total")} of banned players.`);
+  if (summary.uncounted > 0) {
+    lines.push(`${count(summary.uncounted, "row")} counted nowhere: no open window holds the time.`);
   }
   if (closed_windows.length > 0) {
     const more = closed_windows.length > 3 ? ` and ${closed_windows.length - 3} more` : "";

@@ -8,6 +8,21 @@ export type Layout = Map<string, number>;
 
 const PLAIN_FIELDS = ["player_id", "match_id", "score", "ended_at", "name", "metadata", "mode"];
 export const REQUIRED_FIELDS = ["player_id", "score"];
+const PLACE_HEADERS = [
+  "place",
+  "rank",
+  "pos",
+  "pos.",
+  "position",
+  "placing",
+  "placement",
+  "ranking",
+  "pl",
+  "pl.",
+  "plc",
+];
+/** The columns in which an export names its board. In any other file these headers may mean anything. */
+const BOARD_FIELDS = ["window", "segment"];
 
 /** "Player ID", "playerId" and "player_id" are one name. */
 export function fold(header: string): string {
@@ -15,6 +30,17 @@ export function fold(header: string): string {
     .normalize("NFC")
     .toLowerCase()
     .replace(/[\s\u200b_-]/g, "");
+}
+
+/** Whether these are the headers of a board's export, even one that has lost some columns in a spreadsheet. */
+export function isExport(headers: string[]): boolean {
+  const folded = headers.map(fold);
+  const has = (...names: string[]): boolean => names.every((name) => folded.includes(fold(name)));
+  return (
+    has("player_id", "score") &&
+    !has("match_id") &&
+    (has("rank", "achieved_at") || has("rank", ...BOARD_FIELDS) || has("achieved_at", ...BOARD_FIELDS))
+  );
 }
 
 export class Columns {
@@ -33,6 +59,11 @@ export class Columns {
       const short = fold(field.split(".")[1]!);
       this.#names.set(field, this.#fieldOf(short) ? [fold(field)] : [fold(field), short]);
     }
+    // A tiebreaker or segment called "rank" keeps its column.
+    this.#names.set(
+      "place",
+      PLACE_HEADERS.filter((name) => !this.#fieldOf(name)),
+    );
 
     for (const [name, header] of Object.entries(chosen)) {
       const field = name.startsWith("metadata.") ? name : this.#fieldOf(fold(name));
@@ -57,6 +88,19 @@ export class Columns {
     return [...this.#names].find(([, names]) => names.includes(name))?.[0];
   }
 
+  /** Whether --column named the field's header. */
+  isChosen(field: string): boolean {
+    return this.#chosen.has(field);
+  }
+
+  /** Stops reading places from a header that turned out to hold something else, such as a playing position. */
+  rejectPlaceHeader(header: string): void {
+    this.#names.set(
+      "place",
+      this.#names.get("place")!.filter((name) => name !== fold(header)),
+    );
+  }
+
   /** Whether a row names a player and a score, as a header does and a title does not. */
   isHeader(cells: string[]): boolean {
     const folded = cells.map(fold);
@@ -67,11 +111,17 @@ export class Columns {
   layout(headers: string[]): Layout {
     const folded = headers.map(fold);
     const layout: Layout = new Map();
+    for (const field of isExport(headers) ? BOARD_FIELDS : []) {
+      if (!folded.includes(field)) continue;
+      layout.set(field, folded.indexOf(field));
+      folded[folded.indexOf(field)] = "";
+    }
     for (const [field, names] of this.#names) {
       const name = names.find((name) => folded.includes(name));
       if (name === undefined) continue;
       const position = folded.indexOf(name);
-      if (position !== folded.lastIndexOf(name)) {
+      // Results often give the overall place and then a place for each stage, under one name.
+      if (position !== folded.lastIndexOf(name) && field !== "place") {
         throw new CliError(`Two columns are named ${quote(headers[position])}, so ${field} is ambiguous. Rename one.`);
       }
       layout.set(field, position);

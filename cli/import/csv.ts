@@ -2,7 +2,7 @@
 import { pipeline } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { CliError } from "../errors.ts";
-import { fold, type Columns, type Layout } from "./columns.ts";
+import { fold, isExport, type Columns, type Layout } from "./columns.ts";
 import { openText, type Row, type Table, type TextFile } from "./table.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -11,9 +11,10 @@ const TITLE_ROWS = 50;
 /** Far above any real row. It stops an unclosed quote from pulling the whole file into memory. */
 const MAX_ROW_CHARACTERS = 1_000_000;
 
-const EXPORT_HEADER = "rank,player_id,name,score,achieved_at";
-/** The quote that an export puts before text that a spreadsheet would run. */
-const FORMULA_GUARD = /^'(?=[=+\-@\t\r＝＋－＠])/;
+/** The apostrophe that an export puts before text that a spreadsheet would run, or that already starts that way. */
+const FORMULA_GUARD = /^'(?='*[=+\-@\t\r＝＋－＠])/;
+/** Exports with no window column guard only the formulas themselves. */
+const OLD_FORMULA_GUARD = /^'(?=[=+\-@\t\r＝＋－＠])/;
 
 interface CsvRecord {
   line: number;
@@ -29,11 +30,21 @@ export async function openCsv(file: TextFile, columns: Columns): Promise<Table> 
   columns.checkComplete(header.cells, `The header of ${file.path}, line ${header.line},`);
   const layout = columns.layout(header.cells);
   const used = new Set(layout.values());
+  const trim = !(await isUntouchedOldExport(file, header, layout));
   return {
+    isExport: isExport(header.cells),
+    placeHeader: header.cells[layout.get("place") ?? -1],
     delimiter: header.delimiter,
     ignored: new Set(header.cells.filter((name, position) => name !== "" && !used.has(position))),
-    rows: () => rowsBelow(file, header, layout),
+    rows: () => rowsBelow(file, header, layout, trim),
   };
+}
+
+/** An export with no window column puts no quotes around an id that starts or ends with a space, so it is not trimmed. */
+async function isUntouchedOldExport(file: TextFile, header: Header, layout: Layout): Promise<boolean> {
+  if (!isExport(header.cells) || layout.has("window") || header.delimiter !== ",") return false;
+  const [first] = await Array.fromAsync(records(file, ",", { to: 1, trim: false }));
+  return first?.cells.join() === header.cells.join();
 }
 
 /** Without a header that fits, gives the first of the widest rows, for the error to quote. */
@@ -42,7 +53,7 @@ async function findHeader(file: TextFile, columns: Columns): Promise<Header> {
   let failure: unknown;
   for (const delimiter of DELIMITERS) {
     try {
-      for await (const record of records(file, delimiter, TITLE_ROWS)) {
+      for await (const record of records(file, delimiter, { to: TITLE_ROWS, trim: true })) {
         if (columns.isHeader(record.cells)) return { ...record, delimiter };
         if (record.cells.length > (widest?.cells.length ?? 0)) widest = { ...record, delimiter };
       }
@@ -60,12 +71,16 @@ async function findHeader(file: TextFile, columns: Columns): Promise<Header> {
 }
 
 /** Every record that is not blank. */
-async function* records(file: TextFile, delimiter: string, to?: number): AsyncGenerator<CsvRecord> {
+async function* records(
+  file: TextFile,
+  delimiter: string,
+  { to, trim }: { to?: number; trim: boolean },
+): AsyncGenerator<CsvRecord> {
   let nextLine = 1;
   const parser = parse({
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
-    trim: true,
+    trim,
     relax_quotes: true,
     relax_column_count: true,
     max_record_size: MAX_ROW_CHARACTERS,
@@ -85,14 +100,14 @@ async function* records(file: TextFile, delimiter: string, to?: number): AsyncGe
   }
 }
 
-async function* rowsBelow(file: TextFile, header: Header, layout: Layout): AsyncGenerator<Row> {
+async function* rowsBelow(file: TextFile, header: Header, layout: Layout, trim: boolean): AsyncGenerator<Row> {
   const names = header.cells.map(fold);
   const width = names.findLastIndex(Boolean) + 1;
-  const isExport = header.cells.join().startsWith(EXPORT_HEADER);
+  const guard = isExport(header.cells) && (layout.has("window") ? FORMULA_GUARD : OLD_FORMULA_GUARD);
   const scorePosition = layout.get("score")!;
   let usualLength: number | undefined;
 
-  for await (const { line, cells } of records(file, header.delimiter)) {
+  for await (const { line, cells } of records(file, header.delimiter, { trim })) {
     if (line <= header.line) continue;
     // Files joined end to end repeat their header.
     if (fold(cells[scorePosition] ?? "") === names[scorePosition] && cells.map(fold).join() === names.join()) continue;
@@ -100,7 +115,8 @@ async function* rowsBelow(file: TextFile, header: Header, layout: Layout): Async
     const values: Row["values"] = {};
     for (const [field, position] of layout) {
       const cell = cells[position];
-      if (cell) values[field] = isExport ? cell.replace(FORMULA_GUARD, "") : cell;
+      if (cell) values[field] = guard ? cell.replace(guard, "") : cell;
+      else if (cell === "" && field === "score") values.score = "";
     }
     const filled = cells.findLastIndex(Boolean) + 1;
     // A spare empty cell is harmless if every row ends with one. In a single row it may be the last cell, pushed along.

@@ -3,11 +3,16 @@
 // A row with no match_id gets one from its values as parsed, never from its position or spelling: the same scores
 // saved another way, sorted or appended to keep their ids. Changing this derivation would make old files count twice.
 import { hash } from "node:crypto";
-import { DatabaseSync, type StatementSync } from "node:sqlite";
+import type { StatementSync } from "node:sqlite";
 import type { ImportedScore } from "../../client/index.ts";
 import { invalid } from "../../shared/problem.ts";
-import { rowProblem, type Context } from "./row-reader.ts";
+import type { Context } from "./context.ts";
+import { rowProblem, type Result } from "./row-reader.ts";
+import { scratchDatabase } from "./scratch.ts";
 import type { Row } from "./table.ts";
+
+/** Starts the match_id of every score that was sent to bring a standing to a total. */
+export const TOTAL_PREFIX = "total-";
 
 interface Sighting {
   line: number;
@@ -15,28 +20,24 @@ interface Sighting {
   times: number;
 }
 
-function digest(...parts: unknown[]): string {
+export function digest(...parts: unknown[]): string {
   return hash("sha256", JSON.stringify(parts), "base64url").slice(0, 22);
 }
 
-function sorted(record: Record<string, unknown> = {}): [string, unknown][] {
+export function sorted(record: Record<string, unknown> = {}): [string, unknown][] {
   return Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 export class Identities {
-  // An unnamed database spills to a temporary file, so memory does not grow with the import.
-  readonly #database = new DatabaseSync("");
+  readonly #database = scratchDatabase(
+    "CREATE TABLE seen (key TEXT PRIMARY KEY, line INTEGER, value TEXT, times INTEGER) WITHOUT ROWID",
+  );
   readonly #insert: StatementSync;
   readonly #repeat: StatementSync;
   readonly #context: Context;
 
   constructor(context: Context) {
     this.#context = context;
-    this.#database.exec(`
-      PRAGMA journal_mode = OFF;
-      PRAGMA cache_size = -65536;
-      CREATE TABLE seen (key TEXT PRIMARY KEY, line INTEGER, value TEXT, times INTEGER) WITHOUT ROWID;
-      BEGIN`);
     // Two statements, because RETURNING is slow and most keys are new.
     this.#insert = this.#database.prepare("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, 1)");
     this.#repeat = this.#database.prepare(
@@ -45,7 +46,9 @@ export class Identities {
   }
 
   /** The row's match_id, or undefined if the row only repeats an earlier one. Rows must come in the file's order. */
-  matchId(row: Row, score: ImportedScore): string | undefined {
+  matchId(row: Row, result: Result): string | undefined {
+    if (this.#context.holdsTotals) return this.#checkTotal(row, result);
+    const { score } = result;
     const id = row.values.match_id === undefined ? this.#derive(row, score) : this.#checkGiven(row, score);
     if (id !== undefined && score.ended_at === undefined && this.#context.mode.operator === "latest") {
       const first = this.#see(digest("player", score.player_id), row.line);
@@ -59,20 +62,31 @@ export class Identities {
     this.#database.close();
   }
 
-  #checkGiven({ line }: Row, { player_id, match_id, score, tiebreakers }: ImportedScore): string | undefined {
+  /** A player has one total on a board. The id holds the windows, as one score is in the export of each of its windows. */
+  #checkTotal({ line }: Row, { score: total, windows }: Result): string | undefined {
+    const { player_id, score, ended_at, tiebreakers, segments } = total;
+    const entry = digest(player_id, windows, sorted(segments));
     const value = JSON.stringify([score, sorted(tiebreakers)]);
+    const first = this.#see(entry, line, value);
+    if (first.times === 1) return `${TOTAL_PREFIX}${digest(entry, value, ended_at)}`;
+    if (first.value === value) return undefined;
+    throw invalid("player_id", player_id, `line ${first.line} gives this player another total`);
+  }
+
+  #checkGiven({ line }: Row, { player_id, match_id, score, tiebreakers, segments }: ImportedScore): string | undefined {
+    const value = JSON.stringify([score, sorted(tiebreakers), sorted(segments)]);
     const first = this.#see(digest("match", player_id, match_id), line, value);
     if (first.times === 1) return match_id;
     if (first.value === value) return undefined;
-    throw invalid("match_id", match_id, `line ${first.line} gives this player another score in that match`);
+    throw invalid("match_id", match_id, `line ${first.line} gives this player another score or segment in that match`);
   }
 
   #derive(
-    { line, text }: Row,
+    { line, text, values }: Row,
     { player_id, score, ended_at, tiebreakers, segments }: ImportedScore,
   ): string | undefined {
     const { mode, options } = this.#context;
-    const when = ended_at ?? options.window?.toSorted();
+    const when = values.window === undefined ? (ended_at ?? options.window?.toSorted()) : [ended_at, values.window];
     const id = `import-${digest(options.source ?? "", player_id, score, when, sorted(tiebreakers), sorted(segments))}`;
     // Only in a sum does it matter whether equal scores are one match or several.
     if (mode.operator !== "sum") return this.#see(id, line).times === 1 ? id : undefined;

@@ -1,17 +1,19 @@
 // One JSON object a line, read as a row whose headers are its keys.
 import { createInterface } from "node:readline";
 import { CliError } from "../errors.ts";
-import { fold, type Columns, type Layout } from "./columns.ts";
+import { LongNumber, parseExactly } from "../exact-json.ts";
+import { fold, isExport, type Columns, type Layout } from "./columns.ts";
 import { openText, type Row, type Table, type TextFile } from "./table.ts";
 
 const NESTED = ["tiebreakers", "segments"];
 
 export function openNdjson(file: TextFile, columns: Columns): Table {
-  const ignored = new Set<string>();
-  return { ignored, rows: () => rowsOf(file, columns, ignored) };
+  const table: Table = { ignored: new Set(), isExport: false, rows: () => rowsOf(file, columns, table) };
+  return table;
 }
 
-async function* rowsOf(file: TextFile, columns: Columns, ignored: Set<string>): AsyncGenerator<Row> {
+/** Fills in what `table` says of the keys, as they are met. */
+async function* rowsOf(file: TextFile, columns: Columns, table: Table): AsyncGenerator<Row> {
   const seen = new Map<string, string>();
   let last: { keys: string; layout: Layout } | undefined;
   let line = 0;
@@ -33,17 +35,20 @@ async function* rowsOf(file: TextFile, columns: Columns, ignored: Set<string>): 
     const keys = JSON.stringify(headers);
     if (last?.keys !== keys) {
       last = { keys, layout: columns.layout(headers) };
+      table.isExport ||= isExport(headers);
+      table.placeHeader ??= headers[last.layout.get("place") ?? -1];
       const used = new Set(last.layout.values());
       for (const [position, key] of headers.entries()) {
         seen.set(fold(key), key);
-        if (!used.has(position)) ignored.add(key);
+        if (!used.has(position)) table.ignored.add(key);
       }
     }
 
     const values: Row["values"] = {};
     for (const [field, position] of last.layout) {
       const value = cells[position]![1];
-      if (value !== null && value !== "") values[field] = value;
+      if (value !== null && value !== "") values[field] = plainValue(field, value);
+      else if (field === "score") values.score = "";
     }
     yield { line, values, text };
   }
@@ -55,7 +60,7 @@ async function* rowsOf(file: TextFile, columns: Columns, ignored: Set<string>): 
 function cellsOf(text: string): [key: string, value: unknown][] | string {
   let parsed: unknown;
   try {
-    parsed = JSON.parse(text, keepLongNumbers);
+    parsed = parseExactly(text);
   } catch (error) {
     return `it is not JSON: ${(error as Error).message}`;
   }
@@ -68,10 +73,13 @@ function cellsOf(text: string): [key: string, value: unknown][] | string {
 }
 
 /** A 64-bit id written as a number would be rounded into another player's, so it is kept as its digits. */
-function keepLongNumbers(_key: string, value: unknown, context?: { source?: string }): unknown {
-  return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? context?.source : value;
+function plainValue(field: string, value: unknown): unknown {
+  if (!(value instanceof LongNumber)) return value;
+  // In a quantity, such as 0.10000000000000001, the extra digits are only a float's noise.
+  const isQuantity = field === "score" || field === "ended_at" || field.startsWith("tiebreakers.");
+  return isQuantity && Math.abs(Number(value.text)) <= Number.MAX_SAFE_INTEGER ? Number(value.text) : value.text;
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof LongNumber);
 }

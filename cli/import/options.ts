@@ -4,6 +4,9 @@ export type DateOrder = "dmy" | "mdy";
 export interface ImportOptions {
   mode: string;
   window?: string[];
+  /** The segments of every row. */
+  segment?: Record<string, string>;
+  totals?: boolean;
   /** A field of the API, and the header that holds it. */
   column?: Record<string, string>;
   dryRun?: boolean;
@@ -14,6 +17,8 @@ export interface ImportOptions {
   durationUnit?: "s" | "ms";
   dateOrder?: DateOrder;
   timeZone?: string;
+  signed?: "gaps" | "scores";
+  ignorePlaces?: boolean;
   repeats?: "count" | "skip";
   source?: string;
 }

@@ -1,12 +1,14 @@
 // Turns one row into a score that the server will take, or throws a Problem that says why not.
-import type { ImportedScore, Mode } from "../../client/index.ts";
+import type { ImportedScore } from "../../client/index.ts";
 import { parseScore } from "../../shared/decimal.ts";
 import { invalid, Problem } from "../../shared/problem.ts";
-import { readNumber, readScore, type NumberStyle } from "./numbers.ts";
-import type { ImportOptions } from "./options.ts";
+import { findLongNumber, LONG_NUMBER_RULE, LongNumber, parseExactly } from "../exact-json.ts";
+import type { Context } from "./context.ts";
+import { scoreReader } from "./gaps.ts";
+import { readNumber, type NumberStyle } from "./numbers.ts";
+import { placeReader } from "./places.ts";
 import { serverRules } from "./rules.ts";
-import type { Survey } from "./survey.ts";
-import type { Row, Table } from "./table.ts";
+import type { Row } from "./table.ts";
 import { readTime } from "./times.ts";
 
 /** How a spreadsheet saves a long id once it has dropped its last digits. */
@@ -14,23 +16,35 @@ const ROUNDED_ID = /^\d[.,]\d+E\+\d+$/i;
 /** Stands in until the row is given an id of its own. */
 const NO_MATCH = "-";
 
-export interface Context {
-  mode: Mode;
-  options: ImportOptions;
-  table: Table;
-  survey: Survey;
+export interface Result {
+  score: ImportedScore;
+  place?: number;
+  /** Undefined if the score's time decides. */
+  windows?: string[];
+}
+
+/** A row that is not to be ranked, with what it says instead, such as "DNF". */
+export interface NoResult {
+  reason: string;
 }
 
 export function rowProblem(detail: string): Problem {
   return new Problem(400, "bad_row", detail);
 }
 
-export function rowReader({ mode, options, table, survey }: Context): (row: Row) => ImportedScore {
-  const check = serverRules(mode);
+/** The reader must be given the rows in the file's order, since a place or a time may refer to the row above. */
+export function rowReader(context: Context): (row: Row) => Result | NoResult {
+  const { mode, options, table, survey, holdsTotals } = context;
+  // The bounds are on one score, and a total is the sum of many.
+  const check = serverRules(
+    holdsTotals && mode.operator === "sum" ? { ...mode, min_score: null, max_score: null } : mode,
+  );
   const { decimalMark: givenMark, durationUnit, timeZone, dateOrder = survey.dateOrder } = options;
   const { delimiter } = table;
   const { mark: seenMark, hasUnmarked } = survey;
   const style: NumberStyle = { givenMark, seenMark, hasUnmarked, delimiter, decimals: mode.decimals, durationUnit };
+  const placeOf = placeReader(context);
+  const scoreOf = scoreReader(context, style);
 
   return ({ values, problem }) => {
     if (problem) throw rowProblem(problem);
@@ -42,11 +56,14 @@ export function rowReader({ mode, options, table, survey }: Context): (row: Row)
       typeof values[field] === "number" ? values[field] : undefined;
 
     if ((text("mode") ?? mode.name) !== mode.name) throw invalid("mode", values.mode, `--mode is ${mode.name}`);
+    if (table.isExport && values.player_id === undefined) return { reason: "an erased player" };
     const playerId = wholeId("player_id", required("player_id"));
-    const score = jsonNumber("score") ?? readScore(required("score"), style);
+    const { place, reason } = placeOf(values);
+    if (reason !== undefined) return { reason };
+    const score = scoreOf(values, place);
     const endedAt = text("ended_at");
-    if (endedAt === undefined && !options.window)
-      fail("it has no ended_at; give one, or name the windows with --window");
+    const windows = options.window ?? (survey.windows.size > 0 ? [required("window")] : undefined);
+    if (endedAt === undefined && !windows) fail("it has no ended_at; give one, or name the windows with --window");
 
     const tiebreakers = mode.tiebreakers.map(({ name }): [string, number] => {
       const field = `tiebreakers.${name}`;
@@ -57,7 +74,8 @@ export function rowReader({ mode, options, table, survey }: Context): (row: Row)
       const value = text(`segments.${name}`);
       return value === undefined ? [] : [[name, value]];
     });
-    return check({
+    segments.push(...Object.entries(options.segment ?? exportedSegment(text("segment"))));
+    const checked = check({
       player_id: playerId,
       match_id: wholeId("match_id", text("match_id") ?? NO_MATCH),
       score,
@@ -67,7 +85,15 @@ export function rowReader({ mode, options, table, survey }: Context): (row: Row)
       segments: segments.length > 0 ? Object.fromEntries(segments) : undefined,
       metadata: metadataOf(values),
     });
+    return { score: checked, place, windows };
   };
+}
+
+function exportedSegment(cell: string | undefined): Record<string, string> {
+  if (cell === undefined) return {};
+  const [, name, value] = /^([^:]+):(.+)$/.exec(cell) ?? [];
+  if (!name || !value) throw invalid("segment", cell, "it must be a name and a value, such as region:eu");
+  return { [name]: value };
 }
 
 function fail(detail: string): never {
@@ -96,19 +122,23 @@ function wholeId(field: string, id: string): string {
 
 function metadataOf(values: Row["values"]): Record<string, unknown> | undefined {
   const whole = typeof values.metadata === "string" ? parseJson(values.metadata) : values.metadata;
-  if (whole !== undefined && (typeof whole !== "object" || Array.isArray(whole))) {
+  if (whole !== undefined && (typeof whole !== "object" || Array.isArray(whole) || whole instanceof LongNumber)) {
     throw invalid("metadata", values.metadata, "it must be a JSON object");
   }
   const parts = Object.entries(values).flatMap(([field, value]): [string, unknown][] =>
     field.startsWith("metadata.") ? [[field.slice("metadata.".length), value]] : [],
   );
-  return whole || parts.length > 0 ? { ...whole, ...Object.fromEntries(parts) } : undefined;
+  if (!whole && parts.length === 0) return undefined;
+  const metadata = { ...whole, ...Object.fromEntries(parts) };
+  const long = findLongNumber(metadata);
+  if (long) fail(`${["metadata", ...long.path].join(".")} is ${long.text}: ${LONG_NUMBER_RULE}`);
+  return metadata;
 }
 
 /** Text that is not JSON stays text, which the caller then refuses. */
 function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch {
     return text;
   }

@@ -6,6 +6,8 @@ import type { Mode as ServerMode } from "../../shared/mode.ts";
 import { parse } from "../../shared/schemas/parse.ts";
 import { ImportedScore as ImportedScoreSchema, toSubmission } from "../../shared/schemas/score.ts";
 
+export type Columned = Pick<ImportedScore, "score" | "tiebreakers">;
+
 /** Returns a check that gives the score in one canonical spelling, or throws the Problem that the server would. */
 export function serverRules(mode: Mode): (candidate: ImportedScore) => ImportedScore {
   // Which windows are open is the server's to say, so the check is given none.
@@ -17,4 +19,13 @@ export function serverRules(mode: Mode): (candidate: ImportedScore) => ImportedS
     const endedAt = submission.endedAt === undefined ? undefined : new Date(submission.endedAt).toISOString();
     return { ...candidate, score, ended_at: endedAt, segments: submission.segments };
   };
+}
+
+/** The score and then each tiebreaker, in the mode's order. */
+export function columnsOf(mode: Mode, { score, tiebreakers }: Columned): number[] {
+  return [Number(score), ...mode.tiebreakers.map(({ name }) => tiebreakers?.[name] ?? 0)];
+}
+
+export function sameColumns(mode: Mode, a: Columned | undefined, b: Columned): boolean {
+  return a !== undefined && columnsOf(mode, a).join() === columnsOf(mode, b).join();
 }

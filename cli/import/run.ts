@@ -1,72 +1,56 @@
-// An import reads its file three times: to learn its style, to check every row, and only then to send.
+// An import learns its file's style, checks every row, compares the file with the boards, and only then sends.
 import { stat } from "node:fs/promises";
 import { Temporal } from "temporal-polyfill";
 import { inBatches } from "../../client/batches.ts";
 import type { ModeWithWindows, Rostrum } from "../../client/index.ts";
 import { windowKey } from "../board-options.ts";
-import { CliError, explain } from "../errors.ts";
+import { CliError, EXIT, explain } from "../errors.ts";
 import { count } from "../output.ts";
 import { withProgress, type Report } from "../progress.ts";
-import { Columns } from "./columns.ts";
-import { openCsv } from "./csv.ts";
-import { openNdjson } from "./ndjson.ts";
+import { openFile, type Context } from "./context.ts";
+import type { Job } from "./job.ts";
 import type { ImportOptions } from "./options.ts";
-import type { Context } from "./row-reader.ts";
-import { verdicts, type Verdict } from "./scores.ts";
-import { survey } from "./survey.ts";
-
-const LISTED_PROBLEMS = 20;
-
-/** What --json prints. */
-export interface Summary {
-  rows: number;
-  valid: number;
-  repeated_rows: number;
-  sent: boolean;
-  imported: number;
-  duplicates: number;
-  /** Duplicates in a sum that have neither match_id nor time, and so may be other matches with equal scores. */
-  undated_duplicates: number;
-  closed_windows: string[];
-  ignored_columns: string[];
-  problem_count: number;
-  /** The first few. */
-  problems: { line: number; detail: string }[];
-}
+import { PlaceCheck } from "./place-check.ts";
+import { verdicts } from "./scores.ts";
+import { checkNotSnapshot } from "./snapshots.ts";
+import { Staging } from "./staging.ts";
+import { timeOf, undatedTime, type Stamp } from "./stamps.ts";
+import { Summary } from "./summary.ts";
+import { checkTotals, sendTotals } from "./totals.ts";
 
 export async function runImport(client: Rostrum, path: string, given: ImportOptions): Promise<Summary> {
   await checkArguments(path, given);
   const mode = await client.mode(given.mode);
-  const options = { ...given, window: await windowsOf(client, mode, given.window) };
-  const context = await openFile(path, mode, options);
-  const summary = await withProgress("Checking", (report) => check(context, report));
-  if (options.dryRun || (summary.problem_count > 0 && !options.skipBadRows)) return summary;
-
-  summary.sent = true;
-  try {
-    await withProgress("Importing", (report) => send(client, context, summary, report));
-  } catch (error) {
-    const hint = `The import stopped after ${count(summary.imported, "new score")}. Running it again is safe.`;
-    const failure = explain(error);
-    failure?.hints.push(hint);
-    throw failure ?? error;
+  if (given.totals && mode.operator === "best") {
+    throw new CliError(
+      `--totals is for sum and latest modes. Mode ${mode.name} keeps each player's best, so leave it out.`,
+    );
   }
-  return summary;
+  const context = await openFile(path, mode, given);
+  const options = { ...given, window: windowsOf(mode, context) };
+  // A mistyped key should fail a dry run too.
+  for (const key of options.window ?? context.survey.windows) await client.board(mode.name, key).summary();
+
+  const job: Job = { ...context, options, client, staging: new Staging(), summary: new Summary() };
+  const { summary } = job;
+  const isStopped = (): boolean => summary.problem_count > 0 && !options.skipBadRows;
+  try {
+    await withProgress("Checking", (report) => check(job, report));
+    if (isStopped()) return summary;
+    // All-time holds every point. Without it, the window that began first holds the most.
+    const widest = mode.current.toSorted((a, b) => (a.starts_at ?? "").localeCompare(b.starts_at ?? ""))[0];
+    await (job.holdsTotals ? checkTotals(job) : checkNotSnapshot(job, widest?.key));
+    if (!options.dryRun && !isStopped()) await send(job);
+    return summary;
+  } finally {
+    job.staging.close();
+  }
 }
 
-export async function openFile(path: string, mode: Context["mode"], options: ImportOptions): Promise<Context> {
-  const file = { path, encoding: options.encoding };
-  const columns = new Columns(mode, options.column);
-  const format = options.format ?? (/\.(ndjson|jsonl?)$/i.test(path) ? "ndjson" : "csv");
-  const table = format === "csv" ? await openCsv(file, columns) : openNdjson(file, columns);
-  const found = await withProgress("Reading", (report) => survey(table, report));
-  if (found.rows === 0) throw new CliError(`${path} has no scores.`);
-  return { mode, options, table, survey: found };
-}
-
-async function checkArguments(path: string, { encoding, timeZone }: ImportOptions): Promise<void> {
-  if (!(await stat(path)).isFile())
-    throw new CliError(`${path} must be a regular file: it is checked, then read again.`);
+async function checkArguments(path: string, { encoding, timeZone, totals, source }: ImportOptions): Promise<void> {
+  if (!(await stat(path)).isFile()) throw new CliError(`${path} must be a regular file: it is read more than once.`);
+  if (totals && source !== undefined)
+    throw new CliError("Give --totals for running totals or --source for more points, not both.");
   try {
     new TextDecoder(encoding).decode();
     Temporal.Now.zonedDateTimeISO(timeZone ?? "UTC");
@@ -75,65 +59,73 @@ async function checkArguments(path: string, { encoding, timeZone }: ImportOption
   }
 }
 
-async function windowsOf(client: Rostrum, mode: ModeWithWindows, given?: string[]): Promise<string[] | undefined> {
-  if (!given) return undefined;
-  const keys = [...new Set(given.map((window) => windowKey(mode, window)))];
-  // A mistyped key should fail a dry run too.
-  for (const key of keys) await client.board(mode.name, key).summary();
-  return keys;
+/** The windows of every row. Undefined if each row names its own, or goes by its time. */
+function windowsOf(mode: ModeWithWindows, { path, options, table, survey }: Context): string[] | undefined {
+  if (options.window) return [...new Set(options.window.map((window) => windowKey(mode, window)))];
+  if (survey.windows.size > 0) return undefined;
+  if (!table.isExport) return options.totals ? [windowKey(mode, undefined)] : undefined;
+  if (mode.windows.join() === "all-time" && mode.seasons.length === 0) return ["all-time"];
+  throw new CliError(`${path} is an export that does not say which board it is of.`, EXIT.badInput, [
+    "Name its window, such as --window all-time. For a segment's board, add --segment NAME=VALUE too.",
+  ]);
 }
 
-async function check(context: Context, report: Report): Promise<Summary> {
-  const summary: Summary = {
-    rows: 0,
-    valid: 0,
-    repeated_rows: 0,
-    sent: false,
-    imported: 0,
-    duplicates: 0,
-    undated_duplicates: 0,
-    closed_windows: [],
-    ignored_columns: [...context.table.ignored],
-    problem_count: 0,
-    problems: [],
-  };
-  for await (const verdict of verdicts(context)) {
-    report(++summary.rows, context.survey.rows);
-    if (verdict.kind === "score") summary.valid++;
-    else if (verdict.kind === "repeat") summary.repeated_rows++;
-    else addProblem(summary, verdict.line, verdict.detail);
-  }
-  return summary;
-}
-
-async function send(client: Rostrum, context: Context, summary: Summary, report: Report): Promise<void> {
-  const { mode, options } = context;
-  // One time for every undated row, by the server's clock, or their ties would go to whichever arrived first.
-  const undatedAt = options.window && (await client.board(mode.name, options.window[0]!).top({ limit: 1 })).as_of;
-  const closed = new Set<string>();
-  let sent = 0;
-  for await (const batch of inBatches(goodRows(context))) {
-    const scores = batch.map(({ score }) => ({ ...score, ended_at: score.ended_at ?? undatedAt }));
-    const results = await client.admin.import(mode.name, scores, { windows: options.window });
-    for (const [index, result] of results.entries()) {
-      const { line, isKnownByValues } = batch[index]!;
-      if (!result.accepted) {
-        addProblem(summary, line, result.detail);
-        continue;
+async function check(job: Job, report: Report): Promise<void> {
+  const { summary, staging } = job;
+  summary.ignored_columns = [...job.table.ignored];
+  const places = new PlaceCheck(job);
+  try {
+    for await (const verdict of verdicts(job)) {
+      report(++summary.rows, job.survey.rows);
+      if (verdict.kind === "problem") summary.addProblem(verdict.line, verdict.detail);
+      else if (verdict.kind === "no result") summary.addNoResult(verdict.line, verdict.reason);
+      else if (verdict.kind === "repeat") summary.repeated_rows++;
+      else {
+        summary.valid++;
+        staging.add(verdict);
+        places.add(verdict);
       }
-      summary[result.duplicate ? "duplicates" : "imported"]++;
-      if (result.duplicate && isKnownByValues && mode.operator === "sum") summary.undated_duplicates++;
-      for (const window of result.closed ?? []) closed.add(window);
     }
-    report((sent += batch.length), summary.valid);
+    // Bad rows come first, as they may be why the rest disagree.
+    if (summary.problem_count > 0 && !job.options.skipBadRows) return;
+    places.settle((line, milliseconds) => staging.delay(line, milliseconds));
+  } finally {
+    places.close();
+  }
+  const [first] = summary.no_results;
+  if (first && summary.no_result_count === summary.rows) {
+    throw new CliError(`${job.path} has no scores: no row has a result. On line ${first.line}, ${first.detail}.`);
+  }
+}
+
+async function send(job: Job): Promise<void> {
+  job.summary.sent = true;
+  try {
+    const stamp = timeOf(await undatedTime(job));
+    await withProgress("Importing", (report) => (job.holdsTotals ? sendTotals : sendScores)(job, stamp, report));
+  } catch (error) {
+    const hint = `The import stopped after ${count(job.summary.imported, "new score")}. Running it again is safe.`;
+    const failure = explain(error);
+    failure?.hints.push(hint);
+    throw failure ?? error;
+  }
+}
+
+async function sendScores({ client, mode, staging, summary }: Job, stamp: Stamp, report: Report): Promise<void> {
+  const closed = new Set<string>();
+  for (const windows of staging.targets()) {
+    for await (const batch of inBatches(staging.rows(windows))) {
+      const results = await client.admin.import(mode.name, batch.map(stamp), { windows });
+      for (const [index, result] of results.entries()) {
+        const { line, score, hasMatchId } = batch[index]!;
+        summary.addResult(line, result);
+        if (!result.accepted) continue;
+        const isKnownByValues = !hasMatchId && score.ended_at === undefined;
+        if (result.duplicate && isKnownByValues && mode.operator === "sum") summary.undated_duplicates++;
+        for (const window of result.closed ?? []) closed.add(window);
+      }
+      report(summary.imported + summary.duplicates, summary.valid);
+    }
   }
   summary.closed_windows = [...closed].sort();
-}
-
-async function* goodRows(context: Context): AsyncGenerator<Verdict & { kind: "score" }> {
-  for await (const verdict of verdicts(context)) if (verdict.kind === "score") yield verdict;
-}
-
-function addProblem(summary: Summary, line: number, detail: string): void {
-  if (summary.problem_count++ < LISTED_PROBLEMS) summary.problems.push({ line, detail });
 }

@@ -1,7 +1,10 @@
 // A first reading of the whole file, so that a value such as 1.234 or 01/02/2026 is read as its neighbours are.
 import type { Report } from "../progress.ts";
+import { Signs } from "./gaps.ts";
+import { isBlank, isNoResult, isStatus } from "./no-result.ts";
 import { markShownBy } from "./numbers.ts";
 import type { DateOrder, DecimalMark } from "./options.ts";
+import { readPlace } from "./places.ts";
 import type { Table } from "./table.ts";
 import { orderShownBy } from "./times.ts";
 
@@ -9,6 +12,11 @@ export interface Survey {
   rows: number;
   lastLine: number;
   hasUnmarked: boolean;
+  signs: Signs;
+  /** How many rows have a place, a status such as DNF, other text, or a score with no place. */
+  places: { given: number; statuses: number; unknown: number; missing: number };
+  /** The windows that an export's rows name. */
+  windows: Set<string>;
   /** Each is set only if some value proves it and none contradicts it. */
   mark?: DecimalMark;
   dateOrder?: DateOrder;
@@ -20,17 +28,27 @@ export async function survey(table: Table, report: Report): Promise<Survey> {
   let rows = 0;
   let lastLine = 0;
   let hasUnmarked = false;
+  const signs = new Signs();
+  const places = { given: 0, statuses: 0, unknown: 0, missing: 0 };
+  const windows = new Set<string>();
   for await (const { line, values, problem } of table.rows()) {
     report(++rows);
     lastLine = line;
     if (problem) continue;
+    const place = readPlace(values.place);
+    if (place !== undefined) places.given++;
+    else if (isStatus(values.place)) places.statuses++;
+    else if (!isBlank(values.place)) places.unknown++;
+    else if (!isNoResult(values.score)) places.missing++;
+    if (!isStatus(values.place)) signs.add(values.score, place);
+    if (typeof values.window === "string") windows.add(values.window);
     if (typeof values.score === "string") {
       marks.add(markShownBy(values.score));
       hasUnmarked ||= /^[+-]?\d+$/.test(values.score);
     }
     if (typeof values.ended_at === "string") orders.add(orderShownBy(values.ended_at));
   }
-  return { rows, lastLine, hasUnmarked, mark: agreed(marks), dateOrder: agreed(orders) };
+  return { rows, lastLine, hasUnmarked, signs, places, windows, mark: agreed(marks), dateOrder: agreed(orders) };
 }
 
 function agreed<Value>(shown: Set<Value | undefined>): Value | undefined {

@@ -6,7 +6,7 @@ import { DecodeStream } from "encoding-sniffer";
 export interface Row {
   /** Where the row starts, from 1. */
   line: number;
-  /** By field, with empty cells left out. CSV gives text; NDJSON gives any JSON value. */
+  /** By field, with empty cells left out, except that an empty score is "". CSV gives text; NDJSON gives any JSON value. */
   values: Record<string, unknown>;
   /** The whole row, ignored columns included. */
   text: string;
@@ -17,8 +17,11 @@ export interface Row {
 export interface Table {
   /** A CSV file's. */
   delimiter?: string;
-  /** Complete once the rows have been read. */
+  /** This and the next two are complete once the rows have been read. */
   ignored: Set<string>;
+  /** Whether the file is a board's export. */
+  isExport: boolean;
+  placeHeader?: string;
   /** Reads the file afresh at each call, so that it is never held in memory. */
   rows: () => AsyncGenerator<Row>;
 }

@@ -70,10 +70,14 @@ test.each(["csv", "ndjson"])("an export as %s imports into the same board", asyn
   await context.operator.submitAll([
     { ...common, player_id: "=1+1", name: '@"Ana", 🏆', score: 1.234, metadata: { hero: "a,b" } },
     { ...common, player_id: "-7", name: "'quoted", score: -5 },
+    { ...common, player_id: "'=1+1", score: -6 },
+    { ...common, player_id: " spaced ", score: -7 },
   ]);
   const board: [string, number][] = [
     ["=1+1", 1.234],
     ["-7", -5],
+    ["'=1+1", -6],
+    [" spaced ", -7],
   ];
   await expectBoard(from, board);
 

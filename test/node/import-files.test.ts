@@ -1,25 +1,8 @@
 // What the import makes of files as people save them. No server is involved.
 import { describe, expect, test } from "vitest";
-import type { ImportOptions } from "../../cli/import/options.ts";
-import { openFile } from "../../cli/import/run.ts";
-import { verdicts } from "../../cli/import/scores.ts";
-import type { Mode } from "../../client/index.ts";
-import { scratch } from "./support.ts";
+import { fileReader, type Given } from "./import-support.ts";
 
-const { write } = scratch();
-
-type Given = Partial<ImportOptions> & { rules?: Partial<Mode> };
-
-async function read(content: string | Uint8Array, { rules, ...options }: Given = {}) {
-  const defaults = { operator: "best", decimals: 3, tiebreakers: [], segments: [], min_score: null, max_score: null };
-  const mode = { name: "laps", ...defaults, ...rules } as Mode;
-  const context = await openFile(write("scores", content), mode, { mode: "laps", window: ["all-time"], ...options });
-  const all = await Array.fromAsync(verdicts(context));
-  return {
-    scores: all.flatMap((verdict) => (verdict.kind === "score" ? [verdict.score] : [])),
-    problems: all.flatMap((verdict) => (verdict.kind === "problem" ? [`${verdict.line}: ${verdict.detail}`] : [])),
-  };
-}
+const read = fileReader();
 
 const CLEAN = `player_id,name,score,ended_at
 007,"Bond, J",81.072,2026-10-16T19:04:11Z
@@ -66,6 +49,7 @@ describe("the same scores, with the same identities, come from", () => {
 test("a clean file gives its values, and derived ids never change", async () => {
   expect(await read(CLEAN)).toEqual({
     problems: [],
+    noResults: [],
     scores: [
       {
         player_id: "007",
@@ -105,14 +89,26 @@ test.each<[string | Uint8Array, Given, RegExp]>([
   ["player_id,score,name\na,1,\nb,1,234,", {}, /^3: it has 4 cells/],
   ["player_id,score\na,1:21.072", { rules: { decimals: 0 } }, /^2: .*--duration-unit ms/],
   ["player_id,score\na,9007199254740993", { rules: { decimals: 0 } }, /^2: .*must lie within/],
-  ['player_id,score,note\r\n\r\na,1,"two\r\nlines"\r\nb,DNF,', {}, /^5: score is "DNF"/],
-  ["player_id,score\na,", {}, /^2: score is empty/],
+  ['player_id,score,note\r\n\r\na,1,"two\r\nlines"\r\nb,fast,', {}, /^5: score is "fast"/],
+  ["player_id,score\na", {}, /^2: score is missing/],
   ["player_id,score\na,11", { rules: { max_score: 10 } }, /^2: .*max_score is 10/],
   ["player_id,score\na,1", { window: undefined }, /^2: .*--window/],
   ["player_id,score\na,1\nb,2\nTotal,3", {}, /^4: .*total of the others/],
   ["player_id,score\n7.65612E+16,1", {}, /^2: .*spreadsheet has rounded/],
   ["player_id,score,mode\na,1,other", {}, /^2: .*--mode is laps/],
   ["player_id,match_id,score\na,m,1\na,m,1.0\na,m,2", {}, /^4: .*line 2 gives this player another score/],
+  [
+    "player_id,match_id,score,region\na,m,1,eu\na,m,1,us",
+    { rules: { segments: ["region"] } },
+    /^3: .*another score or segment/,
+  ],
+  [
+    '{"player_id":"a","score":1,"metadata":{"ids":[76561198000000001]}}',
+    { format: "ndjson" },
+    /^1: metadata.ids.0 is 76561198000000001/,
+  ],
+  ['player_id,score,metadata\na,1,"{""pi"":3.14159265358979323846}"', {}, /^2: metadata.pi is 3.14159265358979323846/],
+  ['player_id,score,metadata\na,1,"{""big"":1e999}"', {}, /^2: metadata.big is 1e999/],
   ["player_id,score\na,1\na,1", { rules: { operator: "sum" } }, /^3: .*identical to line 2.*--repeats/],
   ["player_id,score\na,1\na,2", { rules: { operator: "latest" } }, /^3: line 2 .*ended_at must say/],
   [Buffer.from("player_id,score\nzoë,1", "latin1"), {}, /^2: .*--encoding/],
@@ -142,6 +138,21 @@ test.each<[string, Given, RegExp]>([
 test("a 64-bit id written as a JSON number keeps its digits", async () => {
   const { scores } = await read('{"player_id":76561198000000001,"score":1}', { format: "ndjson" });
   expect(scores[0]!.player_id).toBe("76561198000000001");
+});
+
+test("a long number is text in a match id or a metadata column, and an exact one stays a number", async () => {
+  const line =
+    '{"player_id":1,"match_id":9007199254740993,"score":0.10000000000000001,"steam":76561198000000001,"metadata":{"a":1.50,"b":1e3}}';
+  const { scores } = await read(line, { format: "ndjson", column: { "metadata.steam": "steam" } });
+  expect(scores).toMatchObject([
+    { match_id: "9007199254740993", score: 0.1, metadata: { a: 1.5, b: 1000, steam: "76561198000000001" } },
+  ]);
+});
+
+test("an export with no window column keeps the spaces and apostrophes of its ids", async () => {
+  const rows = ["ana ", "'=1", "''=1"].map((id, index) => `${index + 1},${id},,1,2026-01-02T00:00:00.000Z,`);
+  const { scores } = await read(["rank,player_id,name,score,achieved_at,metadata", ...rows].join("\n"));
+  expect(scores.map((score) => score.player_id)).toEqual(["ana ", "=1", "''=1"]);
 });
 
 test("in a sum, equal scores from different rows are different matches, in any order", async () => {

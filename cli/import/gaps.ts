@@ -1,0 +1,160 @@
+// Scores that refer to another row. Races give the winner's time and then gaps, as "+3.125" or "s.t." (same time).
+// A plus sign may also belong to a real score, as in golf's "+3", so the whole column decides which it is.
+import { fromUnits, parseScore, toUnits } from "../../shared/decimal.ts";
+import { invalid } from "../../shared/problem.ts";
+import { CliError, EXIT } from "../errors.ts";
+import type { Context } from "./context.ts";
+import { isBlank, isNoResult, isStatus } from "./no-result.ts";
+import { readScore, type NumberStyle } from "./numbers.ts";
+import { readPlace } from "./places.ts";
+import type { Row, Table } from "./table.ts";
+
+const GAP = /^\+\s*(\d[\d:.,]*)\s*(?:s|secs?)?$/i;
+const SECONDS = /^(\d+)([.,]\d+)?$/;
+const SAME_TIME = /^(?:[sm]\.? ?t\.?|same time|,,|"|'')$/i;
+const EVEN_PAR = /^(?:e|even|par|level)$/i;
+
+const SIGNED_HINT = "Add --signed gaps if they are gaps behind the winner, or --signed scores if they are scores.";
+
+type Cell = string | number;
+
+/** The winner's score in each match, or null where several races share a match_id or have none. */
+export type Winners = Map<unknown, Cell | null>;
+
+function formOf(cell: unknown): "plus" | "minus" | "zero" | "plain" | undefined {
+  if ((typeof cell !== "string" && typeof cell !== "number") || isNoResult(cell)) return undefined;
+  const text = String(cell).trim();
+  if (text.startsWith("+")) return "plus";
+  if (/^[-−]/.test(text)) return "minus";
+  if (EVEN_PAR.test(text) || /^[0:.,]+$/.test(text)) return "zero";
+  return /^[\d.,]/.test(text) && !SAME_TIME.test(text) ? "plain" : undefined;
+}
+
+/** How a file's scores are signed, counted over all of its rows. */
+export class Signs {
+  readonly counts = { plus: 0, minus: 0, zero: 0, plain: 0 };
+  first: ReturnType<typeof formOf> | "blank";
+  hasDurations = false;
+  hasBlankWinner = false;
+  /** Whether every score with no sign is a winner's, and every one with a plus is not. */
+  onlyWinnersArePlain = true;
+
+  add(cell: unknown, place: number | undefined): void {
+    const form = formOf(cell);
+    this.first ??= isBlank(cell) ? "blank" : form;
+    this.hasBlankWinner ||= place === 1 && isBlank(cell);
+    if (form === undefined) return;
+    this.counts[form]++;
+    if (form === "plain") {
+      this.hasDurations ||= String(cell).includes(":");
+      this.onlyWinnersArePlain &&= place === 1;
+    } else if (form === "plus") this.onlyWinnersArePlain &&= place !== undefined;
+  }
+}
+
+/** Whether the plus signs mark gaps. Throws if the file could mean either. */
+export function holdsGaps(context: Context): boolean {
+  const { path, mode, options, survey } = context;
+  if (survey.signs.counts.plus === 0) return false;
+  if (!(options.signed ? options.signed === "gaps" : showsGaps(context))) return false;
+  if (mode.order === "asc") return true;
+  throw new CliError(
+    `${path} gives gaps behind the winner, but mode ${mode.name} ranks high scores first.`,
+    EXIT.badInput,
+    ["Times need a mode with --order asc. If the signed values are scores, add --signed scores."],
+  );
+}
+
+function showsGaps({ path, mode, survey: { signs } }: Context): boolean {
+  const { plus, minus, zero, plain } = signs.counts;
+  if (signs.hasDurations) return true;
+  if (minus > 0) return false;
+  if (plain === 0) {
+    if (zero > 0 || !(signs.hasBlankWinner || signs.first === "blank")) return false;
+    throw new CliError(`${path} seems to give only gaps: the winner's score is empty.`, EXIT.badInput, [
+      "Fill it in, or name the column of times with --column score=HEADER. If they are scores, add --signed scores.",
+    ]);
+  }
+  if (mode.order === "asc" && signs.onlyWinnersArePlain) return true;
+  // Where high scores win, a plus is just a sign, unless the file has the shape of a race.
+  if (mode.order === "desc" && (signs.first !== "plain" || plain > plus)) return false;
+  throw new CliError(`Some scores in ${path} have a plus sign and some have none.`, EXIT.badInput, [SIGNED_HINT]);
+}
+
+/** With no place to go by, any full time may be a winner's. */
+function isWinner({ score, place }: Row["values"]): boolean {
+  const form = formOf(score);
+  return (form === "plain" || form === "zero") && !isStatus(place) && (readPlace(place) ?? 1) <= 1;
+}
+
+/** A pass of its own, since a sorted file may list a gap above its winner. */
+export async function findWinners(table: Table): Promise<Winners> {
+  const winners: Winners = new Map();
+  for await (const { values, problem } of table.rows()) {
+    if (problem || !isWinner(values) || (table.placeHeader !== undefined && isBlank(values.place))) continue;
+    const isOnly = !winners.has(values.match_id) || winners.get(values.match_id) === values.score;
+    winners.set(values.match_id, isOnly ? (values.score as Cell) : null);
+  }
+  return winners;
+}
+
+/** Behind a duration, a bare number is seconds. It is rewritten as a duration, so that it gets the same unit. */
+function asDuration(gap: string): string {
+  const [, whole, fraction = ""] = SECONDS.exec(gap) ?? [];
+  if (whole === undefined) return gap;
+  return `${Math.floor(Number(whole) / 60)}:${String(Number(whole) % 60).padStart(2, "0")}${fraction}`;
+}
+
+/** The reader must be given the rows that have a result, in the file's order. */
+export function scoreReader(
+  { options, survey, winners }: Context,
+  style: NumberStyle,
+): (values: Row["values"], place: number | undefined) => Cell {
+  const { plus, minus } = survey.signs.counts;
+  // With no signed score beside it, "E" may as well mean eliminated.
+  const isToPar = !winners && (plus + minus > 0 || options.signed === "scores");
+  // A JSON number has one reading, whatever the style of the file's text.
+  const read = (cell: Cell): Cell => (typeof cell === "number" ? cell : readScore(cell, style));
+  const units = (cell: Cell): number => Number(toUnits(parseScore(read(cell), style.decimals), style.decimals));
+  let above: { match: unknown; place?: number; score?: Cell } | undefined;
+  /** The nearest winner above, for as long as the rows below it are in finishing order. */
+  let winnerAbove: Cell | undefined;
+
+  const behindWinner = (cell: string, match: unknown): number => {
+    const gap = GAP.exec(cell)?.[1];
+    if (gap === undefined) throw invalid("score", cell, "a gap must be like +3.125 or +1:02.5");
+    const winner = winners?.get(match) ?? winnerAbove;
+    if (winner === undefined) {
+      throw invalid("score", cell, "it is a gap, but no winner's time goes with it; list each race in finishing order");
+    }
+    return fromUnits(units(winner) + units(String(winner).includes(":") ? asDuration(gap) : gap), style.decimals);
+  };
+
+  const resolve = (cell: unknown, match: unknown, scoreAbove: Cell | undefined): Cell => {
+    if (typeof cell === "number") return cell;
+    if (typeof cell !== "string") throw invalid("score", cell, "it must be text or a number");
+    const text = cell.trim();
+    if (SAME_TIME.test(text)) {
+      if (scoreAbove !== undefined) return scoreAbove;
+      throw invalid("score", cell, "it means the same time, but the row above is not the finisher before");
+    }
+    if (EVEN_PAR.test(text)) {
+      if (isToPar) return 0;
+      throw invalid("score", cell, "if it is even par, add --signed scores");
+    }
+    if (winners && formOf(text) === "minus") throw invalid("score", cell, "a gap behind the winner cannot be negative");
+    return winners && text.startsWith("+") ? behindWinner(text, match) : read(cell);
+  };
+
+  return (values, place) => {
+    const previous = above;
+    const match = values.match_id;
+    const follows = previous !== undefined && previous.match === match && (place ?? 0) >= (previous.place ?? 0);
+    if (winners && isWinner({ ...values, place })) winnerAbove = values.score as Cell;
+    else if (!follows) winnerAbove = undefined;
+    // Set before the score is read, so that a bad row leaves no time for the next one to repeat.
+    above = { match, place };
+    above.score = resolve(values.score, match, follows ? previous.score : undefined);
+    return above.score;
+  };
+}

@@ -1,0 +1,32 @@
+// What results write, in the place column or the score column, for someone who has no result.
+
+/** In lower case, with no spaces or punctuation: "W/D" is "wd". */
+const STATUSES = new Set(
+  `dnf dns dnq dnpq dnc dnp dna dne dsq dq dqb disq dis bfd ufd ocs otl ot hd abd ab dnr
+   cut mc mdf wd wdn wdr ret rtd nc nr ns nt nm nh np nq scr ex exc excl el elim lap lpd ff wo mp
+   didnotfinish didnotstart didnotqualify didnotplay disqualified missedcut withdrawn withdrew retired abandoned
+   notclassified noresult noshow notime nomark scratched excluded eliminated lapped forfeit absent unranked`.split(
+    /\s+/,
+  ),
+);
+/** Ways to leave a cell empty. A lone "=" is what a place column has under a tie. */
+const BLANK = /^(?:[-–—=]*|#?n\/?a|null|none)$/i;
+/** A lapped finisher has a place, but no time for the whole distance. */
+const LAPS_BEHIND = /^[+-]? ?\d+ ?(?:laps?|l)$/i;
+/** A status may come with its cause: "DNF (engine)". */
+const REMARK = /\([^()]*\)$/;
+
+export function isBlank(cell: unknown): boolean {
+  return cell === undefined || (typeof cell === "string" && BLANK.test(cell.trim()));
+}
+
+export function isStatus(cell: unknown): boolean {
+  if (typeof cell !== "string" || /^[\d+-]/.test(cell)) return false;
+  const word = cell.replace(REMARK, "") || cell;
+  return STATUSES.has(word.toLowerCase().replace(/[\s./*()_-]/g, ""));
+}
+
+/** Whether a score's cell says that there is no score. */
+export function isNoResult(cell: unknown): boolean {
+  return isBlank(cell) || isStatus(cell) || (typeof cell === "string" && LAPS_BEHIND.test(cell.trim()));
+}

@@ -1,0 +1,56 @@
+// Reads a row's place, and from it and the score whether the row has a result at all.
+import { invalid, Problem, quote } from "../../shared/problem.ts";
+import type { Context } from "./context.ts";
+import { isBlank, isNoResult, isStatus } from "./no-result.ts";
+import type { Row } from "./table.ts";
+
+/** 2, T2, =2, 2=, #2, P2, 2nd, 2., 2.0, 1,002, the range of a tie as in 2-3, and 2/120 for second of 120. */
+const PLACE =
+  /^(?:T-?|'?=|#|P)? ?(\d{1,3}(?:[,.' \u00a0\u202f]\d{3})+|\d{1,9})(?:st|nd|rd|th|er?|[º°]|[.,]0{1,2}|\.)? ?(?:[=T*]|\(T\)|[-–/] ?\d+\.?)?$/i;
+
+/** `reason` is set if the row has no result. */
+interface Placing {
+  place?: number;
+  reason?: string;
+}
+
+export function readPlace(cell: unknown): number | undefined {
+  if (typeof cell !== "string" && typeof cell !== "number") return undefined;
+  const digits = PLACE.exec(String(cell).trim())?.[1];
+  return digits === undefined ? undefined : Number(digits.replace(/\D/g, ""));
+}
+
+/** The reader must be given the rows in the file's order. */
+export function placeReader({ options, table, survey }: Context): (values: Row["values"]) => Placing {
+  const usesPlaces = table.placeHeader !== undefined && !options.ignorePlaces;
+  let above: { place: number; score: unknown } | undefined;
+
+  const placeOfBlank = ({ place: cell, score }: Row["values"]): Placing => {
+    // Tables often give a shared place only on its first row.
+    if (above && (above.score === score || cell === "=")) return { place: above.place };
+    // An export ranks everyone, so this row was added to it by hand.
+    if (table.isExport) return {};
+    if (survey.places.missing <= survey.places.given) return { reason: "it has no place" };
+    const detail = "it has no place, like most rows; add --ignore-places if they are results, or write DNF there";
+    throw new Problem(400, "bad_row", detail);
+  };
+
+  return (values) => {
+    const { place: cell, score } = values;
+    if (isStatus(cell)) return { reason: `place is ${quote(cell)}` };
+    if (score === undefined && cell === undefined) throw new Problem(400, "bad_row", "score is missing");
+    if (isNoResult(score)) return { reason: `score is ${score ? quote(score) : "empty"}` };
+    if (!usesPlaces) return {};
+    if (isBlank(cell)) return placeOfBlank(values);
+    const place = readPlace(cell);
+    if (place === undefined) {
+      throw invalid(
+        "place",
+        cell,
+        "it must be a place such as 2 or T2, or a status such as DNF; or add --ignore-places",
+      );
+    }
+    above = { place, score };
+    return { place };
+  };
+}

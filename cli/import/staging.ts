@@ -1,0 +1,100 @@
+// The rows that passed the check, kept until they are sent. So what is sent is what was checked.
+import type { ImportedScore } from "../../client/index.ts";
+import { sorted } from "./identities.ts";
+import type { Accepted } from "./scores.ts";
+import { scratchDatabase } from "./scratch.ts";
+
+export interface Staged {
+  line: number;
+  score: ImportedScore;
+  hasMatchId: boolean;
+  /** Milliseconds to add to the row's time, to put it behind the rows that it ties with. */
+  delay: number;
+}
+
+interface Stored {
+  line: number;
+  score: string;
+  hasMatchId: number;
+  delay: number;
+}
+
+export class Staging {
+  readonly #database = scratchDatabase(
+    "CREATE TABLE staged (line INTEGER PRIMARY KEY, windows, player, segments, score, hasMatchId, delay)",
+  );
+  readonly #insert = this.#database.prepare("INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, 0)");
+  readonly #delay = this.#database.prepare("UPDATE staged SET delay = ? WHERE line = ?");
+  readonly #remove = this.#database.prepare("DELETE FROM staged WHERE line = ?");
+  readonly #targets = new Map<string, string[] | undefined>();
+  /** The file's first score, even if it has been removed. */
+  first: Staged | undefined;
+  hasMatchIds = false;
+  hasUndated = false;
+  longestDelay = 0;
+
+  add({ line, score, windows, hasMatchId }: Accepted): void {
+    const target = windows?.join() ?? "";
+    const segments = sorted(score.segments).join();
+    this.#insert.run(line, target, score.player_id, segments, JSON.stringify(score), Number(hasMatchId));
+    this.#targets.set(target, windows);
+    this.first ??= { line, score, hasMatchId, delay: 0 };
+    this.hasMatchIds ||= hasMatchId;
+    this.hasUndated ||= score.ended_at === undefined;
+  }
+
+  delay(line: number, milliseconds: number): void {
+    this.#delay.run(milliseconds, line);
+    if (line === this.first?.line) this.first.delay = milliseconds;
+    this.longestDelay = Math.max(this.longestDelay, milliseconds);
+  }
+
+  remove(line: number): void {
+    this.#remove.run(line);
+  }
+
+  /** Returns how many rows they had. */
+  removePlayers(players: Iterable<string>): number {
+    const remove = this.#database.prepare("DELETE FROM staged WHERE player IN (SELECT value FROM json_each(?))");
+    return Number(remove.run(JSON.stringify([...players])).changes);
+  }
+
+  /** Each list of windows that some rows count in. Undefined stands for rows whose time decides. */
+  targets(): (string[] | undefined)[] {
+    return [...this.#targets.values()];
+  }
+
+  /** Whether some player has two rows with the same segments, as a table of totals never has. */
+  repeatsPlayers(): boolean {
+    const repeat = "SELECT 1 FROM staged GROUP BY player, segments HAVING count(*) > 1 LIMIT 1";
+    return this.#database.prepare(repeat).get() !== undefined;
+  }
+
+  *rows(windows: string[] | undefined, order: "line" | "player" = "line"): Generator<Staged> {
+    const select = this.#database.prepare(
+      `SELECT line, score, hasMatchId, delay FROM staged WHERE windows = ? ORDER BY ${order}`,
+    );
+    for (const row of select.iterate(windows?.join() ?? "") as Iterable<unknown> as Iterable<Stored>) {
+      yield {
+        line: row.line,
+        score: JSON.parse(row.score) as ImportedScore,
+        hasMatchId: row.hasMatchId === 1,
+        delay: row.delay,
+      };
+    }
+  }
+
+  /** The rows of one player at a time. */
+  *players(windows: string[] | undefined): Generator<Staged[]> {
+    const theirs: Staged[] = [];
+    for (const row of this.rows(windows, "player")) {
+      if (theirs[0] && theirs[0].score.player_id !== row.score.player_id) yield theirs.splice(0);
+      theirs.push(row);
+    }
+    if (theirs.length > 0) yield theirs;
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+}

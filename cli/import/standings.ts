@@ -1,0 +1,74 @@
+// Reads what the boards hold now for the players of a file. `/friends` answers from the ledgers, so it never lags.
+import pLimit from "p-limit";
+import type { Entry, ImportedScore, Rostrum } from "../../client/index.ts";
+
+/** A URL may have 16 KB, and some servers count the headers in that too. */
+const QUERY_BYTES = 10_000;
+const MAX_IDS = 999;
+
+/** Runs one of the many small reads that an import may need, a few at a time. */
+export const limited = pLimit(8);
+
+export type Held = Pick<Entry, "player_id" | "score" | "tiebreakers" | "achieved_at" | "metadata">;
+
+/** A player's standing on the board of a segment such as "region:eu", or of none. */
+export type Standings = (player: string, segment?: string) => Held | undefined;
+
+/** The segments whose boards a score counts on, such as "region:eu". */
+export function segmentsOf({ segments = {} }: Pick<ImportedScore, "segments">): string[] {
+  return Object.entries(segments).map(([name, value]) => `${name}:${value}`);
+}
+
+function* inQueries(players: Iterable<string>): Generator<string[]> {
+  const ids: string[] = [];
+  let bytes = 0;
+  for (const id of players) {
+    const size = new URLSearchParams({ id }).toString().length + 1;
+    if (ids.length === MAX_IDS || bytes + size > QUERY_BYTES) {
+      yield ids.splice(0);
+      bytes = 0;
+    }
+    ids.push(id);
+    bytes += size;
+  }
+  if (ids.length > 0) yield ids;
+}
+
+/** Covers each score's player, on the window's whole board and on the boards of that score's segments. */
+export async function readStandings(
+  client: Rostrum,
+  mode: string,
+  window: string,
+  scores: ImportedScore[],
+): Promise<Standings> {
+  const read = async (segment: string | undefined, players: string[]): Promise<Map<string | null, Held>> => {
+    const board = client.board(mode, window, segment);
+    const replies = await limited.map(inQueries(new Set(players)), (ids) => board.friends(ids[0]!, ids));
+    // The reply has each entry's time and tiebreakers too, which the client's type leaves out.
+    return new Map((replies.flat() as unknown as Held[]).map((entry) => [entry.player_id, entry]));
+  };
+  const whole = await read(
+    undefined,
+    scores.map((score) => score.player_id),
+  );
+  const boards = new Map([[undefined as string | undefined, whole]]);
+  // Whoever is on a segment's board is on the whole board too, so the others need no second look.
+  const wanted = scores
+    .filter((score) => whole.has(score.player_id))
+    .flatMap((score) => segmentsOf(score).map((segment) => ({ segment, player: score.player_id })));
+  await Promise.all(
+    Array.from(
+      Map.groupBy(wanted, ({ segment }) => segment),
+      async ([segment, members]) => {
+        boards.set(
+          segment,
+          await read(
+            segment,
+            members.map(({ player }) => player),
+          ),
+        );
+      },
+    ),
+  );
+  return (player, segment) => boards.get(segment)?.get(player);
+}

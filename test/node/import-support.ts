@@ -1,0 +1,42 @@
+import { openFile } from "../../cli/import/context.ts";
+import type { ImportOptions } from "../../cli/import/options.ts";
+import { PlaceCheck } from "../../cli/import/place-check.ts";
+import { verdicts } from "../../cli/import/scores.ts";
+import type { Mode } from "../../client/index.ts";
+import { scratch } from "./support.ts";
+
+export type Given = Partial<ImportOptions> & { rules?: Partial<Mode> };
+
+const RULES = {
+  order: "desc",
+  operator: "best",
+  ties: "earliest",
+  decimals: 3,
+  tiebreakers: [],
+  segments: [],
+  min_score: null,
+  max_score: null,
+};
+
+/** Checks a file as an import does, with no server. */
+export function fileReader() {
+  const { write } = scratch();
+  return async (content: string | Uint8Array, { rules, ...options }: Given = {}) => {
+    const mode = { name: "laps", ...RULES, ...rules } as Mode;
+    const context = await openFile(write("scores", content), mode, { mode: "laps", window: ["all-time"], ...options });
+    const all = await Array.fromAsync(verdicts(context));
+    const accepted = all.filter((verdict) => verdict.kind === "score");
+    const places = new PlaceCheck(context);
+    try {
+      for (const verdict of accepted) places.add(verdict);
+      places.settle(() => {});
+    } finally {
+      places.close();
+    }
+    return {
+      scores: accepted.map((verdict) => verdict.score),
+      noResults: all.flatMap((verdict) => (verdict.kind === "no result" ? [verdict.line] : [])),
+      problems: all.flatMap((verdict) => (verdict.kind === "problem" ? [`${verdict.line}: ${verdict.detail}`] : [])),
+    };
+  };
+}
