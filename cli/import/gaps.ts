@@ -125,7 +125,11 @@ export function scoreReader(
     if (gap === undefined) throw invalid("score", cell, "a gap must be like +3.125 or +1:02.5");
     const winner = winners?.get(match) ?? winnerAbove;
     if (winner === undefined) {
-      throw invalid("score", cell, "it is a gap, but no winner's time goes with it; list each race in finishing order");
+      throw invalid(
+        "score",
+        cell,
+        "it is a gap, but behind which time? Name its race with --column match_id=HEADER, or its place with --column place=HEADER",
+      );
     }
     return fromUnits(units(winner) + units(String(winner).includes(":") ? asDuration(gap) : gap), style.decimals);
   };
@@ -150,11 +154,16 @@ export function scoreReader(
     const previous = above;
     const match = values.match_id;
     const follows = previous !== undefined && previous.match === match && (place ?? 0) >= (previous.place ?? 0);
-    if (winners && isWinner({ ...values, place })) winnerAbove = values.score as Cell;
-    else if (!follows) winnerAbove = undefined;
+    const mayHaveWon = winners !== undefined && isWinner({ ...values, place });
+    if (mayHaveWon || !follows) winnerAbove = undefined;
     // Set before the score is read, so that a bad row leaves no time for the next one to repeat.
     above = { match, place };
     above.score = resolve(values.score, match, follows ? previous.score : undefined);
+    if (mayHaveWon) {
+      // With no places, a slower full time may start another race or go on with this one.
+      const mayGoOn = place === undefined && follows && Number(above.score) > Number(previous.score);
+      if (!mayGoOn) winnerAbove = values.score as Cell;
+    }
     return above.score;
   };
 }

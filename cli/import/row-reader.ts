@@ -6,7 +6,7 @@ import { findLongNumber, LONG_NUMBER_RULE, LongNumber, parseExactly } from "../e
 import type { Context } from "./context.ts";
 import { scoreReader } from "./gaps.ts";
 import { readNumber, type NumberStyle } from "./numbers.ts";
-import { placeReader } from "./places.ts";
+import { placeReader, readPlace } from "./places.ts";
 import { serverRules } from "./rules.ts";
 import type { Row } from "./table.ts";
 import { readTime } from "./times.ts";
@@ -56,7 +56,8 @@ export function rowReader(context: Context): (row: Row) => Result | NoResult {
       typeof values[field] === "number" ? values[field] : undefined;
 
     if ((text("mode") ?? mode.name) !== mode.name) throw invalid("mode", values.mode, `--mode is ${mode.name}`);
-    if (table.isExport && values.player_id === undefined) return { reason: "an erased player" };
+    const isErased = table.isExport && values.player_id === undefined && "score" in values && readPlace(values.place);
+    if (isErased) return { reason: "an erased player" };
     const playerId = wholeId("player_id", required("player_id"));
     const { place, reason } = placeOf(values);
     if (reason !== undefined) return { reason };

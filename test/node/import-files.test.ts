@@ -155,6 +155,11 @@ test("an export with no window column keeps the spaces and apostrophes of its id
   expect(scores.map((score) => score.player_id)).toEqual(["ana ", "=1", "''=1"]);
 });
 
+test("an erased player in an export is no result, and a stray line is a bad row", async () => {
+  const file = "rank,player_id,name,score,achieved_at\n1,,,0,2026-01-02T00:00:00Z\nthe end";
+  expect(await read(file)).toMatchObject({ noResults: [2], problems: ["3: player_id is empty"] });
+});
+
 test("in a sum, equal scores from different rows are different matches, in any order", async () => {
   const ids = async (rows: string, given: Given = {}) => {
     const { scores } = await read(`player_id,score,round\n${rows}`, { rules: { operator: "sum" }, ...given });

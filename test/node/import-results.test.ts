@@ -18,6 +18,7 @@ test.each<[string, string, Given, number[]]>([
   ["pos,score", "1,9.8|2,+0.1|3,+0.3", LOW, [9.8, 9.9, 10.1]],
   ["pos,score", "3,+9|1,1:00|2,+2", LOW, [69, 60, 62]],
   ["pos,score", "1,1:00|2,+2|3,1:05|4,+7|1,2:00|2,+3", LOW, [60, 62, 65, 67, 120, 123]],
+  ["score", "2:00|+2|1:00|+3", LOW, [120, 122, 60, 63]],
   ["match_id,score", "a,1:00|b,2:00|a,+1|b,+2", LOW, [60, 120, 61, 122]],
   ["score", "9.8|+0.1", { ...LOW, signed: "gaps" }, [9.8, 9.9]],
   ["score", "2|+3", { ...LOW, signed: "scores" }, [2, 3]],
@@ -35,6 +36,7 @@ test.each<[string, string, number[]]>([
   ["score", "70|DNS|DNF (gearbox)||-|+1 lap|2 Laps", [3, 4, 5, 6, 7, 8]],
   ["place,score", "1,70|2,71|,71|4,72|,35", [6]],
   ["position,score", "keeper,1|,2|striker,3", []],
+  ["position,score", "OT,1|QB,2", []],
   ["rank,pos,score", "Gold,1,70|Gold,DQ,60", [3]],
 ])("%s of %s has no result on lines %j", async (header, rows, lines) => {
   expect(await read(file(header, rows), LOW)).toMatchObject({ noResults: lines, problems: [] });
@@ -43,7 +45,8 @@ test.each<[string, string, number[]]>([
 test.each<[string, string, RegExp]>([
   ["score", "70|E", /^3: .*even par.*--signed scores/],
   ["score", "s.t.|1:00", /^2: .*same time/],
-  ["pos,score", "1,1:00|1,2:00|3,+5|2,+1", /^5: .*no winner's time/],
+  ["pos,score", "1,1:00|1,2:00|3,+5|2,+1", /^5: .*behind which time/],
+  ["score", "1:00|+2|1:05|+7", /^5: .*behind which time.*--column/],
   ["pos,score", "1,70|2,71|x,72", /^4: place is "x"/],
 ])("%s of %s has a bad row", async (header, rows, message) => {
   expect((await read(file(header, rows), LOW)).problems).toContainEqual(expect.stringMatching(message));
