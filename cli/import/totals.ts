@@ -112,8 +112,9 @@ async function sendOnce(job: Job, batch: Batch, stamp: Stamp, attempt: number): 
     for (const { rows, scores } of request) {
       const theirs = results.splice(0, scores.length);
       const refusal = theirs.find((result) => !result.accepted);
-      const result = refusal ?? theirs[0] ?? { accepted: true, duplicate: true };
-      if (!refusal && mustTakeEffect && theirs.some((one) => one.accepted && one.duplicate)) unsure.push(rows);
+      const result = refusal ?? theirs[0];
+      if (!result) summary.duplicates += rows.length;
+      else if (!refusal && mustTakeEffect && theirs.some((one) => one.accepted && one.duplicate)) unsure.push(rows);
       else for (const { line } of rows) summary.addResult(line, result);
     }
   }

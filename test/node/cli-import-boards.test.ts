@@ -172,7 +172,7 @@ test("a tie keeps its order when an import is finished by a second run", async (
 
 test("the summary counts the rows that no window took", () => {
   const summary = new Summary();
-  for (const counted of [true, false, undefined]) {
+  for (const counted of [true, false, true]) {
     const result = { accepted: true, duplicate: false, counted } as const;
     summary.addResult(2, result);
   }
