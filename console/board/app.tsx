@@ -4,9 +4,9 @@ import { Rostrum, RostrumError } from "../../client/index.ts";
 import { textOf } from "../common/action.ts";
 import { messageOf, SECOND } from "../common/format.ts";
 import { Brand } from "../common/parts.tsx";
-import { useResource } from "../common/resource.ts";
+import { TIMEOUT_MS, useResource } from "../common/resource.ts";
 import { Empty, Loading } from "../common/states.tsx";
-import { fetchAndSetClock, serverNow } from "./clock.ts";
+import { fetchAndSetClock, serverNow } from "../common/clock.ts";
 import { type Choose, type Options, useOptions } from "./options.ts";
 import { Pickers } from "./pickers.tsx";
 import { Standings } from "./standings.tsx";
@@ -30,7 +30,7 @@ export function App(): VNode {
 function ModeBoards({ name, options, choose }: { name: string; options: Options; choose: Choose }): VNode {
   const { token, view } = options;
   const client = useMemo(
-    () => new Rostrum({ url: location.origin, token, retries: 1, fetch: fetchAndSetClock }),
+    () => new Rostrum({ url: location.origin, token, retries: 1, timeoutMs: TIMEOUT_MS, fetch: fetchAndSetClock }),
     [token],
   );
   const { value: mode, error, reload } = useResource(() => client.mode(name), [client, name], MODE_REFRESH_MS);

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { BoardSummary } from "../../client/index.ts";
 import { formatDuration, formatTime } from "../common/format.ts";
 import { Figure } from "../common/parts.tsx";
-import { useServerNow } from "./clock.ts";
+import { useServerNow } from "../common/clock.ts";
 
 export function Countdown({ summary, isSeason }: { summary: BoardSummary; isSeason: boolean }): VNode | null {
   const now = useServerNow();

@@ -50,9 +50,9 @@ export function useLiveView(board: Board, limit: number, playerId: string | unde
         await pause(POLL_MS, ended.signal);
         if (!isWanted()) continue;
         await Promise.all([board.top({ limit }), playerId ? board.player(playerId) : null]).then(
-          ([{ entries }, player]) => {
+          ([{ entries, stale }, player]) => {
             if (!isWanted()) return;
-            show({ top: entries, player });
+            show({ top: entries, player, stale });
             // A refusal ends a subscription for good, so a board that opens again needs a new one.
             if (wasRefused) setRestarts((count) => count + 1);
           },

@@ -4,15 +4,16 @@ import { useEffect, useMemo } from "preact/hooks";
 import type { BoardSummary, ModeWithWindows, Rostrum } from "../../client/index.ts";
 import { formatNumber, SECOND } from "../common/format.ts";
 import { Badge, Card, Figure } from "../common/parts.tsx";
-import { useResource } from "../common/resource.ts";
+import { type Resource, useResource } from "../common/resource.ts";
 import { Empty, Failure, Loaded, Loading } from "../common/states.tsx";
 import { Countdown } from "./countdown.tsx";
-import { Entries, TierBadge } from "./entries.tsx";
+import { Entries } from "./entries.tsx";
 import { HistogramChart } from "./histogram.tsx";
 import { type Followed, useLiveView } from "./live-view.ts";
 import type { Choose, Options } from "./options.ts";
 import { segmentLabel } from "./pickers.tsx";
 import { PlayerCard } from "./player.tsx";
+import { Tiers } from "./tiers.tsx";
 import { windowLabel } from "./windows.ts";
 
 /** The socket carries neither the summary nor the histogram. */
@@ -57,7 +58,7 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
         <div>
           <h1>{options.title ?? name}</h1>
           <p class="cluster muted">
-            <Connection followed={followed} summary={summary.value} />
+            <Connection followed={followed} summary={summary} />
             {[windowLabel(mode, window), ...(segment ? [segmentLabel(segment)] : [])].join(" · ")}
           </p>
         </div>
@@ -90,11 +91,18 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
               />
             )}
           </section>
-          {isPage && top && summary.value && <Cutoffs tiers={summary.value.tiers} decimals={decimals} />}
+          {isPage && top && summary.value && <Tiers mode={mode} summary={summary.value} />}
         </div>
         {isPage && (top || !followed.error) && (
           <div class="stack">
-            <PlayerCard board={board} decimals={decimals} playerId={playerId} player={player} onPick={pick} />
+            <PlayerCard
+              key={`${window} ${segment}`}
+              board={board}
+              mode={mode}
+              playerId={playerId}
+              player={player}
+              onPick={pick}
+            />
             <Card
               title="Score spread"
               actions={<span class="muted">{mode.order === "asc" ? "Lower" : "Higher"} is better</span>}
@@ -116,10 +124,12 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
   );
 }
 
-function Connection({ followed, summary }: { followed: Followed; summary: BoardSummary | undefined }): VNode {
+function Connection({ followed, summary }: { followed: Followed; summary: Resource<BoardSummary> }): VNode {
+  // A socket stays open for a while after its server has stopped answering.
+  const isDelayed = summary.isLate || summary.error || summary.value?.stale || followed.view?.stale;
   const badge = (): VNode => {
-    if (summary?.state === "closed") return <Badge tone="accent">Final</Badge>;
-    if (followed.isLive) return summary?.stale ? <Badge tone="warn">Delayed</Badge> : <Badge tone="good">Live</Badge>;
+    if (summary.value?.state === "closed") return <Badge tone="accent">Final</Badge>;
+    if (followed.isLive) return isDelayed ? <Badge tone="warn">Delayed</Badge> : <Badge tone="good">Live</Badge>;
     if (followed.view) return <Badge tone="warn">Reconnecting</Badge>;
     return followed.error ? <Badge tone="bad">Unavailable</Badge> : <Badge>Connecting</Badge>;
   };
@@ -127,31 +137,5 @@ function Connection({ followed, summary }: { followed: Followed; summary: BoardS
     <span class="connection" role="status">
       {badge()}
     </span>
-  );
-}
-
-function Cutoffs({ tiers, decimals }: { tiers: BoardSummary["tiers"]; decimals: number }): VNode | null {
-  if (tiers.every(({ cutoff }) => cutoff === null)) return null;
-  return (
-    <section class="card" aria-label="Tier cutoffs">
-      <dl class="cutoffs">
-        {tiers.map(({ name, cutoff }) => (
-          <div key={name}>
-            <dt>
-              <TierBadge name={name} />
-            </dt>
-            <dd>
-              {cutoff === null ? (
-                <small>nobody yet</small>
-              ) : (
-                <>
-                  <small>from</small> {formatNumber(cutoff, decimals)}
-                </>
-              )}
-            </dd>
-          </div>
-        ))}
-      </dl>
-    </section>
   );
 }

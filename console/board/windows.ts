@@ -1,6 +1,6 @@
 // A choice of window is a key, which stays put, or a kind such as "daily", which follows the calendar.
 import type { BoardName, ModeWithWindows, Season } from "../../client/index.ts";
-import { serverNow } from "./clock.ts";
+import { serverNow } from "../common/clock.ts";
 
 const LABELS = { daily: "Today", weekly: "This week", monthly: "This month", "all-time": "All time" };
 

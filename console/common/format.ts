@@ -2,11 +2,16 @@ import type { Entry } from "../../client/index.ts";
 
 export const SECOND = 1000;
 const MINUTE = 60 * SECOND;
-const HOUR = 60 * MINUTE;
+export const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
 export function formatNumber(value: number, decimals = 0): string {
   return value.toLocaleString(undefined, { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+}
+
+/** With at least `decimals` places, and more if the value has them. */
+export function formatUnrounded(value: number, decimals = 0): string {
+  return value.toLocaleString(undefined, { minimumFractionDigits: decimals, maximumFractionDigits: 20 });
 }
 
 /** Such as "1 player" or "2,000 players". */

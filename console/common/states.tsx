@@ -1,4 +1,4 @@
-// What a part of a page shows when it has nothing else to: loading, empty and failed.
+// What a part of a page shows when it has nothing else to: loading, late, empty and failed.
 import type { ComponentChildren, VNode } from "preact";
 import { messageOf } from "./format.ts";
 import type { Resource } from "./resource.ts";
@@ -36,15 +36,26 @@ export function Failure({ error, onRetry }: { error: Error | undefined; onRetry?
   );
 }
 
+export function Warning({ children }: { children: ComponentChildren }): VNode {
+  return (
+    <p class="warning" role="status">
+      {children}
+    </p>
+  );
+}
+
 interface LoadedProps<Value> {
   resource: Resource<Value>;
   children: (value: Value) => ComponentChildren;
 }
 
-export function Loaded<Value>({ resource: { value, error, reload }, children }: LoadedProps<Value>): VNode {
+export function Loaded<Value>({ resource: { value, error, isLate, reload }, children }: LoadedProps<Value>): VNode {
   return (
     <>
       <Failure error={error} onRetry={reload} />
+      {isLate && !error && (
+        <Warning>The server is slow to answer.{value !== undefined && " What is shown may be out of date."}</Warning>
+      )}
       {value === undefined ? !error && <Loading /> : children(value)}
     </>
   );

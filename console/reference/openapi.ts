@@ -1,4 +1,5 @@
 // As much of OpenAPI 3.1 as the server's document uses.
+import { TIMEOUT_MS } from "../common/resource.ts";
 
 export interface Schema {
   $ref?: string;
@@ -62,7 +63,7 @@ export interface ApiDocument {
 }
 
 export async function fetchDocument(): Promise<ApiDocument> {
-  const response = await fetch("/openapi.json");
+  const response = await fetch("/openapi.json", { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`/openapi.json answered HTTP ${response.status}`);
   const text = await response.text();
   const { schemas } = (JSON.parse(text) as ApiDocument).components;

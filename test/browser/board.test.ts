@@ -44,6 +44,32 @@ async function createBoard(mode: string, count: number, settings: Partial<ModeSe
   );
 }
 
+/** Players <mode>1, <mode>2 and so on. The ids differ by mode because a player has one name in all modes. */
+async function createScores(
+  mode: string,
+  scores: number[],
+  settings: Partial<ModeSettings>,
+  nameAt = (place: number) => `Player ${place}`,
+) {
+  await createBoard(mode, 0, settings);
+  await site.operator.submitAll(
+    scores.map((score, index) => ({
+      mode,
+      player_id: `${mode}${index + 1}`,
+      name: nameAt(index + 1),
+      match_id: "m",
+      score,
+    })),
+  );
+  await eventually(async () => (await site.operator.board(mode, "all-time").top()).total, scores.length);
+}
+
+async function find(page: Page, text: string) {
+  await page.getByLabel("Name or player id").fill(text);
+  await button(page, "Find").click();
+}
+
+const searchNote = (page: Page) => page.locator(".matches").getByRole("status");
 const players = (...numbers: number[]) => numbers.map((number) => `Player ${number}`);
 const names = (page: Page | FrameLocator, list = "Top") => page.getByRole("list", { name: list }).locator(".name");
 const connection = (page: Page) => page.locator(".connection");
@@ -74,25 +100,105 @@ test("a new score slides its row to the top, and the row keeps the focus", async
 test("a player is found by id or name, with their neighbours and their place on the histogram", async ({ open }) => {
   await createBoard("finding", 40);
   const page = await open("/board/?mode=finding");
-  const find = async (text: string) => {
-    await page.getByLabel("Name or player id").fill(text);
-    await page.keyboard.press("Enter");
-  };
 
-  await find("p30");
+  await find(page, "p30");
   await expectTexts(names(page, "Neighbours"), players(28, 29, 30, 31, 32));
   await expectText(figure(page, "Rank"), "30 of 40");
   await expectText(figure(page, "Ahead of"), "25.0%");
   await page.getByRole("img", { name: "40 players, with scores from 100 to 4,000. Marked at 1,100." }).waitFor();
   expect(new URL(page.url()).searchParams.get("player")).toBe("p30");
 
-  await find("player 40");
+  await find(page, "player 40");
   await expectTexts(names(page, "Neighbours"), players(38, 39, 40));
   await site.operator.submit({ mode: "finding", player_id: "p40", match_id: "second", score: 2050 });
   await expectText(figure(page, "Rank"), "21 of 40");
 
-  await find("nobody");
-  await expectText(page.getByRole("alert"), "No “nobody” on this board.");
+  await find(page, "nobody");
+  await expectText(searchNote(page), "Nobody is named “nobody” on this board.");
+});
+
+test("a search lists what it cannot be sure of, says how deep it looked, and can look further", async ({ open }) => {
+  const named: Record<number, string> = { 3: "Maximus", 7: "deep9", 20: "Joanna", 30: "Ann", 31: "ann", 1011: "Max" };
+  const scores = Array.from({ length: 1020 }, (_, index) => 2000 - index);
+  await createScores("deep", scores, {}, (place) => named[place] ?? `Player ${place}`);
+  const page = await open("/board/?mode=deep&player=deep1");
+  await expectText(figure(page, "Rank"), "1 of 1,020");
+
+  await find(page, "Max");
+  await expectText(searchNote(page), "Nobody is named “Max” in the top 1,000. Names that contain it:");
+  await expectTexts(names(page, "Matches"), ["Maximus"]);
+  expect(await figure(page, "Rank").count()).toBe(0);
+  await button(page, "Search further down").click();
+  await expectTexts(names(page, "Matches"), ["Max", "Maximus"]);
+  await expectText(searchNote(page), "2 matches on this board:");
+  await button(page, "Max").click();
+  await expectText(figure(page, "Rank"), "1,011 of 1,020");
+
+  await find(page, "ANN");
+  await expectTexts(names(page, "Matches"), ["Ann", "ann", "Joanna"]);
+  await find(page, "deep9 ");
+  await expectText(figure(page, "Rank"), "9 of 1,020");
+});
+
+test("a tier is described by its bounds, whichever way the board runs, until the board closes", async ({ open }) => {
+  const tiers = (page: Page) => page.locator(".cutoffs > div");
+  await createScores("high", [5000, 600, 10], {
+    tiers: [
+      { name: "Gold", score: 1000 },
+      { name: "Silver", score: 499.5 },
+      { name: "Bronze", score: 0 },
+    ],
+  });
+  await createScores("low", [20, 25, 41.5, 90], {
+    order: "asc",
+    decimals: 1,
+    tiers: [
+      { name: "Record", score: 10 },
+      { name: "Gold", top: 1, score: 30 },
+      { name: "Silver", top_percent: 75 },
+      { name: "Rest" },
+    ],
+  });
+  const [high, low] = [await open("/board/?mode=high"), await open("/board/?mode=low")];
+  await expectTexts(tiers(high), [
+    "GoldFrom 1,000Last place: 5,000",
+    "SilverFrom 499.5Last place: 600",
+    "BronzeFrom 0Last place: 10",
+  ]);
+  await expectTexts(tiers(low), [
+    "RecordUp to 10.0Nobody yet",
+    "GoldTop 1 and up to 30.0Last place: 20.0",
+    "SilverTop 75%Last place: 41.5",
+    "RestEveryone elseLast place: 90.0",
+  ]);
+
+  const { admin } = site.operator;
+  await admin.waitForJob(await admin.close("high", "all-time"));
+  await admin.putMode("high", { tiers: [{ name: "Gold", score: 9000 }] });
+  await high.reload();
+  await expectText(tiers(high).first(), "GoldLast place: 5,000");
+});
+
+test("a player is not ahead of those with the same score", async ({ open }) => {
+  const tied = (count: number, score: number) => Array.from({ length: count }, () => score);
+  await createScores("last", [...tied(10, 9), ...tied(90, 0)], { ties: "shared" });
+  await createScores("middle", [...tied(10, 1.1), ...tied(65, 1.15), ...tied(25, 1.16)], { order: "asc", decimals: 2 });
+  const page = await open("/board/?mode=last&player=last11");
+  await expectText(figure(page, "Rank"), "11 of 100");
+  await expectText(figure(page, "Ahead of"), "0.0%");
+  await find(page, "last1");
+  await expectText(figure(page, "Ahead of"), "90.0%");
+
+  await page.goto("/board/?mode=middle&player=middle11");
+  await expectText(figure(page, "Ahead of"), "25.0%");
+});
+
+test("a board whose server stops answering is no longer called live", async ({ open }) => {
+  await createBoard("paused", 2);
+  const page = await open("/board/?mode=paused");
+  await expectText(connection(page), "Live");
+  await page.route("**/v1/**", () => {});
+  await expectText(connection(page), "Delayed");
 });
 
 test("the pickers change the window and the segment, and a reload keeps them", async ({ open }) => {

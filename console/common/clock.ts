@@ -1,6 +1,6 @@
 // The server's time, learnt from its replies: a viewer's clock may be hours out.
 import { useEffect, useState } from "preact/hooks";
-import { SECOND } from "../common/format.ts";
+import { SECOND } from "./format.ts";
 
 /** `Date` is in whole seconds and a reply may be cached for one, so a smaller difference says nothing. */
 const SMALLEST_SKEW_MS = 5 * SECOND;
