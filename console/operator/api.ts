@@ -1,19 +1,11 @@
-// The client, plus single pages of the two lists that it only iterates.
-import { type Ban, type RememberedScore, Rostrum } from "../../client/index.ts";
+// The client, plus single pages of the lists that it only iterates.
+import { type Ban, type Job, type RememberedScore, Rostrum } from "../../client/index.ts";
 import { route, Transport } from "../../client/transport.ts";
+import { fetchAndSetClock } from "../common/clock.ts";
+import { TIMEOUT_MS } from "../common/resource.ts";
+import type { Page } from "./paging.tsx";
 
 const PAGE_ROWS = 25;
-
-export interface ScorePage {
-  banned: boolean;
-  scores: RememberedScore[];
-  next_cursor: string | null;
-}
-
-export interface BanPage {
-  bans: Ban[];
-  next_cursor: string | null;
-}
 
 export class Api extends Rostrum {
   readonly #transport: Transport;
@@ -22,22 +14,39 @@ export class Api extends Rostrum {
   constructor(adminKey: string, onRefused?: () => void) {
     const send = async (url: string, init: RequestInit): Promise<Response> => {
       // Past the browser's cache, so that a change shows as soon as it is made.
-      const response = await fetch(url, { ...init, cache: "no-store" });
+      const response = await fetchAndSetClock(url, { ...init, cache: "no-store" });
       if (response.status === 401) onRefused?.();
       return response;
     };
-    const options = { url: location.origin, adminKey, retries: 1, fetch: send };
+    // No retries: the operator should see a failure when it happens, and every screen can ask again.
+    const options = { url: location.origin, adminKey, retries: 0, timeoutMs: TIMEOUT_MS, fetch: send };
     super(options);
     this.#transport = new Transport(options);
   }
 
-  scorePage(mode: string, playerId: string, cursor: string | undefined): Promise<ScorePage> {
-    return this.#transport.json("GET", route`/v1/modes/${mode}/players/${playerId}/scores`, {
-      query: { cursor, limit: PAGE_ROWS },
-    });
+  scorePage(
+    mode: string,
+    playerId: string,
+    cursor: string | undefined,
+  ): Promise<Page<RememberedScore> & { banned: boolean }> {
+    return this.#page(route`/v1/modes/${mode}/players/${playerId}/scores`, "scores", cursor);
   }
 
-  banPage(mode: string, cursor: string | undefined): Promise<BanPage> {
-    return this.#transport.json("GET", route`/v1/modes/${mode}/bans`, { query: { cursor, limit: PAGE_ROWS } });
+  banPage(mode: string, cursor: string | undefined): Promise<Page<Ban>> {
+    return this.#page(route`/v1/modes/${mode}/bans`, "bans", cursor);
+  }
+
+  /** Of every mode, if `mode` is undefined. */
+  async jobPage(mode: string | undefined, cursor: string | undefined, limit = PAGE_ROWS): Promise<Page<Job>> {
+    const { jobs, next_cursor } = await this.admin.jobPage({ mode, cursor, limit });
+    return { rows: jobs, next_cursor };
+  }
+
+  /** The reply, with its `list` under the name `rows`. */
+  async #page<Reply>(path: string, list: string, cursor: string | undefined): Promise<Reply> {
+    const reply = await this.#transport.json<Record<string, unknown>>("GET", path, {
+      query: { cursor, limit: PAGE_ROWS },
+    });
+    return { ...reply, rows: reply[list] } as Reply;
   }
 }

@@ -3,15 +3,15 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { capitalise, SECOND } from "../common/format.ts";
 import { Brand } from "../common/parts.tsx";
 import { Api } from "./api.ts";
-import { type Operator, OperatorContext, type Question } from "./context.ts";
-import { QuestionDialog } from "./dialog.tsx";
+import { type Operator, OperatorContext, type Question, type Secret } from "./context.ts";
+import { QuestionDialog, SecretDialog } from "./dialog.tsx";
 import { Jobs } from "./jobs.tsx";
 import { Keys } from "./keys.tsx";
 import { linkTo, type Place, type Screen, usePlace } from "./location.ts";
 import { Modes } from "./modes/list.tsx";
 import { ModeScreen, NewMode } from "./modes/screens.tsx";
 import { Overview } from "./overview.tsx";
-import { Players } from "./players.tsx";
+import { Players } from "./players/screen.tsx";
 import { SignIn } from "./sign-in.tsx";
 import { Webhooks } from "./webhooks.tsx";
 
@@ -61,9 +61,16 @@ function Shell({ api, onSignOut }: { api: Api; onSignOut: () => void }): VNode {
   const [section, view] = screenAt(place);
   // Tied to its place, so that the Back button leaves no question open over another screen.
   const [asked, setAsked] = useState<{ question: Question; place: Place }>();
+  // Not tied to a place: a secret that arrives after its screen was left must still be seen.
+  const [secret, reveal] = useState<Secret>();
   const [notice, setNotice] = useState<{ message: string }>();
   const operator = useMemo<Operator>(
-    () => ({ api, ask: (question) => setAsked({ question, place }), notify: (message) => setNotice({ message }) }),
+    () => ({
+      api,
+      ask: (question) => setAsked({ question, place }),
+      reveal,
+      notify: (message) => setNotice({ message }),
+    }),
     [api, place],
   );
   useEffect(() => {
@@ -92,7 +99,15 @@ function Shell({ api, onSignOut }: { api: Api; onSignOut: () => void }): VNode {
         </header>
         <main class="stack">{view}</main>
       </div>
-      {asked?.place === place && <QuestionDialog question={asked.question} onClose={() => setAsked(undefined)} />}
+      {asked?.place === place && (
+        <QuestionDialog
+          key={asked}
+          question={asked.question}
+          // Acting on one question may have asked the next, which stays.
+          onClose={() => setAsked((open) => (open === asked ? undefined : open))}
+        />
+      )}
+      {secret && <SecretDialog secret={secret} onClose={() => reveal(undefined)} />}
       <div class="toast" role="status">
         {notice && <p>{notice.message}</p>}
       </div>

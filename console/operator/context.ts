@@ -16,9 +16,17 @@ export interface Question {
   act: (fields: FormData) => Promise<unknown>;
 }
 
+/** Values that the server gives only once. */
+export interface Secret {
+  title: string;
+  /** By label. */
+  values: Record<string, string>;
+}
+
 export interface Operator {
   api: Api;
   ask: (question: Question) => void;
+  reveal: (secret: Secret) => void;
   notify: (message: string) => void;
 }
 

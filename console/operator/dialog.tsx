@@ -1,8 +1,10 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { RostrumError } from "../../client/index.ts";
 import { useAction } from "../common/action.ts";
-import { Failure } from "../common/states.tsx";
-import type { Question } from "./context.ts";
+import { messageOf } from "../common/format.ts";
+import { Failure, Warning } from "../common/states.tsx";
+import { type Question, type Secret, useOperator } from "./context.ts";
 import { Field } from "./fields.tsx";
 
 interface DialogProps {
@@ -12,7 +14,7 @@ interface DialogProps {
 }
 
 /** Open for as long as it is rendered. The browser traps the focus, handles Escape and gives the focus back. */
-function Dialog({ title, onClose, children }: DialogProps): VNode {
+function Dialog({ title, isLocked, onClose, children }: DialogProps & { isLocked?: boolean }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -20,8 +22,16 @@ function Dialog({ title, onClose, children }: DialogProps): VNode {
     element.showModal();
     return () => element.close();
   }, []);
+  // A browser lets a page refuse only the first Escape, so a locked dialog opens again instead.
+  const closed = (): void => (isLocked ? dialog.current?.showModal() : onClose());
   return (
-    <dialog class="card" ref={dialog} aria-labelledby={titleId} onClose={onClose}>
+    <dialog
+      class="card"
+      ref={dialog}
+      aria-labelledby={titleId}
+      onCancel={(event) => isLocked && event.preventDefault()}
+      onClose={closed}
+    >
       <h2 id={titleId}>{title}</h2>
       {children}
     </dialog>
@@ -35,7 +45,15 @@ interface FormDialogProps extends DialogProps {
   act: (fields: FormData) => Promise<unknown>;
 }
 
-/** Cancel comes first, so that a question with no field opens with the focus on the safe answer. */
+/** Whether the request may have been carried out although it failed: the reply was lost, or the server broke off. */
+function isInDoubt(error: Error | undefined): boolean {
+  return error instanceof RostrumError && error.transient && error.status !== 429;
+}
+
+/**
+ * A request that has been sent cannot be called back, so the dialog cannot be cancelled until it is answered.
+ * Cancel comes first, so that a question with no field opens with the focus on the safe answer.
+ */
 export function FormDialog({
   title,
   verb,
@@ -45,15 +63,34 @@ export function FormDialog({
   onClose,
   children,
 }: FormDialogProps): VNode {
+  const { notify } = useOperator();
   const action = useAction();
+  const form = useRef<HTMLFormElement>(null);
+  const [mayBeDone, setMayBeDone] = useState(false);
+  const submit = action.submit((fields) =>
+    act(fields).then(onClose, (error: Error) => {
+      if (isInDoubt(error)) setMayBeDone(true);
+      // The browser's Back button can still take the dialog away.
+      if (!form.current) notify(`“${verb}” ${isInDoubt(error) ? "was not confirmed" : "failed"}. ${messageOf(error)}`);
+      throw error;
+    }),
+  );
   return (
-    <Dialog title={title} onClose={onClose}>
-      <form class="stack" onSubmit={action.submit((fields) => act(fields).then(onClose))}>
+    <Dialog title={title} isLocked={action.isBusy} onClose={onClose}>
+      <form class="stack" ref={form} onSubmit={submit}>
         {children}
         <Failure error={action.error} />
+        {mayBeDone && !action.isBusy && (
+          <Warning>This may have been done all the same. Closing does not undo it.</Warning>
+        )}
         <footer>
-          <button type="button" onClick={onClose}>
-            Cancel
+          {action.isBusy && (
+            <p class="muted" role="status">
+              Sent. Waiting for the server…
+            </p>
+          )}
+          <button type="button" disabled={action.isBusy} onClick={onClose}>
+            {mayBeDone ? "Close" : "Cancel"}
           </button>
           <button
             class={isDangerous ? "primary danger" : "primary"}
@@ -65,6 +102,17 @@ export function FormDialog({
         </footer>
       </form>
     </Dialog>
+  );
+}
+
+/** A question's consequence, when there are several. */
+export function Consequences({ sentences }: { sentences: string[] }): VNode {
+  return (
+    <ul class="consequences">
+      {sentences.map((sentence) => (
+        <li key={sentence}>{sentence}</li>
+      ))}
+    </ul>
   );
 }
 
@@ -80,7 +128,7 @@ export function QuestionDialog({ question, onClose }: { question: Question; onCl
       act={act}
       onClose={onClose}
     >
-      <p>{consequence}</p>
+      <div>{consequence}</div>
       {fields}
       {typed !== undefined && (
         <Field
@@ -107,12 +155,7 @@ export function QuestionDialog({ question, onClose }: { question: Question; onCl
   );
 }
 
-interface SecretDialogProps extends Omit<DialogProps, "children"> {
-  /** By label. */
-  values: Record<string, string>;
-}
-
-export function SecretDialog({ title, values, onClose }: SecretDialogProps): VNode {
+export function SecretDialog({ secret: { title, values }, onClose }: { secret: Secret; onClose: () => void }): VNode {
   return (
     <Dialog title={title} onClose={onClose}>
       <div class="stack">

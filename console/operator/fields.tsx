@@ -1,5 +1,4 @@
 import type { ComponentChildren, VNode } from "preact";
-import { textOf } from "../common/action.ts";
 
 interface FieldProps {
   label: ComponentChildren;
@@ -43,23 +42,4 @@ export function Checks({ legend, name, values, checked, hint }: ChecksProps): VN
       {hint && <small>{hint}</small>}
     </fieldset>
   );
-}
-
-/** The names in text such as "arena, duel". */
-export function namesIn(text: string): string[] {
-  return text.split(/[\s,]+/).filter(Boolean);
-}
-
-export function ModesField(): VNode {
-  return (
-    <Field label="Modes" hint="Separated by commas. Empty covers every mode, future ones too.">
-      <input name="modes" autocapitalize="off" spellcheck={false} />
-    </Field>
-  );
-}
-
-/** The value of a `ModesField`, as the API takes it. */
-export function modesOf(fields: FormData): string[] | undefined {
-  const modes = namesIn(textOf(fields, "modes"));
-  return modes.length > 0 ? modes : undefined;
 }

@@ -3,11 +3,11 @@ import { useEffect } from "preact/hooks";
 import type { Job } from "../../client/index.ts";
 import { capitalise, formatFields, formatTime, SECOND } from "../common/format.ts";
 import { Badge } from "../common/parts.tsx";
-import { useResource } from "../common/resource.ts";
-import { Empty, Loaded } from "../common/states.tsx";
+import { Empty } from "../common/states.tsx";
 import { useOperator } from "./context.ts";
 import { Heading } from "./heading.tsx";
-import { type Column, Table } from "./table.tsx";
+import { PagedTable, usePaged } from "./paging.tsx";
+import type { Column } from "./table.tsx";
 
 const REFRESH_MS = 2 * SECOND;
 
@@ -24,30 +24,20 @@ export function Jobs(): VNode {
 
 interface JobListProps {
   mode?: string;
-  most?: number;
+  /** On each page. */
+  rows?: number;
   /** The id of a job that was just started, to show without waiting for the next refresh. */
   started?: string;
 }
 
-export function JobList({ mode, most, started }: JobListProps): VNode {
+export function JobList({ mode, rows, started }: JobListProps): VNode {
   const { api } = useOperator();
-  const load = async (): Promise<Job[]> =>
-    (await api.admin.jobs()).filter((job) => !mode || job.mode === mode).slice(0, most);
-  const jobs = useResource(load, [api, mode, most], REFRESH_MS);
+  const jobs = usePaged((cursor) => api.jobPage(mode, cursor, rows), REFRESH_MS);
   useEffect(() => {
-    if (started) jobs.reload();
+    if (started) jobs.setTrail([]);
   }, [started]);
-  return (
-    <Loaded resource={jobs}>
-      {(rows) =>
-        rows.length > 0 ? (
-          <Table label="Jobs" rows={rows} columns={COLUMNS} keyOf={(job) => job.job_id} />
-        ) : (
-          <Empty title="No jobs yet">Verifying, rebuilding, closing and erasing show their progress here.</Empty>
-        )
-      }
-    </Loaded>
-  );
+  const empty = <Empty title="No jobs yet">Verifying, rebuilding, closing and erasing show their progress here.</Empty>;
+  return <PagedTable label="Jobs" paged={jobs} columns={COLUMNS} keyOf={(job) => job.job_id} empty={empty} />;
 }
 
 const COLUMNS: Column<Job>[] = [

@@ -1,32 +1,34 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { KeySummary, Scope, ServerKey } from "../../client/index.ts";
+import type { KeySummary, Scope } from "../../client/index.ts";
 import { textOf, textsOf } from "../common/action.ts";
 import { formatTime } from "../common/format.ts";
 import { Badge } from "../common/parts.tsx";
 import { useResource } from "../common/resource.ts";
 import { Empty, Loaded } from "../common/states.tsx";
 import { useOperator } from "./context.ts";
-import { FormDialog, SecretDialog } from "./dialog.tsx";
-import { Checks, Field, ModesField, modesOf } from "./fields.tsx";
+import { FormDialog } from "./dialog.tsx";
+import { Checks, Field } from "./fields.tsx";
 import { Heading } from "./heading.tsx";
+import { CoveredModes, ModesField, modesOf, useModeNames } from "./modes-field.tsx";
 import { type Column, Table } from "./table.tsx";
 
 export function Keys(): VNode {
-  const { api, ask, notify } = useOperator();
+  const { api, ask, reveal, notify } = useOperator();
   const keys = useResource(() => api.admin.keys(), [api]);
+  const modeNames = useModeNames();
   const [isCreating, setCreating] = useState(false);
-  const [created, setCreated] = useState<ServerKey>();
 
   const create = async (fields: FormData): Promise<void> => {
-    const key = await api.admin.createKey({
-      name: textOf(fields, "name"),
-      scopes: textsOf(fields, "scopes") as Scope[],
-      modes: modesOf(fields),
-      client_cert_sha256: textOf(fields, "certificate").trim() || undefined,
-    });
-    setCreated(key);
-    keys.reload();
+    const key = await api.admin
+      .createKey({
+        name: textOf(fields, "name"),
+        scopes: textsOf(fields, "scopes") as Scope[],
+        modes: modesOf(fields),
+        client_cert_sha256: textOf(fields, "certificate").trim() || undefined,
+      })
+      .finally(keys.reload);
+    reveal({ title: "Key created", values: { "Key id": key.key_id, Secret: key.secret } });
   };
   const remove = ({ key_id, name }: KeySummary): void =>
     ask({
@@ -42,8 +44,7 @@ export function Keys(): VNode {
       ),
       verb: "Delete key",
       async act() {
-        await api.admin.deleteKey(key_id);
-        keys.reload();
+        await api.admin.deleteKey(key_id).finally(keys.reload);
         notify("Key deleted.");
       },
     });
@@ -73,7 +74,7 @@ export function Keys(): VNode {
         </span>
       ),
     },
-    { title: "Modes", cell: ({ modes }) => modes?.join(", ") ?? "All" },
+    { title: "Modes", cell: ({ modes }) => <CoveredModes covered={modes} existing={modeNames.value} /> },
     { title: "Created", cell: ({ created_at }) => <time>{formatTime(created_at)}</time> },
     {
       title: "",
@@ -117,13 +118,6 @@ export function Keys(): VNode {
             <input name="certificate" autocomplete="off" spellcheck={false} />
           </Field>
         </FormDialog>
-      )}
-      {created && !isCreating && (
-        <SecretDialog
-          title="Key created"
-          values={{ "Key id": created.key_id, Secret: created.secret }}
-          onClose={() => setCreated(undefined)}
-        />
       )}
     </>
   );

@@ -3,8 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 import type { Status } from "../../client/index.ts";
 import { counted, formatDuration, formatNumber, SECOND } from "../common/format.ts";
 import { Badge, Card, Figure } from "../common/parts.tsx";
-import { useResource } from "../common/resource.ts";
-import { Loaded } from "../common/states.tsx";
+import { type Resource, useResource } from "../common/resource.ts";
+import { Failure, Loaded } from "../common/states.tsx";
 import { useOperator } from "./context.ts";
 import { Heading } from "./heading.tsx";
 import { JobList } from "./jobs.tsx";
@@ -30,11 +30,14 @@ export function Overview(): VNode {
       <Card
         title="Delivery"
         note="Accepted scores on their way to the boards and the archive."
-        actions={status.value && !status.error && <Health status={status.value} />}
+        actions={<Health reading={status} />}
       >
         <Loaded resource={status}>
           {(now) => (
             <>
+              {now.problems.map(({ code, detail }) => (
+                <Failure key={`${code} ${detail}`} error={new Error(detail)} />
+              ))}
               <dl class="figures">
                 <Figure label="Lag">{formatLag(now.lag_ms)}</Figure>
                 <Figure label="Pending">{formatNumber(now.pending)}</Figure>
@@ -58,16 +61,21 @@ export function Overview(): VNode {
         <ModeTable />
       </Card>
       <Card title="Recent jobs">
-        <JobList most={5} />
+        <JobList rows={5} />
       </Card>
     </>
   );
 }
 
-function Health({ status }: { status: Status }): VNode {
+function Health({ reading: { value: status, error, isLate } }: { reading: Resource<Status> }): VNode | null {
+  // The last reading says nothing about a server that has stopped answering since.
+  if (error) return <Badge tone="bad">Unknown</Badge>;
+  if (isLate) return <Badge tone="warn">Not answering</Badge>;
+  if (!status) return null;
   if (status.restoring) return <Badge tone="warn">Restoring</Badge>;
   if (status.parked > 0) return <Badge tone="bad">{counted(status.parked, "change")} parked</Badge>;
   if (status.jobs_failing > 0) return <Badge tone="bad">{counted(status.jobs_failing, "job")} failing</Badge>;
+  if (!status.healthy) return <Badge tone="bad">Needs attention</Badge>;
   return status.lag_ms >= SLOW_LAG_MS ? <Badge tone="warn">Behind</Badge> : <Badge tone="good">Keeping up</Badge>;
 }
 

@@ -1,5 +1,4 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
 
 export interface Column<Row> {
   /** Empty for the column of buttons. */
@@ -8,7 +7,7 @@ export interface Column<Row> {
   isNumeric?: boolean;
 }
 
-interface TableProps<Row> {
+export interface TableProps<Row> {
   label: string;
   rows: Row[];
   columns: Column<Row>[];
@@ -43,26 +42,4 @@ export function Table<Row>({ label, rows, columns, keyOf }: TableProps<Row>): VN
       </tbody>
     </table>
   );
-}
-
-export interface Paging {
-  cursor: string | undefined;
-  /** The buttons under a page whose `next_cursor` is `next`. */
-  buttons: (next: string | null) => VNode | null;
-}
-
-export function usePaging(): Paging {
-  const [trail, setTrail] = useState<string[]>([]);
-  const buttons: Paging["buttons"] = (next) =>
-    trail.length === 0 && next === null ? null : (
-      <div class="cluster">
-        <button type="button" disabled={trail.length === 0} onClick={() => setTrail(trail.slice(0, -1))}>
-          Previous
-        </button>
-        <button type="button" disabled={next === null} onClick={() => setTrail([...trail, next!])}>
-          Next
-        </button>
-      </div>
-    );
-  return { cursor: trail.at(-1), buttons };
 }

@@ -6,18 +6,19 @@ import { Badge } from "../common/parts.tsx";
 import { useResource } from "../common/resource.ts";
 import { Empty, Loaded } from "../common/states.tsx";
 import { useOperator } from "./context.ts";
-import { FormDialog, SecretDialog } from "./dialog.tsx";
-import { Checks, Field, ModesField, modesOf } from "./fields.tsx";
+import { FormDialog } from "./dialog.tsx";
+import { Checks, Field } from "./fields.tsx";
 import { Heading } from "./heading.tsx";
+import { CoveredModes, ModesField, modesOf, useModeNames } from "./modes-field.tsx";
 import { type Column, Table } from "./table.tsx";
 
 const EVENTS: WebhookEvent[] = ["window.closed", "window.revised", "leader.changed"];
 
 export function Webhooks(): VNode {
-  const { api, ask, notify } = useOperator();
+  const { api, ask, reveal, notify } = useOperator();
   const webhooks = useResource(() => api.admin.webhooks(), [api]);
+  const modeNames = useModeNames();
   const [isCreating, setCreating] = useState(false);
-  const [secret, setSecret] = useState<string>();
 
   const create = async (fields: FormData): Promise<void> => {
     const settings = {
@@ -25,8 +26,8 @@ export function Webhooks(): VNode {
       events: textsOf(fields, "events") as WebhookEvent[],
       modes: modesOf(fields),
     };
-    setSecret((await api.admin.createWebhook(settings)).secret);
-    webhooks.reload();
+    const { secret } = await api.admin.createWebhook(settings).finally(webhooks.reload);
+    reveal({ title: "Webhook created", values: { Secret: secret } });
   };
   const remove = ({ webhook_id, url }: Webhook): void =>
     ask({
@@ -38,8 +39,7 @@ export function Webhooks(): VNode {
       ),
       verb: "Delete webhook",
       async act() {
-        await api.admin.deleteWebhook(webhook_id);
-        webhooks.reload();
+        await api.admin.deleteWebhook(webhook_id).finally(webhooks.reload);
         notify("Webhook deleted.");
       },
     });
@@ -56,7 +56,7 @@ export function Webhooks(): VNode {
         </span>
       ),
     },
-    { title: "Modes", cell: ({ modes }) => modes?.join(", ") ?? "All" },
+    { title: "Modes", cell: ({ modes }) => <CoveredModes covered={modes} existing={modeNames.value} /> },
     {
       title: "",
       cell: (webhook) => (
@@ -98,9 +98,6 @@ export function Webhooks(): VNode {
           <Checks legend="Events" name="events" values={EVENTS} checked={EVENTS} />
           <ModesField />
         </FormDialog>
-      )}
-      {secret && !isCreating && (
-        <SecretDialog title="Webhook created" values={{ Secret: secret }} onClose={() => setSecret(undefined)} />
       )}
     </>
   );

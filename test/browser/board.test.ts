@@ -265,9 +265,11 @@ test("hostile names, metadata and options stay text, and fit a phone", async ({ 
     })),
   );
   const page = await open(`/board/?mode=hostile&title=${encodeURIComponent(markup)}`, PHONE);
-  await expectTexts(names(page), HOSTILE_NAMES);
+  // The server drops a change of direction, and all but four marks in a row.
+  const stored = HOSTILE_NAMES.with(2, "evil&amp;").with(4, HOSTILE_NAMES[4]!.slice(0, 5));
+  await expectTexts(names(page), stored);
   await names(page).nth(2).click();
-  await expectTexts(names(page, "Neighbours"), HOSTILE_NAMES);
+  await expectTexts(names(page, "Neighbours"), stored);
 
   expect(await page.locator("h1").textContent()).toBe(markup);
   expect(await page.locator(".details").first().textContent()).toBe(`${markup}: ${JSON.stringify([markup])}`);

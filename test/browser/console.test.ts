@@ -1,6 +1,6 @@
-import type { BrowserContextOptions, Page } from "playwright-core";
 import { expect } from "vitest";
 import { Rostrum } from "../../client/index.ts";
+import { addRow, confirm, jobRow, signIn, useConsole } from "./console-support.ts";
 import {
   button,
   eventually,
@@ -11,39 +11,11 @@ import {
   expectTexts,
   figure,
   HOSTILE_NAMES,
-  type Open,
   PHONE,
   sidewaysScroll,
-  useSite,
 } from "./support.ts";
 
-const { site, test } = useSite();
-
-async function signIn(page: Page, key: string) {
-  await page.getByLabel("Admin key").fill(key);
-  await page.keyboard.press("Enter");
-}
-
-async function openConsole(open: Open, fragment: string, options?: BrowserContextOptions) {
-  const page = await open(`/console/#${fragment}`, options);
-  await signIn(page, site.server.adminKey);
-  await button(page, "Sign out").waitFor();
-  return page;
-}
-
-/** Answers the open question, and waits until it has been acted on. */
-async function confirm(page: Page, verb: string, typed?: string) {
-  const dialog = page.getByRole("dialog");
-  if (typed !== undefined) {
-    expect(await button(dialog, verb).isDisabled()).toBe(true);
-    await dialog.getByLabel("to confirm").fill(typed);
-  }
-  await button(dialog, verb).click();
-  await dialog.waitFor({ state: "detached" });
-}
-
-const jobRow = (page: Page, kind: string) =>
-  page.getByRole("table", { name: "Jobs" }).getByRole("row").filter({ hasText: kind });
+const { site, test, openConsole } = useConsole();
 
 test("the key is checked, kept for the tab alone, and dropped on signing out or on a refusal", async ({ open }) => {
   const page = await open("/");
@@ -72,28 +44,23 @@ test("a mode is created with a tiebreaker, a season and tiers, after a refusal t
 }) => {
   await site.operator.admin.putMode("taken");
   const page = await openConsole(open, "new-mode", { timezoneId: "Asia/Tokyo" });
-  const addRow = async (noun: string, row: string, values: Record<string, string>) => {
-    await button(page, `Add ${noun}`).click();
-    for (const [label, value] of Object.entries(values))
-      await page.getByRole("group", { name: row }).getByLabel(label).fill(value);
-  };
   await page.getByLabel("Name", { exact: true }).fill("taken");
   await page.locator("[name=order]").selectOption("asc");
   await page.getByLabel("Decimals").fill("9");
   await page.getByLabel("weekly").uncheck();
   await page.getByLabel("Segments").fill("region, car");
-  await addRow("tiebreaker", "Tiebreaker 1", { Tiebreaker: "crashes" });
-  await addRow("season", "Season 1", { Key: "s1", Starts: "2200-01-01T00:00", Ends: "2200-02-01T12:30" });
-  await addRow("tier", "Tier 1", { Tier: "Silver", "Top percent": "12.5" });
-  await addRow("tier", "Tier 2", { Tier: "Gold", "Top seats": "3" });
+  await addRow(page, "tiebreaker", "Tiebreaker 1", { Tiebreaker: "crashes" });
+  await addRow(page, "season", "Season 1", { Key: "s1", Starts: "2200-01-01T00:00", Ends: "2200-02-01T12:30" });
+  await addRow(page, "tier", "Tier 1", { Tier: "Silver", "Top percent": "12.5" });
+  await addRow(page, "tier", "Tier 2", { Tier: "Gold", "Top seats": "3" });
   await button(page.getByRole("group", { name: "Tier 2" }), "Move up").click();
 
   await button(page, "Create mode").click();
-  await expectText(page.getByRole("alert"), "There is already a mode named taken.");
-  await page.getByLabel("Name", { exact: true }).fill("laps");
-  await button(page, "Create mode").click();
   await expectMention(page.getByRole("alert"), "decimals");
   await page.getByLabel("Decimals").fill("3");
+  await button(page, "Create mode").click();
+  await expectText(page.getByRole("alert"), "There is already a mode named taken.");
+  await page.getByLabel("Name", { exact: true }).fill("laps");
   await button(page, "Create mode").click();
 
   await expectFocus(page.getByRole("heading", { name: "laps" }));
@@ -142,7 +109,7 @@ test("editing a mode sends only what changed, and asks before it widens access o
 
   await button(page, "Delete").click();
   await confirm(page, "Delete mode", "edited");
-  await expectMention(jobRow(page, "Delete mode"), "Done");
+  await expectMention(jobRow(page, "Delete modeedited"), "Done");
   await expect(site.operator.mode("edited")).rejects.toMatchObject({ status: 404 });
 });
 
@@ -152,8 +119,11 @@ test("a key is made, works, and is deleted by keyboard only after a yes", async 
   await page.getByText("No keys yet").waitFor();
   await button(page, "New key").press("Enter");
   await page.getByLabel("Name").fill(HOSTILE_NAMES[0]!);
-  await page.getByLabel("Modes").fill("keyed");
-  await page.keyboard.press("Enter");
+  await page.getByLabel("Every mode").uncheck();
+  await page.getByLabel("Name").press("Enter");
+  await expectText(page.getByRole("alert"), "Tick at least one mode.");
+  await page.getByLabel("keyed").check();
+  await page.getByLabel("Name").press("Enter");
   const key = {
     key_id: await page.getByLabel("Key id").inputValue(),
     secret: await page.getByLabel("Secret").inputValue(),
@@ -180,18 +150,25 @@ test("a key is made, works, and is deleted by keyboard only after a yes", async 
   expect(await site.operator.admin.keys()).toEqual([]);
 });
 
-test("a webhook is made and deleted", async ({ open }) => {
+test("a webhook is made for a mode picked from a list, is marked when that mode goes, and is deleted", async ({
+  open,
+}) => {
   await site.operator.admin.putMode("quiet");
   const url = `${site.server.url}/hook`;
   const page = await openConsole(open, "webhooks");
   await button(page, "New webhook").click();
   await page.getByLabel("URL").fill(url);
   await page.getByLabel("leader.changed").uncheck();
-  await page.getByLabel("Modes").fill("quiet");
+  await page.getByLabel("Every mode").uncheck();
+  await page.getByLabel("quiet").check();
   await button(page, "Create webhook").click();
   expect(await page.getByLabel("Secret").inputValue()).toMatch(/^whsec_/);
   await page.keyboard.press("Escape");
   await expectTexts(page.getByRole("cell"), [url, "window.closedwindow.revised", "quiet", "Delete"]);
+
+  await site.operator.admin.waitForJob(await site.operator.admin.deleteMode("quiet"));
+  await page.reload();
+  await page.getByText("quiet: no such mode").waitFor();
 
   await button(page, "Delete").click();
   await confirm(page, "Delete webhook");

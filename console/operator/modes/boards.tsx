@@ -1,17 +1,18 @@
 // One board of a mode: its shards, its top, and the jobs that act on it.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { BoardName, Entry, ModeWithWindows, StartedJob } from "../../../client/index.ts";
-import { useAction } from "../../common/action.ts";
+import { useMemo, useState } from "preact/hooks";
+import type { BoardName, Entry, ModeWithWindows } from "../../../client/index.ts";
 import { formatNumber, formatTime, nameOf, SECOND } from "../../common/format.ts";
 import { Card, Figure } from "../../common/parts.tsx";
 import { useResource } from "../../common/resource.ts";
-import { Empty, Failure, Loaded } from "../../common/states.tsx";
+import { Empty, Loaded } from "../../common/states.tsx";
 import { useOperator } from "../context.ts";
 import { Field } from "../fields.tsx";
 import { JobList } from "../jobs.tsx";
 import { linkTo } from "../location.ts";
 import { type Column, Table } from "../table.tsx";
+import { BoardHealth } from "./board-health.tsx";
+import { BoardJobs, type BoardProps } from "./board-jobs.tsx";
 import { ShardChart } from "./shards.tsx";
 
 const REFRESH_MS = 3 * SECOND;
@@ -29,10 +30,12 @@ function ChosenBoard({ mode, names }: { mode: ModeWithWindows; names: BoardName[
     .map(({ window }) => window)
     .toSorted()
     .toReversed();
-  const windows = [...new Set([...[...mode.current, ...mode.seasons].map(({ key }) => key), ...listed])];
-  const segments = [...new Set(names.flatMap(({ segment }) => segment ?? []))].toSorted();
-  const [window, setWindow] = useState(windows[0]);
+  const offered = [...[...mode.current, ...mode.seasons].map(({ key }) => key), ...listed];
+  const [window, setWindow] = useState(offered[0]);
   const [segment, setSegment] = useState<string>();
+  // What is chosen stays in its picker even if the list drops it, since the picker says which board this is.
+  const windows = [...new Set([...offered, window ?? []].flat())];
+  const segments = [...new Set([...names, { segment }].flatMap((board) => board.segment ?? []))].toSorted();
   if (!window)
     return (
       <div class="card">
@@ -67,19 +70,13 @@ function ChosenBoard({ mode, names }: { mode: ModeWithWindows; names: BoardName[
   return <BoardDetail mode={mode} window={window} segment={segment} pickers={pickers} />;
 }
 
-interface BoardProps {
-  mode: ModeWithWindows;
-  window: string;
-  segment: string | undefined;
-}
-
 function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers: VNode }): VNode {
   const { api } = useOperator();
   const [started, setStarted] = useState<string>();
-  const board = api.board(mode.name, window, segment);
-  const inputs = [api, mode.name, window, segment];
-  const shape = useResource(() => Promise.all([board.summary(), board.histogram()]), inputs, REFRESH_MS);
-  const top = useResource(() => board.top({ limit: TOP_ROWS }), inputs, REFRESH_MS);
+  const board = useMemo(() => api.board(mode.name, window, segment), [api, mode.name, window, segment]);
+  const shape = useResource(() => Promise.all([board.summary(), board.histogram()]), [board], REFRESH_MS);
+  const top = useResource(() => board.top({ limit: TOP_ROWS }), [board], REFRESH_MS);
+  const isStale = [...(shape.value ?? []), top.value].some((reply) => reply?.stale);
   const columns: Column<Entry>[] = [
     {
       title: "Player",
@@ -114,9 +111,10 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
         <div class="spread toolbar">
           {pickers}
           {shape.value?.[0].state === "open" && (
-            <BoardJobs mode={mode} window={window} segment={segment} onStarted={setStarted} />
+            <BoardJobs mode={mode} window={window} segment={segment} summary={shape.value[0]} onStarted={setStarted} />
           )}
         </div>
+        <BoardHealth board={board} isStale={isStale} />
         <Loaded resource={shape}>
           {([{ state, revision, total, ends_at, shards = [] }, { buckets }]) => (
             <>
@@ -136,9 +134,9 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
         </Loaded>
       </section>
       <Card title="Jobs">
-        <JobList mode={mode.name} most={5} started={started} />
+        <JobList mode={mode.name} rows={5} started={started} />
       </Card>
-      <Card title={`Top ${TOP_ROWS}`}>
+      <Card title={`Top ${TOP_ROWS}`} note={segment ? `${window}, ${segment} only` : window}>
         <Loaded resource={top}>
           {({ entries }) =>
             entries.length > 0 ? (
@@ -150,50 +148,5 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
         </Loaded>
       </Card>
     </>
-  );
-}
-
-function BoardJobs({
-  mode: { name },
-  window,
-  segment,
-  onStarted,
-}: BoardProps & { onStarted: (jobId: string) => void }): VNode {
-  const { api, ask, notify } = useOperator();
-  const verifying = useAction();
-  const start = async (job: Promise<StartedJob>): Promise<void> => {
-    onStarted((await job).job_id);
-    notify("Job started.");
-  };
-  const verify = (): void => verifying.run(() => start(api.admin.verify(name, window, segment)));
-  const rebuild = (): void =>
-    ask({
-      title: "Rebuild this board?",
-      consequence: `${segment ? `${window} (${segment})` : window} is built again from the ledgers and swapped in. It can be read meanwhile.`,
-      verb: "Rebuild board",
-      act: () => start(api.admin.rebuild(name, window, segment)),
-    });
-  const close = (): void =>
-    ask({
-      title: "Close this window now?",
-      consequence:
-        "It takes no more scores, in any segment, and its final standings are written. It cannot be opened again.",
-      typed: window,
-      verb: "Close window",
-      act: () => start(api.admin.close(name, window)),
-    });
-  return (
-    <div class="cluster">
-      <Failure error={verifying.error} />
-      <button type="button" aria-disabled={verifying.isBusy} onClick={verify}>
-        Verify
-      </button>
-      <button type="button" onClick={rebuild}>
-        Rebuild
-      </button>
-      <button type="button" class="danger" onClick={close}>
-        Close window
-      </button>
-    </div>
   );
 }

@@ -5,7 +5,8 @@ import { textOf, useAction } from "../../common/action.ts";
 import { Card } from "../../common/parts.tsx";
 import { Failure } from "../../common/states.tsx";
 import { Checks, Field } from "../fields.tsx";
-import { OPERATORS, ORDERS } from "./list.tsx";
+import { Amount, Choice, ChoiceSetting, LimitSetting } from "./inputs.tsx";
+import { CHOICES, LABELS } from "./labels.ts";
 import { Rows } from "./rows.tsx";
 import { settingsOf, toTimeField } from "./settings.ts";
 
@@ -36,6 +37,7 @@ export function ModeForm({ mode, onSave }: ModeFormProps): VNode {
       <div class="stack" key={JSON.stringify(mode)}>
         <Rules mode={mode} />
         <Windows mode={mode} />
+        <Access mode={mode} />
         <Seasons mode={mode} />
         <Tiers mode={mode} />
         <Limits mode={mode} />
@@ -50,42 +52,6 @@ export function ModeForm({ mode, onSave }: ModeFormProps): VNode {
         </button>
       </div>
     </form>
-  );
-}
-
-interface InputProps<Value> {
-  label: string;
-  name: string;
-  value: Value | null | undefined;
-  hint?: string;
-}
-
-/** With no `value`, the first option is chosen. */
-function Choice({
-  label,
-  name,
-  value,
-  hint,
-  options,
-}: InputProps<string> & { options: Record<string, string> }): VNode {
-  return (
-    <Field label={label} hint={hint}>
-      <select name={name}>
-        {Object.entries(options).map(([option, text]) => (
-          <option key={option} value={option} selected={option === value}>
-            {text}
-          </option>
-        ))}
-      </select>
-    </Field>
-  );
-}
-
-function Amount({ label, name, value, hint, empty }: InputProps<number> & { empty?: string }): VNode {
-  return (
-    <Field label={label} hint={hint}>
-      <input type="number" step="any" name={name} defaultValue={value?.toString()} placeholder={empty} />
-    </Field>
   );
 }
 
@@ -106,10 +72,10 @@ function Rules({ mode }: Edited): VNode {
               <input name="name" {...NAME} />
             </Field>
           )}
-          <Choice label="Rank by" name="operator" value={mode?.operator} options={OPERATORS} />
-          <Choice label="Order" name="order" value={mode?.order} options={ORDERS} />
-          <Amount label="Decimals" name="decimals" value={mode?.decimals ?? 0} />
-          <Field label="Time zone" hint="Days start at its midnight.">
+          <ChoiceSetting mode={mode} name="operator" />
+          <ChoiceSetting mode={mode} name="order" />
+          <Amount label={LABELS.decimals} name="decimals" value={mode?.decimals ?? 0} />
+          <Field label={LABELS.time_zone} hint="Days start at its midnight.">
             <input
               name="time_zone"
               list="time-zones"
@@ -131,7 +97,7 @@ function Rules({ mode }: Edited): VNode {
                 <Field label="Tiebreaker">
                   <input name="tiebreakers.name" defaultValue={tiebreaker?.name} {...NAME} />
                 </Field>
-                <Choice label="Order" name="tiebreakers.order" value={tiebreaker?.order} options={ORDERS} />
+                <Choice label="Order" name="tiebreakers.order" value={tiebreaker?.order} options={CHOICES.order} />
               </>
             )}
           </Rows>
@@ -145,32 +111,15 @@ function Windows({ mode }: Edited): VNode {
   return (
     <Card title="Boards">
       <Checks
-        legend="Windows"
+        legend={LABELS.windows}
         name="windows"
         values={["daily", "weekly", "monthly", "all-time"]}
         checked={mode?.windows ?? ["daily", "weekly", "all-time"]}
-        hint={mode && "A window added now starts empty."}
+        hint={mode && "A window added for the first time starts empty."}
       />
       <div class="fields">
-        <Choice
-          label="Who can read"
-          name="visibility"
-          value={mode?.visibility}
-          options={{ private: "Keys and tokens", public: "Anyone" }}
-        />
-        <Choice
-          label="Who can submit"
-          name="client_scores"
-          value={mode?.client_scores.toString()}
-          options={{ false: "Servers only", true: "Players and guests too" }}
-        />
-        <Choice
-          label="Equal scores"
-          name="ties"
-          value={mode?.ties}
-          options={{ earliest: "Earliest first: 1, 2, 3", shared: "Share a rank: 1, 2, 2" }}
-        />
-        <Field label="Segments" hint="Such as region, platform.">
+        <ChoiceSetting mode={mode} name="ties" />
+        <Field label={LABELS.segments} hint="Such as region, platform.">
           <input name="segments" defaultValue={mode?.segments.join(", ")} autocapitalize="off" spellcheck={false} />
         </Field>
       </div>
@@ -178,10 +127,25 @@ function Windows({ mode }: Edited): VNode {
   );
 }
 
+function Access({ mode }: Edited): VNode {
+  return (
+    <Card title="Access">
+      <div class="fields">
+        <ChoiceSetting mode={mode} name="visibility" />
+        <ChoiceSetting mode={mode} name="client_scores" />
+        <ChoiceSetting mode={mode} name="guests" hint="Where players submit, whether anyone may become one." />
+      </div>
+    </Card>
+  );
+}
+
 function Seasons({ mode }: Edited): VNode {
   return (
-    <Card title="Seasons" note="A saved season cannot be removed, and its start is fixed once it begins.">
-      <Rows noun="season" saved={mode?.seasons ?? []} isPermanent>
+    <Card
+      title={LABELS.seasons}
+      note="A season can be removed until it has a score. Its start is fixed once it begins."
+    >
+      <Rows noun="season" saved={mode?.seasons ?? []}>
         {(season) => (
           <>
             <Field label="Key">
@@ -214,7 +178,7 @@ function Seasons({ mode }: Edited): VNode {
 
 function Tiers({ mode }: Edited): VNode {
   return (
-    <Card title="Tiers" note="Best first. A player gets the first tier whose bounds all hold.">
+    <Card title={LABELS.tiers} note="Best first. A player gets the first tier whose bounds all hold.">
       <Rows noun="tier" saved={mode?.tiers ?? []} isOrdered>
         {(tier) => (
           <>
@@ -232,52 +196,16 @@ function Tiers({ mode }: Edited): VNode {
 }
 
 function Limits({ mode }: Edited): VNode {
-  const empty = mode ? "Unchanged" : "Default";
   return (
     <Card title="Limits">
       <div class="fields thirds">
-        <Amount
-          label="Lowest score"
-          name="min_score"
-          value={mode?.min_score}
-          empty="None"
-          hint="A score below it is refused."
-        />
-        <Amount
-          label="Highest score"
-          name="max_score"
-          value={mode?.max_score}
-          empty="None"
-          hint="A score above it is refused."
-        />
-        <Amount
-          label="Scores a minute"
-          name="max_scores_per_minute"
-          value={mode?.max_scores_per_minute}
-          empty={empty}
-          hint="For each player."
-        />
-        <Amount
-          label="Late hours"
-          name="late_hours"
-          value={mode?.late_hours}
-          empty={empty}
-          hint="How long an ended window takes scores."
-        />
-        <Amount
-          label="History days"
-          name="history_days"
-          value={mode?.history_days}
-          empty={empty}
-          hint="How long a score is remembered."
-        />
-        <Amount
-          label="Entries a shard"
-          name="max_shard_entries"
-          value={mode?.max_shard_entries}
-          empty={empty}
-          hint="A larger shard splits."
-        />
+        <LimitSetting mode={mode} name="min_score" hint="A score below it is refused." />
+        <LimitSetting mode={mode} name="max_score" hint="A score above it is refused." />
+        <LimitSetting mode={mode} name="max_scores_per_minute" hint="For each player." />
+        <LimitSetting mode={mode} name="max_player_scores_per_minute" hint="For a player who submits for themselves." />
+        <LimitSetting mode={mode} name="late_hours" hint="How long an ended window takes scores." />
+        <LimitSetting mode={mode} name="history_days" hint="How long a score is remembered." />
+        <LimitSetting mode={mode} name="max_shard_entries" hint="A larger shard splits." />
       </div>
     </Card>
   );

@@ -8,12 +8,10 @@ import { useOperator } from "../context.ts";
 import { Heading } from "../heading.tsx";
 import { linkTo } from "../location.ts";
 import { type Column, Table } from "../table.tsx";
+import { CHOICES } from "./labels.ts";
 
 /** A deleted mode goes only when its job gets to it. */
 const REFRESH_MS = 10 * SECOND;
-
-export const OPERATORS = { best: "Best score", latest: "Latest score", sum: "Sum of scores" };
-export const ORDERS = { desc: "Higher is better", asc: "Lower is better" };
 
 const COLUMNS: Column<Mode>[] = [
   {
@@ -28,8 +26,8 @@ const COLUMNS: Column<Mode>[] = [
     title: "Ranks by",
     cell: ({ operator, order }) => (
       <>
-        {OPERATORS[operator]}
-        <small>{ORDERS[order]}</small>
+        {CHOICES.operator[operator]}
+        <small>{CHOICES.order[order]}</small>
       </>
     ),
   },

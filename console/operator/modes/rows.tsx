@@ -6,8 +6,6 @@ interface RowsProps<Item> {
   /** Such as "tier". */
   noun: string;
   saved: Item[];
-  /** Whether a saved row must stay. */
-  isPermanent?: boolean;
   /** Whether rows can be moved, because their order has a meaning. */
   isOrdered?: boolean;
   /** The fields of a row. `item` is undefined for a new one. */
@@ -15,7 +13,7 @@ interface RowsProps<Item> {
 }
 
 /** A list of rows of fields, which the form reads in order. */
-export function Rows<Item>({ noun, saved, isPermanent, isOrdered, children }: RowsProps<Item>): VNode {
+export function Rows<Item>({ noun, saved, isOrdered, children }: RowsProps<Item>): VNode {
   // A row's id is its index in `saved`, or past the end for a new row.
   const [ids, setIds] = useState(() => saved.map((_, index) => index));
   const nextId = useRef(saved.length);
@@ -45,12 +43,7 @@ export function Rows<Item>({ noun, saved, isPermanent, isOrdered, children }: Ro
                 Move up
               </button>
             )}
-            <button
-              type="button"
-              class="quiet"
-              disabled={isPermanent && id < saved.length}
-              onClick={() => change(ids.toSpliced(index, 1), ".add")}
-            >
+            <button type="button" class="quiet" onClick={() => change(ids.toSpliced(index, 1), ".add")}>
               Remove
             </button>
           </div>

@@ -6,24 +6,30 @@ import { Card } from "../../common/parts.tsx";
 import { useResource } from "../../common/resource.ts";
 import { Failure, Loaded } from "../../common/states.tsx";
 import { useOperator } from "../context.ts";
+import { Consequences } from "../dialog.tsx";
 import { Heading } from "../heading.tsx";
 import { goTo, linkTo } from "../location.ts";
 import { Boards } from "./boards.tsx";
 import { ModeForm } from "./form.tsx";
-import { changesBetween, risksOf } from "./settings.ts";
+import { riskOfSeason } from "./risks.ts";
+import { isPreconditionFailure, saveEdits } from "./saving.ts";
 
 /** The subject of the token that opens a private board. It needs no standing. */
 const VIEWER = "rostrum-console";
 
 export function NewMode(): VNode {
-  const { api, notify } = useOperator();
+  const { api, ask, notify } = useOperator();
   const create = async (name: string, settings: Partial<ModeSettings>): Promise<void> => {
-    // The same request edits a mode that exists.
-    if ((await api.admin.modes()).some((mode) => mode.name === name))
-      throw new Error(`There is already a mode named ${name}.`);
-    await api.admin.putMode(name, settings);
-    goTo("boards", { mode: name });
-    notify("Mode created.");
+    const act = async (): Promise<void> => {
+      await api.admin.putMode(name, settings, { createOnly: true }).catch((error: unknown) => {
+        throw isPreconditionFailure(error) ? new Error(`There is already a mode named ${name}.`) : error;
+      });
+      goTo("boards", { mode: name });
+      notify("Mode created.");
+    };
+    const risks = (settings.seasons ?? []).flatMap((season) => riskOfSeason(season));
+    if (risks.length === 0) return act();
+    ask({ title: "Create this mode?", consequence: <Consequences sentences={risks} />, verb: "Create mode", act });
   };
   return (
     <>
@@ -35,7 +41,7 @@ export function NewMode(): VNode {
 
 export function ModeScreen({ name, tab }: { name: string; tab: "boards" | "settings" }): VNode {
   const { api } = useOperator();
-  const mode = useResource(() => api.mode(name), [api, name]);
+  const mode = useResource(() => api.mode(name), [api, name, tab]);
   const opening = useAction();
   const page = `/board/?mode=${encodeURIComponent(name)}`;
   const openPrivately = async (): Promise<void> => {
@@ -73,17 +79,18 @@ export function ModeScreen({ name, tab }: { name: string; tab: "boards" | "setti
 
 function Settings({ mode, onSaved }: { mode: Mode; onSaved: () => void }): VNode {
   const { api, ask, notify } = useOperator();
-  const save = async (name: string, settings: Partial<ModeSettings>): Promise<void> => {
-    const changes = changesBetween(mode, settings);
-    if (Object.keys(changes).length === 0) return notify("Nothing has changed.");
-    const act = async (): Promise<void> => {
-      await api.admin.putMode(name, changes);
+  const save = async (settings: Partial<ModeSettings>, confirmed: string[]): Promise<void> => {
+    const outcome = await saveEdits(api, mode, settings, confirmed);
+    if (typeof outcome === "string") {
       onSaved();
-      notify("Settings saved.");
-    };
-    const risks = risksOf(mode, changes);
-    if (risks.length === 0) return act();
-    ask({ title: "Save these changes?", consequence: risks.join(" "), verb: "Save changes", act });
+      return notify(outcome === "saved" ? "Settings saved." : "Nothing has changed.");
+    }
+    ask({
+      title: "Save these changes?",
+      consequence: <Consequences sentences={outcome.toConfirm} />,
+      verb: "Save changes",
+      act: () => save(settings, outcome.toConfirm),
+    });
   };
   const remove = (): void =>
     ask({
@@ -98,7 +105,7 @@ function Settings({ mode, onSaved }: { mode: Mode; onSaved: () => void }): VNode
     });
   return (
     <>
-      <ModeForm mode={mode} onSave={save} />
+      <ModeForm mode={mode} onSave={(_name, settings) => save(settings, [])} />
       <Card
         title="Delete mode"
         note="Removes every board and score of this mode."

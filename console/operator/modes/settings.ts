@@ -1,7 +1,6 @@
 // From the mode form's fields to the API's settings.
 import type { Mode, ModeSettings, Order } from "../../../client/index.ts";
 import { textOf, textsOf } from "../../common/action.ts";
-import { namesIn } from "../fields.tsx";
 
 /** Seasons are entered in UTC, to the second: `datetime-local` has no zone, and the browser's may not be the game's. */
 export function toTimeField(time: string): string {
@@ -26,6 +25,11 @@ function rowsOf<Name extends string>(fields: FormData, list: string, ...names: N
   );
 }
 
+function checkDistinct(list: string, names: string[]): void {
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated !== undefined) throw new Error(`Two ${list} are named ${repeated}.`);
+}
+
 function rulesOf(fields: FormData): Partial<ModeSettings> {
   return {
     operator: textOf(fields, "operator") as Mode["operator"],
@@ -42,11 +46,14 @@ function rulesOf(fields: FormData): Partial<ModeSettings> {
 /** `mode` is the one being edited, whose rules are fixed. A limit left empty is left to the server. */
 export function settingsOf(fields: FormData, mode: Mode | undefined): Partial<ModeSettings> {
   const number = (name: keyof ModeSettings): number | undefined => numberOf(textOf(fields, name));
+  // Edits are matched to the saved lists by these names, which would drop one of a pair without a word.
+  checkDistinct("seasons", textsOf(fields, "seasons.key"));
+  checkDistinct("tiers", textsOf(fields, "tiers.name"));
   return {
     ...(mode ? {} : rulesOf(fields)),
     ties: textOf(fields, "ties") as Mode["ties"],
     windows: textsOf(fields, "windows") as Mode["windows"],
-    segments: namesIn(textOf(fields, "segments")),
+    segments: [...new Set(textOf(fields, "segments").match(/[^\s,]+/g))],
     seasons: rowsOf(fields, "seasons", "key", "starts_at", "ends_at").map(({ key, starts_at, ends_at }) => {
       const saved = mode?.seasons.find((season) => season.key === key);
       return {
@@ -63,37 +70,13 @@ export function settingsOf(fields: FormData, mode: Mode | undefined): Partial<Mo
     })),
     visibility: textOf(fields, "visibility") as Mode["visibility"],
     client_scores: textOf(fields, "client_scores") === "true",
+    guests: JSON.parse(textOf(fields, "guests")) as Mode["guests"],
     min_score: number("min_score") ?? null,
     max_score: number("max_score") ?? null,
     max_scores_per_minute: number("max_scores_per_minute"),
+    max_player_scores_per_minute: number("max_player_scores_per_minute"),
     late_hours: number("late_hours"),
     history_days: number("history_days"),
     max_shard_entries: number("max_shard_entries"),
   };
-}
-
-/** Only what was edited is sent, so that saving does not undo another operator's change to other fields. */
-export function changesBetween(mode: Mode, settings: Partial<ModeSettings>): Partial<ModeSettings> {
-  const spell = (name: string, value: unknown): string =>
-    JSON.stringify(name === "windows" ? (value as string[]).toSorted() : value);
-  return Object.fromEntries(
-    Object.entries(settings).filter(
-      ([name, value]) => value !== undefined && spell(name, value) !== spell(name, mode[name as keyof Mode]),
-    ),
-  );
-}
-
-/** A sentence for each change that loses data or widens access. */
-export function risksOf(mode: Mode, changes: Partial<ModeSettings>): string[] {
-  const { windows = mode.windows, segments = mode.segments, history_days = mode.history_days } = changes;
-  return [
-    ...mode.windows.filter((kind) => !windows.includes(kind)).map((kind) => `The ${kind} boards stop counting scores.`),
-    ...mode.segments
-      .filter((name) => !segments.includes(name))
-      .map((name) => `Scores that carry the segment ${name} are refused.`),
-    history_days < mode.history_days && "Scores are forgotten sooner, and a forgotten score cannot be voided.",
-    changes.visibility === "public" && "Anyone can read the boards, names and metadata included.",
-    changes.visibility === "private" && "Viewers with no token lose the boards.",
-    changes.client_scores === true && "Players and guests can submit any score for themselves.",
-  ].filter((risk) => risk !== false);
 }

@@ -1,22 +1,32 @@
 import type { VNode } from "preact";
-import type { Mode, RememberedScore } from "../../client/index.ts";
-import { formatFields, formatNumber, formatTime } from "../common/format.ts";
-import { Badge, Card, Figure } from "../common/parts.tsx";
-import { useResource } from "../common/resource.ts";
-import { Empty, Failure, Loaded } from "../common/states.tsx";
-import { useOperator } from "./context.ts";
+import type { Mode, KnownPlayer, RememberedScore } from "../../../client/index.ts";
+import { formatFields, formatNumber, formatTime } from "../../common/format.ts";
+import { Badge, Card, Figure } from "../../common/parts.tsx";
+import { useResource } from "../../common/resource.ts";
+import { Empty, Failure } from "../../common/states.tsx";
+import { useOperator } from "../context.ts";
+import { linkTo } from "../location.ts";
+import { PagedTable, usePaged } from "../paging.tsx";
+import type { Column } from "../table.tsx";
 import { useModeration } from "./moderation.tsx";
-import { type Column, Table, usePaging } from "./table.tsx";
 
-export function PlayerRecord({ mode: { name: mode, decimals }, player }: { mode: Mode; player: string }): VNode {
+interface PlayerRecordProps {
+  mode: Mode;
+  profile: KnownPlayer;
+  onChange: () => void;
+}
+
+export function PlayerRecord({ mode: { name: mode, decimals }, profile, onChange }: PlayerRecordProps): VNode {
   const { api } = useOperator();
-  const { cursor, buttons } = usePaging();
-  const page = useResource(() => api.scorePage(mode, player, cursor), [api, mode, player, cursor]);
+  const player = profile.player_id;
+  const page = usePaged((cursor) => api.scorePage(mode, player, cursor));
   const standings = useResource(() => api.standings(player, { mode }), [api, mode, player]);
   const { ban, lift, voidScore, erase } = useModeration(mode, () => {
     page.reload();
     standings.reload();
+    onChange();
   });
+  const otherModes = profile.modes.filter((name) => name !== mode);
   const isBanned = page.value?.banned;
 
   const columns: Column<RememberedScore>[] = [
@@ -67,7 +77,12 @@ export function PlayerRecord({ mode: { name: mode, decimals }, player }: { mode:
       <section class="card stack" aria-label="Player">
         <header class="spread">
           <h2 class="player-id">
-            <bdi>{player}</bdi> {isBanned && <Badge tone="bad">Banned</Badge>}
+            <bdi class="exact">{player}</bdi> {isBanned && <Badge tone="bad">Banned</Badge>}
+            {profile.name && (
+              <small>
+                Named <bdi>{profile.name}</bdi>
+              </small>
+            )}
           </h2>
           {page.value && (
             <div class="cluster">
@@ -94,20 +109,25 @@ export function PlayerRecord({ mode: { name: mode, decimals }, player }: { mode:
             })}
           </dl>
         )}
+        {otherModes.length > 0 && (
+          <p class="cluster muted">
+            {profile.modes.includes(mode) ? "Also in" : "Only in"}
+            {otherModes.map((name) => (
+              <a key={name} href={linkTo("players", { mode: name, player })}>
+                {name}
+              </a>
+            ))}
+          </p>
+        )}
       </section>
       <Card title="Scores" note="Newest first, as far back as the mode remembers.">
-        <Loaded resource={page}>
-          {({ scores, next_cursor }) => (
-            <>
-              {scores.length > 0 ? (
-                <Table label="Scores" rows={scores} columns={columns} keyOf={(score) => score.match_id} />
-              ) : (
-                <Empty title="No scores">Ids are matched exactly, letter case included.</Empty>
-              )}
-              {buttons(next_cursor)}
-            </>
-          )}
-        </Loaded>
+        <PagedTable
+          label="Scores"
+          paged={page}
+          columns={columns}
+          keyOf={(score) => score.match_id}
+          empty={<Empty title={`No scores in ${mode}`} />}
+        />
       </Card>
     </>
   );

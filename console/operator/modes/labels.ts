@@ -1,0 +1,35 @@
+import type { ModeSettings } from "../../../client/index.ts";
+
+/** What the console calls each setting, in the form and in its messages. */
+export const LABELS: Record<keyof ModeSettings, string> = {
+  operator: "Rank by",
+  order: "Order",
+  decimals: "Decimals",
+  time_zone: "Time zone",
+  tiebreakers: "Tiebreakers",
+  windows: "Windows",
+  segments: "Segments",
+  ties: "Equal scores",
+  visibility: "Who can read",
+  client_scores: "Who can submit",
+  guests: "Guests",
+  seasons: "Seasons",
+  tiers: "Tiers",
+  min_score: "Lowest score",
+  max_score: "Highest score",
+  max_scores_per_minute: "Scores a minute",
+  max_player_scores_per_minute: "Own scores a minute",
+  late_hours: "Late hours",
+  history_days: "History days",
+  max_shard_entries: "Entries a shard",
+};
+
+/** The choices of the settings that are picked from a list, by their value as text. The first is the default. */
+export const CHOICES = {
+  operator: { best: "Best score", latest: "Latest score", sum: "Sum of scores" },
+  order: { desc: "Higher is better", asc: "Lower is better" },
+  ties: { earliest: "Earliest first: 1, 2, 3", shared: "Share a rank: 1, 2, 2" },
+  visibility: { private: "Keys and tokens", public: "Anyone" },
+  client_scores: { false: "Servers only", true: "Players too" },
+  guests: { null: "While anyone can read", true: "Always", false: "Never" },
+};

@@ -1,0 +1,81 @@
+// What the operator is told before a change that cannot be undone, loses data or widens access. One sentence for each.
+import type { BoardSummary, ModeSettings, Season } from "../../../client/index.ts";
+import { serverNow } from "../../common/clock.ts";
+import { counted, formatDuration, formatUnrounded, HOUR } from "../../common/format.ts";
+
+type Sentence = string | false;
+
+function said(sentences: Sentence[]): string[] {
+  return sentences.filter((sentence) => sentence !== false);
+}
+
+function hasPassed(time: string): boolean {
+  return Date.parse(time) <= serverNow();
+}
+
+/** `saved` is the season as the server has it, if it does. */
+export function riskOfSeason({ key, starts_at, ends_at }: Season, saved?: Season): string[] {
+  if (saved && hasPassed(saved.starts_at)) {
+    const isShortened = Date.parse(ends_at) < Date.parse(saved.ends_at);
+    return said([isShortened && `Season ${key} ends sooner. Once it has closed, it cannot be extended again.`]);
+  }
+  if (!hasPassed(starts_at)) return [];
+  return [
+    hasPassed(ends_at)
+      ? `Season ${key} is already over. It takes no new scores once its late hours have passed, and its dates are then fixed.`
+      : `Season ${key} starts in the past, so it begins at once and its start cannot be changed. Scores that have already arrived do not count in it, and it can be removed only until its first score.`,
+  ];
+}
+
+/** `ended` has the end of each window that has ended and is still open. */
+function riskOfLateHours(hours: number, ended: Map<string, string>): string {
+  const due = [...ended].filter(([, end]) => Date.parse(end) + hours * HOUR <= serverNow()).map(([key]) => key);
+  const when = hours === 0 ? "has ended" : `ended over ${formatUnrounded(hours)} ${hours === 1 ? "hour" : "hours"} ago`;
+  const which = due.length > 0 ? `: ${due.join(", ")}` : "";
+  return `Every window that ${when} closes now, for good${which}. Raising the late hours again does not reopen it.`;
+}
+
+function takesGuests({ client_scores, guests, visibility }: ModeSettings): boolean {
+  return client_scores && (guests ?? visibility === "public");
+}
+
+export function risksOfChanges(
+  mode: ModeSettings,
+  changes: Partial<ModeSettings>,
+  ended: Map<string, string>,
+): string[] {
+  const next = { ...mode, ...changes };
+  return said([
+    next.late_hours < mode.late_hours && riskOfLateHours(next.late_hours, ended),
+    ...(changes.seasons ?? []).flatMap((season) =>
+      riskOfSeason(
+        season,
+        mode.seasons.find(({ key }) => key === season.key),
+      ),
+    ),
+    ...mode.windows.map((kind) => !next.windows.includes(kind) && `The ${kind} boards stop counting scores.`),
+    ...mode.segments.map(
+      (name) => !next.segments.includes(name) && `Scores that carry the segment ${name} are refused.`,
+    ),
+    next.history_days < mode.history_days &&
+      `Scores are forgotten after ${counted(next.history_days, "day")}. A forgotten score cannot be voided, even if you raise this again.`,
+    changes.visibility === "public" && "Anyone can read the boards, names and metadata included.",
+    changes.visibility === "private" && "Viewers with no token lose the boards.",
+    changes.client_scores === true && "Players can submit any score for themselves.",
+    takesGuests(next) && !takesGuests(mode) && "Anyone can become a guest, and then read the boards and submit scores.",
+    takesGuests(mode) && !takesGuests(next) && "The mode stops taking guests.",
+  ]);
+}
+
+export function risksOfClosing(window: string, { starts_at, ends_at }: BoardSummary): string[] {
+  const timing = (): Sentence => {
+    if (!starts_at || !ends_at) return "This mode will never have an all-time board that takes scores again.";
+    if (!hasPassed(starts_at)) return "It has not begun. It closes now, and will take no scores when its dates come.";
+    const leftMs = Date.parse(ends_at) - serverNow();
+    return leftMs > 0 && `It still has ${formatDuration(leftMs)} to run, and no score of that time will count in it.`;
+  };
+  return said([
+    timing(),
+    `${window} takes no more scores, in any segment, and its final standings are written. It cannot be opened again.`,
+  ]);
+}

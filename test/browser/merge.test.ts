@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import type { ModeSettings, Tier } from "../../client/index.ts";
+import { mergeEdits } from "../../console/operator/modes/merge.ts";
+import { DEFAULT_SETTINGS } from "../../shared/mode-changes.ts";
+
+type Edit = Partial<ModeSettings>;
+
+function merge(base: Edit, mine: Edit, theirs: Edit) {
+  const saved = { ...DEFAULT_SETTINGS, ...base };
+  return mergeEdits(saved, { ...saved, ...mine }, { ...saved, ...theirs });
+}
+
+const tiers = (names: string): { tiers: Tier[] } => ({ tiers: names.split(" ").map((name) => ({ name })) });
+const season = (starts_at: string, ends_at: string) => ({ seasons: [{ key: "s1", starts_at, ends_at }] });
+
+test("an untouched form, or the same edit on both sides, changes nothing", () => {
+  const nothing = { changes: {}, removedSeasons: [], collisions: [] };
+  const edit = { ...tiers("a b"), ...season("1", "2"), segments: ["car"], max_score: 5 };
+  expect(merge({}, {}, edit)).toEqual(nothing);
+  expect(merge({}, edit, edit)).toEqual(nothing);
+  expect(merge(edit, {}, { tiers: [], seasons: [], segments: [], max_score: null })).toEqual(nothing);
+});
+
+test("a name that either side removed stays removed", () => {
+  const { changes } = merge({ segments: ["a", "b"] }, { segments: ["b", "c"] }, { segments: ["a", "d"] });
+  expect(changes).toEqual({ segments: ["d", "c"] });
+});
+
+test.each([
+  ["a b c", "c a b", "a x b c", "c a x b"],
+  ["a b c", "x a b c", "b a c", "x b a c"],
+  ["a b c", "a c", "a b x c", "a x c"],
+  ["a b", "a x b", "a b y", "a x b y"],
+])("tiers %s, edited to %s here and %s elsewhere, become %s", (base, mine, theirs, merged) => {
+  expect(merge(tiers(base), tiers(mine), tiers(theirs))).toMatchObject({ changes: tiers(merged), collisions: [] });
+});
+
+test("a season's start and end merge apart", () => {
+  const merged = merge(season("1", "5"), season("2", "5"), season("1", "6"));
+  expect(merged).toMatchObject({ changes: season("2", "6"), collisions: [] });
+});
+
+test.each<[Edit, Edit, Edit, string]>([
+  [season("1", "5"), season("1", "6"), season("1", "7"), "changed the season s1"],
+  [season("1", "5"), season("1", "6"), { seasons: [] }, "removed the season s1"],
+  [season("1", "5"), { seasons: [] }, season("1", "6"), "changed the season s1"],
+  [{}, season("1", "5"), season("1", "6"), "added the season s1"],
+  [tiers("a b c"), tiers("b a c"), tiers("a c b"), "put the tiers in another order"],
+  [tiers("a b"), tiers("x b"), tiers("y b"), "renamed or replaced the tier a"],
+  [{}, { guests: true }, { guests: false }, "set “Guests” to Never"],
+])("collision %#", (base, mine, theirs, deed) => {
+  expect(merge(base, mine, theirs).collisions).toEqual([`Someone else has ${deed}.`]);
+});
