@@ -34,7 +34,7 @@ export function Tiers({ mode, summary }: { mode: Mode; summary: BoardSummary }):
                 <small>
                   {cutoff === null
                     ? `Nobody${isOpen ? " yet" : ""}`
-                    : `Last place: ${formatNumber(cutoff, mode.decimals)}`}
+                    : `Worst score: ${formatNumber(cutoff, mode.decimals)}`}
                 </small>
               </dd>
             </div>

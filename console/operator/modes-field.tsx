@@ -17,7 +17,8 @@ export function ModesField(): VNode {
   const names = useModeNames();
   const [coversAll, setCoversAll] = useState(true);
   return (
-    <div class="modes-field">
+    <fieldset class="modes-field">
+      <legend>Modes</legend>
       <div class="checks">
         <label>
           <input
@@ -40,7 +41,7 @@ export function ModesField(): VNode {
           }
         </Loaded>
       )}
-    </div>
+    </fieldset>
   );
 }
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Status } from "../../client/index.ts";
-import { counted, formatDuration, formatNumber, SECOND } from "../common/format.ts";
+import { capitalise, counted, formatDuration, formatNumber, SECOND } from "../common/format.ts";
 import { Badge, Card, Figure } from "../common/parts.tsx";
 import { type Resource, useResource } from "../common/resource.ts";
 import { Failure, Loaded } from "../common/states.tsx";
@@ -36,7 +36,7 @@ export function Overview(): VNode {
           {(now) => (
             <>
               {now.problems.map(({ code, detail }) => (
-                <Failure key={`${code} ${detail}`} error={new Error(detail)} />
+                <Failure key={`${code} ${detail}`} error={new Error(capitalise(detail))} />
               ))}
               <dl class="figures">
                 <Figure label="Lag">{formatLag(now.lag_ms)}</Figure>

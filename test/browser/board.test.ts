@@ -161,22 +161,22 @@ test("a tier is described by its bounds, whichever way the board runs, until the
   });
   const [high, low] = [await open("/board/?mode=high"), await open("/board/?mode=low")];
   await expectTexts(tiers(high), [
-    "GoldFrom 1,000Last place: 5,000",
-    "SilverFrom 499.5Last place: 600",
-    "BronzeFrom 0Last place: 10",
+    "GoldFrom 1,000Worst score: 5,000",
+    "SilverFrom 499.5Worst score: 600",
+    "BronzeFrom 0Worst score: 10",
   ]);
   await expectTexts(tiers(low), [
     "RecordUp to 10.0Nobody yet",
-    "GoldTop 1 and up to 30.0Last place: 20.0",
-    "SilverTop 75%Last place: 41.5",
-    "RestEveryone elseLast place: 90.0",
+    "GoldTop 1 and up to 30.0Worst score: 20.0",
+    "SilverTop 75%Worst score: 41.5",
+    "RestEveryone elseWorst score: 90.0",
   ]);
 
   const { admin } = site.operator;
   await admin.waitForJob(await admin.close("high", "all-time"));
   await admin.putMode("high", { tiers: [{ name: "Gold", score: 9000 }] });
   await high.reload();
-  await expectText(tiers(high).first(), "GoldLast place: 5,000");
+  await expectText(tiers(high).first(), "GoldWorst score: 5,000");
 });
 
 test("a player is not ahead of those with the same score", async ({ open }) => {

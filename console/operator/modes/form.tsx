@@ -133,7 +133,11 @@ function Access({ mode }: Edited): VNode {
       <div class="fields">
         <ChoiceSetting mode={mode} name="visibility" />
         <ChoiceSetting mode={mode} name="client_scores" />
-        <ChoiceSetting mode={mode} name="guests" hint="Where players submit, whether anyone may become one." />
+        <ChoiceSetting
+          mode={mode}
+          name="guests"
+          hint="Whether anyone may join as a new player, if players can submit."
+        />
       </div>
     </Card>
   );
