@@ -55,11 +55,16 @@ export class Admin {
     return this.#start("DELETE", route`/v1/modes/${mode}`);
   }
 
-  async boards(mode: string): Promise<api.BoardName[]> {
+  /** Every board of the mode, or of one of its windows. */
+  async boards(mode: string, { window }: { window?: string } = {}): Promise<api.BoardName[]> {
     const boards: api.BoardName[] = [];
-    for await (const board of this.#list<"boards", api.BoardName>(route`/v1/modes/${mode}/boards`, "boards"))
-      boards.push(board);
+    for await (const page of pages((cursor) => this.boardPage(mode, { window, cursor }))) boards.push(...page.boards);
     return boards;
+  }
+
+  /** The first page has the open boards and the closed windows, and later ones only closed windows' segments. */
+  boardPage(mode: string, query: { window?: string; cursor?: string } = {}): Promise<api.BoardPage> {
+    return this.#transport.json("GET", route`/v1/modes/${mode}/boards`, { query });
   }
 
   async keys(): Promise<api.KeySummary[]> {

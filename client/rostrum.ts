@@ -69,12 +69,12 @@ export class Rostrum {
     return (await this.#transport.json<{ standings: PlayerStanding[] }>("GET", path, { query: { mode } })).standings;
   }
 
-  /** A token for a game's server to hand to that player's device. */
-  playerToken(playerId: string): Promise<PlayerToken> {
-    return this.#transport.json("POST", route`/v1/players/${playerId}/token`);
+  /** A token for a game's server to hand to that player's device. With `mode`, it covers that mode alone. */
+  playerToken(playerId: string, scope?: { mode: string }): Promise<PlayerToken> {
+    return this.#transport.json("POST", route`/v1/players/${playerId}/token`, { body: scope });
   }
 
-  /** A new player and their token, on a mode with `client_scores`. Keep both on the device. */
+  /** A new player and their token, on a mode that takes guests. Keep both on the device. */
   createGuest(mode: string): Promise<Guest> {
     return this.#transport.json("POST", route`/v1/modes/${mode}/guests`, { repeatable: false });
   }

@@ -120,7 +120,11 @@ export interface BoardSummary extends Exactness {
   total: number;
   starts_at: string | null;
   ends_at: string | null;
-  tiers: { name: string; cutoff: number | null }[];
+  /** A closed board keeps those that it closed with, and so do its tiers. */
+  order: Order;
+  decimals: number;
+  /** `cutoff` is the score of the tier's last entry. */
+  tiers: (Tier & { cutoff: number | null })[];
   /** Closed boards only. */
   revision?: number;
   /** For the operator only. */
@@ -237,6 +241,11 @@ export interface BoardName {
   window: string;
   segment: string | null;
   state: BoardSummary["state"];
+}
+
+export interface BoardPage {
+  boards: BoardName[];
+  next_cursor: string | null;
 }
 
 export interface Status {

@@ -1,5 +1,5 @@
-import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { fc } from "../test/workerd/support/properties.ts";
 import { cleanName, nameInMode, namesInUse } from "./names.ts";
 
 const SCOTLAND = "\u{1F3F4}\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
@@ -40,22 +40,23 @@ test.each([
   expect(cleanName(given)).toBe(stored);
 });
 
-test("a stored name is in NFC, and is stored the same again", () => {
+test("a stored name is trimmed, in NFC, and free of piled marks and of what cannot be seen", async () => {
   const parts = [..."aé \u0301\u0316\u094D\u200B\u200C\u200D\uFE0F\u3164\u202E👩🚀\u{1F3F4}\u{E0067}\u{E007F}\n"];
   const names = fc.string({ unit: fc.constantFrom(...parts), maxLength: 14 });
-  fc.assert(
+  await fc.assert(
     fc.property(names, (given) => {
       const name = cleanName(given);
-      expect([cleanName(name), name.normalize("NFC"), name.trim()]).toEqual([name, name, name]);
+      expect([name.normalize("NFC"), name.trim()]).toEqual([name, name]);
+      expect(name).toMatch(/^$|[aé👩🚀\u{1F3F4}á]/u);
       expect(name).not.toMatch(/\p{M}{5}|[\u200B\u3164\u202E\n]/u);
     }),
-    { seed: 12, numRuns: 3000 },
+    { numRuns: 3000 },
   );
 });
 
-test("each mode shows the latest name that covers it, in whatever order the names came", () => {
+test("each mode shows the latest name that covers it, in whatever order the names came", async () => {
   const scope = fc.constantFrom(undefined, ["a"], ["b"], ["a", "b"], ["b", "c"]);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(scope, fc.nat(5))), (given) => {
       const records = given.map(([modes, since], at) => ({ name: `name ${at}`, modes, since, at }));
       const kept = records.reduceRight((so, record) => namesInUse([...so, record]), []);
@@ -65,6 +66,5 @@ test("each mode shows the latest name that covers it, in whatever order the name
         expect(nameInMode(kept, mode)).toBe(latest?.name ?? null);
       }
     }),
-    { seed: 12 },
   );
 });

@@ -29,7 +29,8 @@ const PLAIN = /^[ -~]*$/;
 /** The name as it is stored. Empty if nothing of it can be seen. */
 export function cleanName(name: string): string {
   if (PLAIN.test(name)) return name.trim();
-  const visible = name.replace(LINE_BREAKS, " ").replace(UNLESS_MEANINGFUL, "$1");
+  // Normalised twice: it can reorder the marks around a joiner, and removing a character can leave more to compose.
+  const visible = name.normalize("NFC").replace(LINE_BREAKS, " ").replace(UNLESS_MEANINGFUL, "$1");
   return visible.normalize("NFC").replace(PILED_MARKS, "$1").replace(LEADING_MARKS, "").trimEnd();
 }
 

@@ -49,12 +49,15 @@ export class BoardLists {
   }
 
   /** The first page has the open boards and the closed windows. Closed windows' segments may run over further pages. */
-  async page(mode: Mode, cursor: string | undefined): Promise<{ boards: ListedBoard[]; next_cursor: string | null }> {
-    const list = `boards/${mode.id}`;
+  async page(
+    mode: Mode,
+    { window: only, cursor }: { window?: string; cursor?: string },
+  ): Promise<{ boards: ListedBoard[]; next_cursor: string | null }> {
+    const list = `boards/${mode.id}/${only ?? ""}`;
     const after = placeAfter(list, cursor);
     const [first, found] = await Promise.all([
       after === "" ? Promise.all([this.open(mode), this.#closedWindows(mode)]) : [],
-      this.#closedSegments(mode, after),
+      this.#closedSegments(mode, only, after),
     ]);
     const { items, next_cursor } = pageOf(
       list,
@@ -63,14 +66,15 @@ export class BoardLists {
       (last) => `${last.window}/${last.segment}`,
     );
     const segments = items.filter(({ window }) => windowState(mode, window) === "closed");
-    return { boards: [...first.flat(), ...segments], next_cursor };
+    return { boards: [...first.flat().filter(({ window }) => window === (only ?? window)), ...segments], next_cursor };
   }
 
   /** With those of a window that is still closing. */
-  #closedSegments(mode: Mode, after: string): Promise<ListedBoard[]> {
-    return this.#list(mode, `segments/${after}`, async () => {
-      if (!hasClosedWindows(mode)) return [];
-      const found = await closedSegments(this.#platform.bucket, mode.id, REQUEST.listedBoards + 1, after);
+  #closedSegments(mode: Mode, window: string | undefined, after: string): Promise<ListedBoard[]> {
+    return this.#list(mode, `segments/${window ?? ""}/${after}`, async () => {
+      if (window === undefined ? !hasClosedWindows(mode) : windowState(mode, window) !== "closed") return [];
+      const limit = REQUEST.listedBoards + 1;
+      const found = await closedSegments(this.#platform.bucket, mode.id, { window, after, limit });
       return found.map((board) => ({ ...board, state: "closed" }));
     });
   }

@@ -52,7 +52,7 @@ function operationOf(definition: Route, tag: string): object {
     tags: [tag],
     security: securityOf(who),
     parameters: parametersOf(definition),
-    requestBody: body && { required: true, content: contentOf(body) },
+    requestBody: body && { required: !body.safeParse({}).success, content: contentOf(body) },
     responses: {
       [status]: {
         description: status === 101 ? "A WebSocket that sends these messages" : "Success",

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { quote } from "../../shared/problem.ts";
 import { confirm, YES_OPTION } from "../confirm.ts";
 import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
 import { DETACH_OPTION, followJob, type JobOptions } from "../jobs.ts";
-import { show, table } from "../output.ts";
+import { show, table, warn } from "../output.ts";
 
 type Guarded = ConnectionOptions & { yes?: boolean };
 
@@ -22,8 +23,16 @@ export function addModeration(program: Command): void {
     .action(erase);
 }
 
+/** The server takes any id, since a ban may come before a first score. But more often it is a name, or a typo. */
+function warnOfUnknown(playerId: string, finding: string): void {
+  warn(`Warning: the id ${quote(playerId)} ${finding}. A player's name is not their id, and spaces count.`);
+}
+
 async function ban(mode: string, playerId: string, options: ConnectionOptions & { reason?: string }): Promise<void> {
-  await connect(options).admin.ban(mode, playerId, options.reason);
+  const { admin } = connect(options);
+  const player = await admin.player(playerId);
+  await admin.ban(mode, playerId, options.reason);
+  if (!player?.modes.includes(mode)) warnOfUnknown(playerId, `has no score in ${mode}`);
   show(options, { mode, player_id: playerId, banned: true }, () => [`Banned ${playerId} from ${mode}.`]);
 }
 
@@ -71,7 +80,8 @@ async function voidScore(mode: string, playerId: string, matchId: string, option
 }
 
 async function erase(playerId: string, options: Guarded & JobOptions): Promise<void> {
-  await confirm(`erase ${playerId} from every board and the archive for good`, options);
   const client = connect(options);
+  if (!(await client.admin.player(playerId))) warnOfUnknown(playerId, "is no known player's");
+  await confirm(`erase ${playerId} from every board and the archive for good`, options);
   await followJob(client, await client.admin.erasePlayer(playerId), options);
 }

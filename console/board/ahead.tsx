@@ -41,7 +41,7 @@ export function AheadOf({ board, mode, player }: { board: Board; mode: Mode; pla
   const known = shareFromNeighbours(player);
   const asked = useResource(
     async () => (known ? undefined : shareFromServer(board, mode, player)),
-    [board, player.score, known === undefined],
+    [board, player.score, mode.order, mode.decimals, known === undefined],
     REFRESH_MS,
   );
   const share = known ?? (asked.error ? undefined : asked.value);

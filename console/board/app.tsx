@@ -34,11 +34,19 @@ function ModeBoards({ name, options, choose }: { name: string; options: Options;
     [token],
   );
   const { value: mode, error, reload } = useResource(() => client.mode(name), [client, name], MODE_REFRESH_MS);
-  const boards = useResource(
-    async () => (view === "page" ? client.admin.boards(name) : []),
+  const window = mode && windowKey(mode, options.window);
+  const listing = useResource(
+    async () => (view === "page" ? client.admin.boardPage(name) : undefined),
     [client, name, view],
     MODE_REFRESH_MS,
   );
+  // The pages after the first hold only closed windows' segments, of which only the shown window's are needed.
+  const isCutShort = Boolean(listing.value?.next_cursor);
+  const ofWindow = useResource(
+    async () => (isCutShort && window ? client.admin.boards(name, { window }) : []),
+    [client, name, window, isCutShort],
+  );
+  const boards = [...(listing.value?.boards ?? []), ...(ofWindow.value ?? [])];
 
   // Only the server says which window is current, so it is asked at midnight until its answer changes.
   useEffect(() => {
@@ -50,10 +58,7 @@ function ModeBoards({ name, options, choose }: { name: string; options: Options;
 
   if (!mode)
     return error ? <Refusal error={error} hasToken={token !== undefined} onRetry={reload} /> : <Loading rows={8} />;
-  const window = windowKey(mode, options.window);
-  const pickers = (
-    <Pickers mode={mode} boards={boards.value ?? []} window={window} segment={options.segment} choose={choose} />
-  );
+  const pickers = <Pickers mode={mode} boards={boards} window={window} segment={options.segment} choose={choose} />;
   if (window)
     return (
       <Standings client={client} mode={mode} window={window} options={options} choose={choose} pickers={pickers} />

@@ -30,7 +30,7 @@ interface StandingsProps {
 
 export function Standings({ client, mode, window, options, choose, pickers }: StandingsProps): VNode {
   const { segment, limit, player: playerId } = options;
-  const { name, decimals } = mode;
+  const { name } = mode;
   const isPage = options.view === "page";
   const board = useMemo(() => client.board(name, window, segment), [client, name, window, segment]);
   const followed = useLiveView(board, limit, playerId);
@@ -38,6 +38,8 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
   const player = followed.playerId === playerId ? followed.view?.player : undefined;
   const summary = useResource(() => board.summary(), [board], REFRESH_MS);
   const histogram = useResource(async () => (isPage ? board.histogram() : null), [board, isPage], REFRESH_MS);
+  // A replay changes these in the mode, and not on a board that had closed.
+  const { order, decimals } = summary.value ?? mode;
   // So that a young board's figures do not lag behind its list.
   useEffect(() => {
     if (!top || !summary.value || top.length <= summary.value.total) return;
@@ -91,21 +93,21 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
               />
             )}
           </section>
-          {isPage && top && summary.value && <Tiers mode={mode} summary={summary.value} />}
+          {isPage && top && summary.value && <Tiers summary={summary.value} />}
         </div>
         {isPage && (top || !followed.error) && (
           <div class="stack">
             <PlayerCard
               key={`${window} ${segment}`}
               board={board}
-              mode={mode}
+              mode={{ ...mode, order, decimals }}
               playerId={playerId}
               player={player}
               onPick={pick}
             />
             <Card
               title="Score spread"
-              actions={<span class="muted">{mode.order === "asc" ? "Lower" : "Higher"} is better</span>}
+              actions={<span class="muted">{order === "asc" ? "Lower" : "Higher"} is better</span>}
             >
               <Loaded resource={histogram}>
                 {(spread) =>

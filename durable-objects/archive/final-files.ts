@@ -75,15 +75,14 @@ export function segmentsPrefix(modeId: string): string {
   return `segments/${modeId}/`;
 }
 
-/** Some of the segment boards that a mode has final standings for. `after` is "window/segment". */
+/** Some of the segment boards that a mode, or one of its windows, has final standings for. `after` is "window/segment". */
 export async function closedSegments(
   bucket: Bucket,
   modeId: string,
-  limit: number,
-  after: string,
+  { window: only, after, limit }: { window: string | undefined; after: string; limit: number },
 ): Promise<{ window: string; segment: string }[]> {
   const prefix = segmentsPrefix(modeId);
-  const paths = await listPaths(bucket, prefix, limit, after && prefix + after);
+  const paths = await listPaths(bucket, only ? `${prefix}${only}/` : prefix, limit, after && prefix + after);
   return paths.map((path) => {
     const [window, segment] = path.slice(prefix.length).split("/") as [string, string];
     return { window, segment };

@@ -3,7 +3,7 @@ import { compareBytes } from "../../shared/bytes.ts";
 import { fromUnits, toUnits } from "../../shared/decimal.ts";
 import type { Histogram } from "../../shared/histogram.ts";
 import { BOARD } from "../../shared/limits.ts";
-import type { Rules } from "../../shared/mode.ts";
+import type { Rules, Tier } from "../../shared/mode.ts";
 import { decodeColumn, encodeColumn, justAfter } from "../../shared/sort-key.ts";
 import { seatsOf } from "../../shared/tiers.ts";
 import { ClosedBoard } from "./closed-board.ts";
@@ -24,8 +24,7 @@ export interface HistogramReply {
   stale?: true;
 }
 
-export interface Cutoff {
-  name: string;
+export interface Cutoff extends Tier {
   cutoff: number | null;
 }
 
@@ -85,7 +84,7 @@ export async function cutoffsOf(source: Source, { rules, tiers }: Readable["rank
     const size = tier.score === undefined ? seats : Math.min(seats, await reaching(source, rules, tier.score));
     const [last] = size > taken ? (await readFrom(source, size - 1, 1)).entries : [];
     cutoffs.push({
-      name: tier.name,
+      ...tier,
       cutoff: last ? fromUnits(decodeColumn(last.key, 0, rules.order), rules.decimals) : null,
     });
     taken = Math.max(taken, size);

@@ -46,6 +46,8 @@ export const WebhookBody = z.strictObject({
   modes: Modes,
 });
 
+export const TokenBody = z.strictObject({ mode: Name.optional().describe("The token covers this mode alone") });
+
 export const RenameBody = z.strictObject({ name: PlayerName });
 
 export const FriendsBody = z.strictObject({ ids: list(Id, REQUEST.friends) });

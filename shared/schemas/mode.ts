@@ -22,7 +22,7 @@ const Season = z
   })
   .refine((season) => season.starts_at < season.ends_at, "ends_at must be after starts_at");
 
-const Tier = z.strictObject({
+export const Tier = z.strictObject({
   name: plainText(64),
   top: z.int().min(1).optional(),
   top_percent: z.number().gt(0).max(100).optional(),

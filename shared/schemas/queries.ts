@@ -87,7 +87,10 @@ export const BanQuery = z.strictObject({ reason: plainText(REQUEST.reasonBytes).
 
 export const ModeListQuery = z.strictObject({ limit: Limit.prefault(REQUEST.pageEntries), cursor: Cursor.optional() });
 
-export const CursorQuery = z.strictObject({ cursor: Cursor.optional() });
+export const BoardListQuery = z.strictObject({
+  window: Name.optional().describe("Only this window's boards"),
+  cursor: Cursor.optional(),
+});
 
 export const PageQuery = z.strictObject({ limit: Limit.prefault(100), cursor: Cursor.optional() });
 

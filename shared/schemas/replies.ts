@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { WEBHOOK_EVENTS } from "../notices.ts";
 import { Scope } from "./access.ts";
-import { ModeSettingsSchema } from "./mode.ts";
+import { ModeSettingsSchema, Tier } from "./mode.ts";
 
 const Time = z.iso.datetime();
 const Count = z.int().min(0);
@@ -56,7 +56,9 @@ export const Board = z.object({
   revision: Rank.optional(),
   total: Count,
   ...Bounds,
-  tiers: z.array(z.object({ name: z.string(), cutoff: z.number().nullable() })),
+  order: ModeSettingsSchema.shape.order,
+  decimals: ModeSettingsSchema.shape.decimals,
+  tiers: z.array(z.object({ ...Tier.shape, cutoff: z.number().nullable().describe("The score of its last entry") })),
   shards: z
     .array(z.object({ entries: Count, from: z.number().nullable() }))
     .optional()

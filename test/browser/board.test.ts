@@ -140,7 +140,9 @@ test("a search lists what it cannot be sure of, says how deep it looked, and can
   await expectText(figure(page, "Rank"), "9 of 1,020");
 });
 
-test("a tier is described by its bounds, whichever way the board runs, until the board closes", async ({ open }) => {
+test("a tier is described by its bounds, whichever way the board runs, and keeps them once it closes", async ({
+  open,
+}) => {
   const tiers = (page: Page) => page.locator(".cutoffs > div");
   await createScores("high", [5000, 600, 10], {
     tiers: [
@@ -176,7 +178,7 @@ test("a tier is described by its bounds, whichever way the board runs, until the
   await admin.waitForJob(await admin.close("high", "all-time"));
   await admin.putMode("high", { tiers: [{ name: "Gold", score: 9000 }] });
   await high.reload();
-  await expectText(tiers(high).first(), "GoldWorst score: 5,000");
+  await expectText(tiers(high).first(), "GoldFrom 1,000Worst score: 5,000");
 });
 
 test("a player is not ahead of those with the same score", async ({ open }) => {

@@ -26,6 +26,10 @@ test("a mode is made, scored and read", async () => {
   expect(await json("modes set laps --min-score none")).toMatchObject({ order: "asc", min_score: null });
   const season = "modes season laps s1 --starts-at 2020-01-01T00:00:00Z --ends-at 2099-01-01T00:00:00Z";
   expect((await json(season)).seasons).toMatchObject([{ key: "s1" }]);
+  await json(season.replace("s1", "typo"));
+  await json("modes remove-season laps typo");
+  expect(await json("modes set laps --guests false")).toMatchObject({ guests: false, seasons: [{ key: "s1" }] });
+  expect(await json("modes set laps --guests none")).toMatchObject({ guests: null });
 
   await json("submit laps ana 81.07 --name Ana --tiebreaker faults=1 --segment region=eu");
   expect((await cli("submit laps ben -5 --tiebreaker faults=0")).stdout).toMatch(/all-time +-5 +1/);
@@ -83,6 +87,8 @@ test("bans and voids", async () => {
   await json("ban moderated ben --reason aimbot");
   expect((await cli("bans moderated")).stdout).toMatch(/ben .* aimbot/);
   await expectBoard("moderated", [["ana", 10]]);
+  expect((await cli("ban moderated ben")).stderr).toBe("");
+  expect((await cli("ban moderated Ben")).stderr).toContain('the id "Ben" has no score in moderated');
   await json("unban moderated ben");
   await json("void moderated ana m --yes");
   expect((await cli("scores moderated ana")).stdout).toMatch(/m +10 .* operator +void/);

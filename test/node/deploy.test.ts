@@ -1,5 +1,7 @@
 // Checks which wrangler commands a deploy runs. Wrangler itself is replaced: the real one would need an account.
 import { expect, test } from "vitest";
+import { unstable_readConfig } from "wrangler";
+import { RATE_LIMITS } from "../../shared/limits.ts";
 import { deploy } from "../../scripts/deployment.ts";
 
 function deployWith(args: string[], secrets: string[], givenKey?: string) {
@@ -23,6 +25,12 @@ test("a first deploy sets a random key on the same Worker, through stdin, and sh
     { command: "secret put ROSTRUM_ADMIN_KEY --name staging", input: expect.stringMatching(/^[0-9a-f]{48}$/) },
   ]);
   expect(message).toContain(calls[2]!.input);
+});
+
+test("the rate-limit bindings have the figures that refusals state", () => {
+  const { ratelimits } = unstable_readConfig({ config: "wrangler.toml" });
+  const stated = Object.values(RATE_LIMITS).map(({ limit, seconds }) => ({ limit, period: seconds }));
+  expect(ratelimits.map(({ simple }) => simple)).toEqual(stated);
 });
 
 test("a given key is set but not shown", () => {

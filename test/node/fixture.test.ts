@@ -71,6 +71,13 @@ async function expectContents({ operator, server }: Awaited<ReturnType<typeof op
   expect(await exported(cup, 1)).toEqual([["cheat", 999], ["bo", 450], ["ana", 120], [null, 60], ...crowd]);
   expect(await cup.player("bo")).toMatchObject({ rank: 3, name: null });
 
+  expect(await operator.mode("arena")).toMatchObject({ guests: null, max_player_scores_per_minute: 30 });
+  await expect
+    .poll(() => admin.boards("arena", { window: "cup" }), EVENTUALLY)
+    .toMatchObject([{ segment: null }, { segment: "region:eu", state: "closed" }]);
+  await server.rename("ana", "Ana the second");
+  expect(await board.player("ana")).toMatchObject({ name: "Ana the second" });
+
   expect(await Array.fromAsync(admin.bans("arena"))).toMatchObject([{ player_id: "cheat", reason: "aimbot" }]);
   const history = await Array.fromAsync(admin.scores("arena", "ana"));
   expect(history.map(({ key_id }) => key_id)).toEqual(Array(12).fill(key.key_id));

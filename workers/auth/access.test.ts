@@ -202,6 +202,14 @@ describe("a player's token", () => {
     for (const [method, path, body] of refused) expectProblem(await api(method, path, body, ana), 403);
   });
 
+  test("can be made for one of its issuer's modes alone", async () => {
+    const path = "/v1/players/ana/token";
+    const { token } = await ok("POST", path, { mode: "arena" });
+    await get(TOP, { token });
+    expectProblem(await api("GET", "/v1/boards/other/all-time/top", undefined, { token }), 403);
+    expectProblem(await signed(await makeKey({ modes: ["arena"] }), "POST", path, { mode: "other" }), 403);
+  });
+
   test("reads nothing that its key could not", async () => {
     await makeMode("arena", { client_scores: true });
     await makeMode("other", { visibility: "public" });

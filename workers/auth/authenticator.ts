@@ -64,12 +64,12 @@ export class Authenticator {
     }
     const { issuer, player, mode, expiresAt } = claims;
     if (expiresAt <= now) throw expiredToken();
-    const caller: PlayerCaller = { kind: "player", player, modes: null, guest: false, canRead: true, expiresAt };
-    if (issuer === GUEST_ISSUER) return { ...caller, modes: [mode!], guest: true };
-    if (issuer === OPERATOR_ISSUER) return caller;
+    const [modes, guest] = [mode === undefined ? null : [mode], issuer === GUEST_ISSUER];
+    const caller: PlayerCaller = { kind: "player", player, modes, guest, canRead: true, expiresAt };
+    if (guest || issuer === OPERATOR_ISSUER) return caller;
     const key = await this.#directory.key(issuer, guard);
     if (!key) throw unauthenticated("the key that issued this token has been deleted", "bad_token");
-    return { ...caller, modes: key.modes, canRead: key.scopes.includes("read"), keyId: key.id };
+    return { ...caller, modes: modes ?? key.modes, canRead: key.scopes.includes("read"), keyId: key.id };
   }
 
   async issue(claims: Omit<Claims, "expiresAt">, lifetimeMs: number): Promise<{ token: string; expires_at: string }> {

@@ -12,7 +12,7 @@ export interface Claims {
   /** A key's id, or one of the two above. */
   issuer: string;
   player: string;
-  /** A guest's one mode. Any other token takes its modes from its issuer. */
+  /** The one mode that it covers, as a guest's always does. Without it, a token takes its modes from its issuer. */
   mode?: string;
   expiresAt: number;
 }

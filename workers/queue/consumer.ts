@@ -81,7 +81,10 @@ export class Consumer {
       [...byAddress].map(async ([address, parts]) => {
         const failed = await (
           address === CORRECTIONS ? this.#correct(parts, call) : this.#apply(address, parts, call)
-        ).catch((error: unknown) => this.#park(address, error, parts));
+        ).catch((error: unknown) => {
+          this.#maps.delete(address);
+          return this.#park(address, error, parts);
+        });
         for (const [batch, theirs] of Map.groupBy(failed, (part) => part.batch)) {
           receipts.get(batch)!.failed.push([address, keysOnly(theirs.map((part) => part.changes).join(""))]);
         }

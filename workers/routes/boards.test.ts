@@ -114,7 +114,7 @@ describe("faults that other leaderboards have shipped", () => {
     ]);
     expect(await page("zero")).toMatchObject({ rank: 2, score: 0, tier: "even" });
     expect((await get(`${BOARD}/friends?id=zero`)).entries).toMatchObject([{ score: 0 }]);
-    expect((await get(BOARD)).tiers).toEqual([{ name: "even", cutoff: 0 }]);
+    expect((await get(BOARD)).tiers).toEqual([{ name: "even", score: 0, cutoff: 0 }]);
   });
 
   test("scores above 2^31 and near 2^53 keep their order and value", async () => {

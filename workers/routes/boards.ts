@@ -80,6 +80,8 @@ export const boardRoutes = [
           total: source.map.total,
           starts_at,
           ends_at,
+          order: board.ranking.rules.order,
+          decimals: board.ranking.rules.decimals,
           tiers: await cutoffsOf(source, board.ranking),
           shards: isOperator ? (closed ? [] : describeShards(source, board.ranking.rules)) : undefined,
           stale: source.stale || undefined,

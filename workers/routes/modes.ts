@@ -4,7 +4,7 @@ import { etagOf } from "../../shared/mode-tag.ts";
 import { activeRules, type Mode } from "../../shared/mode.ts";
 import { unwrap } from "../../shared/problem.ts";
 import { ModeChanges } from "../../shared/schemas/mode.ts";
-import { CursorQuery, ModeListQuery, ModeQuery } from "../../shared/schemas/queries.ts";
+import { BoardListQuery, ModeListQuery, ModeQuery } from "../../shared/schemas/queries.ts";
 import { describeWindow, isoTime, windowsAt } from "../../shared/windows.ts";
 import * as replies from "../../shared/schemas/replies.ts";
 import { checkRead, OPERATOR, READERS } from "../auth/caller.ts";
@@ -91,12 +91,12 @@ export const modeRoutes = [
     path: "/v1/modes/:mode/boards",
     summary: "A mode's boards, open and closed",
     who: READERS,
-    query: CursorQuery,
+    query: BoardListQuery,
     reply: [200, replies.Boards],
     async handle({ services: { directory, boardLists }, caller, guard, params, query }) {
       const mode = await directory.mode(params.mode, guard);
       checkRead(caller, mode);
-      return json(await boardLists.page(mode, query.cursor));
+      return json(await boardLists.page(mode, query));
     },
   }),
 ];

@@ -5,12 +5,21 @@ import { parseBoardKey, partitionOf } from "../../shared/board-id.ts";
 import { ACCESS } from "../../shared/limits.ts";
 import { type Deployment, takesGuests } from "../../shared/mode.ts";
 import { attempt, Problem, quote, unwrap } from "../../shared/problem.ts";
-import { FriendsBody, RenameBody } from "../../shared/schemas/access.ts";
+import { FriendsBody, RenameBody, TokenBody } from "../../shared/schemas/access.ts";
 import { StandingsQuery } from "../../shared/schemas/queries.ts";
 import { windowState } from "../../shared/window-state.ts";
 import { offeredWindow } from "../../shared/windows.ts";
 import * as replies from "../../shared/schemas/replies.ts";
-import { checkGuest, checkMember, checkSelf, covers, forbidden, nameScopeOf, signatureOf } from "../auth/caller.ts";
+import {
+  checkCovers,
+  checkGuest,
+  checkMember,
+  checkSelf,
+  covers,
+  forbidden,
+  nameScopeOf,
+  signatureOf,
+} from "../auth/caller.ts";
 import { GUEST_ISSUER, OPERATOR_ISSUER } from "../auth/tokens.ts";
 import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
@@ -115,10 +124,12 @@ export const playerRoutes = [
     path: "/v1/players/:player_id/token",
     summary: "Issue a player's token",
     who: { scope: "submit" },
+    body: TokenBody,
     reply: [200, replies.Token],
-    async handle({ services, caller, params }) {
+    async handle({ services, caller, params, body: { mode } }) {
+      if (mode !== undefined) checkCovers(caller, mode);
       const issuer = caller.kind === "server" ? caller.key.id : OPERATOR_ISSUER;
-      return json(await services.auth.issue({ issuer, player: params.player_id }, ACCESS.playerTokenMs));
+      return json(await services.auth.issue({ issuer, player: params.player_id, mode }, ACCESS.playerTokenMs));
     },
   }),
   route({

@@ -17,7 +17,7 @@ export function isPreconditionFailure(error: unknown): boolean {
 
 /** The end of each window that has ended and is still open. One whose board cannot be read is left out. */
 async function endedWindows(api: Api, name: string): Promise<Map<string, string>> {
-  const [{ current }, boards] = await Promise.all([api.mode(name), api.admin.boards(name)]);
+  const [{ current }, { boards }] = await Promise.all([api.mode(name), api.admin.boardPage(name)]);
   const open = new Set(boards.filter(({ state }) => state === "open").map(({ window }) => window));
   const keys = [...open].filter((window) => !current.some(({ key }) => key === window)).toSorted();
   const summaries = await Promise.allSettled(keys.map((key) => api.board(name, key).summary()));

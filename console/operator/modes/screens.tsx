@@ -45,7 +45,7 @@ export function ModeScreen({ name, tab }: { name: string; tab: "boards" | "setti
   const opening = useAction();
   const page = `/board/?mode=${encodeURIComponent(name)}`;
   const openPrivately = async (): Promise<void> => {
-    open(`${page}#token=${(await api.playerToken(VIEWER)).token}`, "_blank", "noopener");
+    open(`${page}#token=${(await api.playerToken(VIEWER, { mode: name })).token}`, "_blank", "noopener");
   };
   return (
     <>

@@ -144,6 +144,9 @@ test("closed boards stay listed with their segments, over as many pages as they 
     ["all-time", TODAY].flatMap((window) => segments.map((one) => `${window} ${one} closed`)),
   );
   expect(second.next_cursor).toBeNull();
+  expect((await get(`/v1/modes/arena/boards?window=${TODAY}`)).boards.map(({ segment }) => `${segment}`)).toEqual(
+    segments,
+  );
   await runJob("DELETE", "/v1/modes/arena");
   expect(await bucketPaths("segments/")).toEqual([]);
 });
