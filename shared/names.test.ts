@@ -41,7 +41,9 @@ test.each([
 });
 
 test("a stored name is trimmed, in NFC, and free of piled marks and of what cannot be seen", async () => {
-  const parts = [..."aé \u0301\u0316\u094D\u200B\u200C\u200D\uFE0F\u3164\u202E👩🚀\u{1F3F4}\u{E0067}\u{E007F}\n"];
+  const parts = Array.from(
+    "aé \u0301\u0316\u094D\u200B\u200C\u200D\uFE0F\u3164\u202E👩🚀\u{1F3F4}\u{E0067}\u{E007F}\n",
+  );
   const names = fc.string({ unit: fc.constantFrom(...parts), maxLength: 14 });
   await fc.assert(
     fc.property(names, (given) => {

@@ -170,7 +170,7 @@ describe("a server's key", () => {
     await ok(method, path, body, captured);
     const first = await state();
     await ok(method, path, body, captured);
-    await ok(...later);
+    await ok(later[0], later[1], later[2]);
     const second = await state();
     expect(second).not.toEqual(first);
     await abortAll();
