@@ -17,16 +17,12 @@ function ratio(value: number | string): Ratio {
   return shift >= 0 ? [digits * 10n ** BigInt(shift), 1n] : [digits, 10n ** BigInt(-shift)];
 }
 
-/**
- * Whether a JSON number keeps its value through a double. So does a fraction that is a double spelt out in full,
- * such as C's 0.10000000000000001 for 0.1: its sender never had more than the double.
- */
+/** Whether a JSON number has the same value once it has been parsed and written again. */
 export function isSameNumber(text: string): boolean {
   const value = Number(text);
   if (!Number.isFinite(value) || text.length > REQUEST.metadataBytes || !DECIMAL.test(text)) return false;
-  const [numerator, denominator] = ratio(text);
-  const spellings = Number.isInteger(value) ? [value] : [value, value.toPrecision(16), value.toPrecision(17)];
-  return spellings.map(ratio).some(([top, bottom]) => top * denominator === numerator * bottom);
+  const [[numerator, denominator], [top, bottom]] = [ratio(text), ratio(value)];
+  return top * denominator === numerator * bottom;
 }
 
 function magnitude(value: bigint): bigint {

@@ -40,6 +40,8 @@ export const REQUEST = {
   friends: 1000,
   idBytes: 128,
   nameBytes: 256,
+  /** A name as it is sent, with whatever will be taken out of it. */
+  uncleanedNameCharacters: 4096,
   metadataBytes: KIB,
   reasonBytes: KIB,
   /** Characters in a score given as a string: past any value that fits, and cheap to parse. */

@@ -39,6 +39,7 @@ export type NameScope = readonly string[] | undefined;
 
 /** One name that a player was given. */
 export interface NameRecord {
+  /** Empty only if it was stored by 0.1.0, and nothing of it can be seen. */
   name: string;
   modes?: NameScope;
   /** The latest time at which they are known to have had it. A score that ended earlier carries an older name. */
@@ -53,7 +54,7 @@ export function isSameScope(a: NameScope, b: NameScope): boolean {
 
 /** The name that a mode shows. `records` are newest first. */
 export function nameInMode(records: readonly NameRecord[], mode: string): string | null {
-  return records.find(({ modes }) => modes?.includes(mode) ?? true)?.name ?? null;
+  return records.find(({ modes }) => modes?.includes(mode) ?? true)?.name || null;
 }
 
 /** Newest first, without those that no mode shows any more. The result does not depend on the order of `records`. */

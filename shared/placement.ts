@@ -17,8 +17,12 @@ export function placeAgain(
   before: string[],
   replay: Placement & Calendar,
 ): string[] {
-  const placed = replay.refill ? [...before] : [];
-  for (const window of windowsAt(replay, score.endedAt)) {
+  const windows = windowsAt(replay, score.endedAt);
+  // A closed window of a kind that the mode has dropped stays, so that the score joins no other if the kind comes back.
+  const isKept = (key: string): boolean =>
+    hadClosed(replay, key) && !windows.some((one) => kindOf(one.key) === kindOf(key));
+  const placed = before.filter((key) => replay.refill || isKept(key));
+  for (const window of windows) {
     const old = before.find((key) => kindOf(key) === kindOf(window.key));
     const isOpen = lateUntil(replay, window) > Math.max(replay.at, score.receivedAt) && !hadClosed(replay, window.key);
     if (old === undefined) {

@@ -26,7 +26,7 @@ export function orderOf(rules: Columns, column: number): Order {
 }
 
 export function encodeColumn(value: Whole, order: Order): Bytes {
-  // Only a sum that a restore has half folded can be out of range; its key is replaced before it is read.
+  // A sum can be out of range while a restore has half folded it, or for good in a window that was refilled.
   const safe = typeof value === "number" ? value : Math.sign(Number(value)) * Number.MAX_SAFE_INTEGER;
   const signed = order === "desc" ? -safe : safe;
   const high = Math.floor(signed / WORD) + COLUMN_BIAS;

@@ -145,7 +145,7 @@ export const erase: JobKind<EraseMemo> = {
         state.after = windows.at(-1);
         return windows.length < WINDOWS_PER_STEP ? "done" : AGAIN;
       }),
-    // A restore has done this, unless it was cut off or is older than format 2.
+    // A restore deletes the objects that it replaces, unless it was cut off or was made by 0.1.0.
     former: (job) => discardFormerLedgers(job, job.memo.deployment),
     flush: (job) => flushLog(job, job.memo.deployment),
     compact: compactLog,

@@ -1,6 +1,7 @@
 // A job is a list of phases, and a phase is run a bounded step at a time. What a step leaves in
 // `memo` and its cursor is stored only if it returns, so after a failure or a reset the same step
 // runs again from the same place: every step must be safe to repeat.
+import type { Owed } from "../registry/owed.ts";
 import type { Platform } from "../runtime/platform.ts";
 import type { Erasure } from "./erase-archive.ts";
 import type { SavedRequest } from "./saved-requests.ts";
@@ -24,6 +25,8 @@ export interface Runner {
   compact(after: string): Promise<string | null>;
   /** Queues the closing of a window, unless that is queued already. */
   close(due: { mode: string; modeId: string; window: string }): void;
+  /** Queues what the registry says is owed, unless that is queued already. */
+  queueOwed(owed: Owed[]): void;
   /** Queues a saved request again, unless its job is under way or done. */
   resume(saved: SavedRequest): void;
   /** For a restore: ends every other job, and notes that the restore itself will find what is owed. */

@@ -55,6 +55,7 @@ export class Jobs extends DurableObject<Env> {
           { kind: "close", mode, memo: { modeId, window, automatic: true } },
           `close/${modeId}/${window}`,
         ),
+      queueOwed: (owed) => this.#addOwed(owed),
       resume: (saved) => this.#resume(saved),
       makeWayFor: (job) => this.#makeWayFor(job),
       forget: (player) => this.#forget(player),
@@ -171,15 +172,16 @@ export class Jobs extends DurableObject<Env> {
   }
 
   #addOwed(owed: Owed[]): void {
-    for (const { mode, closings, repair } of owed) {
+    for (const { mode, closings, repair, needsRefill } of owed) {
       // A job that is under way leaves the record looking just as a lost one does.
       const isBusy = this.#store.hasUnfinished("lock", mode.id);
       for (const window of closings) this.#runner.close({ mode: mode.name, modeId: mode.id, window });
       if (repair && !isBusy) this.#repair(mode, repair);
+      if (needsRefill) this.#repair(mode, "refill");
     }
   }
 
-  #repair(mode: Owed["mode"], kind: NonNullable<Owed["repair"]>): void {
+  #repair(mode: Owed["mode"], kind: NonNullable<Owed["repair"]> | "refill"): void {
     const modeId = mode.id;
     const requests = {
       delete_mode: { kind: "delete_mode", memo: { modeId, deployment: deploymentOf(mode) } },

@@ -30,7 +30,7 @@ export function correctModerated(job: Job<unknown>): Promise<Next> {
   );
 }
 
-/** Final standings of format 1 have no list of their segments. */
+/** Final standings that 0.1.0 wrote have no list of their segments. */
 export function listSegments(job: Job<unknown>): Promise<Next> {
   return eachMode(job, async (mode) => {
     const cursor = job.cursor({ path: "" });

@@ -83,10 +83,10 @@ async function preview(job: Job<ReplayMemo>): Promise<Next> {
 }
 
 /** After a swap, a dry run or a failure alike: the rules that are not active lose their boards. */
-const retire: Record<string, Phase<OfMode & Pick<ReplayMemo, "newRules" | "refill">>> = {
+const retire: Record<string, Phase<OfMode>> = {
   async abandon(job) {
-    const { id, nextRules = job.memo.newRules } = await modeOf(job);
-    if (nextRules !== undefined) await job.platform.registry.abandonReplay(id, nextRules, job.memo.refill === true);
+    const { id, nextRules } = await modeOf(job);
+    if (nextRules !== undefined) await job.platform.registry.abandonReplay(id, nextRules);
     return "done";
   },
   backUp: backUpSettings,

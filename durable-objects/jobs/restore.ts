@@ -148,6 +148,14 @@ export const restore: JobKind<RestoreMemo> = {
     requests: resumeRequests,
     deliver: (job) => drain(job, job.memo.deployment!, ""),
     unlockModes: (job) => eachMode(job, (mode) => job.platform.registry.finishRestoring(mode.id).then(() => "done")),
+    // Before callers are let in, so that a refill counts as pending from the start.
+    async owed(job) {
+      const cursor = job.cursor({ after: "" });
+      const { owed, after } = await job.platform.registry.owed(cursor.after, FILES_PER_STEP);
+      job.runner.queueOwed(owed);
+      cursor.after = after ?? "";
+      return after === null ? "done" : AGAIN;
+    },
     unlock: ({ platform }) => platform.registry.finishRestore().then(() => "done"),
     backUp: backUpSettings,
     formerBoards: (job) => destroyFormerBoards(job, job.memo.former ?? []),

@@ -9,8 +9,7 @@ import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import { Database } from "../runtime/database.ts";
 import type { Platform } from "../runtime/platform.ts";
-import type { Identity } from "./courier.ts";
-import { Engine, type LedgerStatus } from "./engine.ts";
+import { Engine, type Enrolment, type LedgerStatus } from "./engine.ts";
 
 /** A ledger's life: coming into being, learning modes, and delivery. Its subclasses add the calls. */
 export class LedgerBase extends DurableObject<Env> {
@@ -28,7 +27,7 @@ export class LedgerBase extends DurableObject<Env> {
     this.platform = platform;
     this.db = new Database(ctx, [create, nameScopes]);
     this.#alarm = new Alarm(ctx.storage, platform, `ledger ${ctx.id.name}`);
-    const identity = this.db.get<Identity & { salt: string }>("identity");
+    const identity = this.db.get<Enrolment>("identity");
     if (identity) this.engine = new Engine(identity, this.db, this.#alarm, platform);
   }
 
@@ -90,7 +89,7 @@ export class LedgerBase extends DurableObject<Env> {
       throw ledgerLost(index);
     }
     if (this.engine) return this.engine;
-    const identity = { epoch, index, partitions: deployment.partitions, salt: deployment.salt };
+    const identity = { epoch, index, ...deployment };
     this.db.set("identity", identity);
     return (this.engine = new Engine(identity, this.db, this.#alarm, this.platform));
   }

@@ -46,6 +46,12 @@ export interface LedgerStatus extends Counters {
   storageBytes: number;
 }
 
+/** What the registry tells a ledger at its first write. */
+export interface Enrolment extends Identity {
+  salt: string;
+  restoredAt?: number;
+}
+
 /** How a write that throws is taken back. */
 type Undo = keyof Pick<Database, "transaction" | "allOrReset">;
 
@@ -70,7 +76,7 @@ export class Engine {
   #timerAt = Infinity;
   #isRetired: boolean;
 
-  constructor(identity: Identity & { salt: string }, db: Database, alarm: Alarm, platform: Platform) {
+  constructor(identity: Enrolment, db: Database, alarm: Alarm, platform: Platform) {
     this.#db = db;
     this.#alarm = alarm;
     this.#platform = platform;
@@ -79,7 +85,7 @@ export class Engine {
       players: new PlayerStore(db, this.#phrases),
       modes: new KnownModes(db),
       tombstones: new Tombstones(db, identity.salt),
-      signatures: new Signatures(db),
+      signatures: new Signatures(db, identity.restoredAt),
     };
     this.#isRetired = db.get("retired") === true;
     this.#commits = new CommitStore(db);

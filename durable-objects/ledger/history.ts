@@ -5,7 +5,7 @@ import { ensure, sum } from "../../shared/collections.ts";
 import type { LogEvent, PlayerEvent } from "../../shared/events.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { activeRules, type Rules } from "../../shared/mode.ts";
-import { namesInUse } from "../../shared/names.ts";
+import { cleanName, namesInUse } from "../../shared/names.ts";
 import { appliesTo, boardsOf, boundAgainst, expiryOf, type Score } from "../../shared/score.ts";
 import { isLive } from "../../shared/window-state.ts";
 import { type Account, fold } from "./account.ts";
@@ -101,7 +101,8 @@ export function replayRemembered(account: Account, rules: Rules): number {
   if (account.career.extras.replayed === rules.id) return 0;
   recountLive(account, rules);
   for (const [board, standing] of account.career.standings) {
-    if (parseBoardKey(board).rules === rules.id) checkFits(standing, rules, 409);
+    // Nobody can be asked to change a refill's rules, so there a sum out of range shows as the limit.
+    if (parseBoardKey(board).rules === rules.id && !rules.replayed?.refill) checkFits(standing, rules, 409);
   }
   account.career.extras.replayed = rules.id;
   return (rules.min ?? rules.max) ? sum(account.scores(), (score) => Number(isExcluded(score, rules))) : 0;
@@ -131,8 +132,9 @@ function restoreEvent(books: Books, event: PlayerEvent): void {
   const { players, modes } = books.stores;
   const { player, at } = event;
   if (event.type === "name") {
-    const records = namesInUse([...books.names(player).records, event]);
-    if (records.includes(event)) books.setNames(player, { records });
+    const record = { ...event, name: cleanName(event.name) };
+    const records = namesInUse([...books.names(player).records, record]);
+    if (records.includes(record)) books.setNames(player, { records });
   } else if (event.type === "friends") {
     if (at > (players.friends(player)?.at ?? -Infinity)) players.saveFriends(player, at, event.ids);
   } else {
@@ -165,9 +167,14 @@ export function restoreEvents(books: Books, pass: RestorePass, events: LogEvent[
   }
 }
 
+/** 0.1.0 kept a name as it came, and left a ban that outlived an erasure off the list of bans. Saving the career mends both. */
+export function upgradeCareer(books: Books, account: Account): void {
+  const { name } = account.career;
+  if (name !== null && name !== cleanName(name)) account.showName(books.names(account.player).records);
+  if (hasInheritedBan(account.career)) account.state = "changed";
+}
+
 /** After a loss of storage: a closed board may have missed a ban or a void made just before it. */
 export function correctIfModerated(books: Books, account: Account): void {
-  // Saving it puts the ban in the list of bans, where data of format 1 does not have it.
-  if (hasInheritedBan(account.career)) account.state = "changed";
   if (account.career.extras.ban || account.scores().some((score) => score.voided)) books.correct(account);
 }

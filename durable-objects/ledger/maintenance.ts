@@ -11,7 +11,14 @@ import type { Account } from "./account.ts";
 import { LedgerBase } from "./base.ts";
 import type { Books } from "./books.ts";
 import type { Engine } from "./engine.ts";
-import { correctIfModerated, replayForgotten, replayRemembered, restoreEvents, type RestorePass } from "./history.ts";
+import {
+  correctIfModerated,
+  replayForgotten,
+  replayRemembered,
+  restoreEvents,
+  type RestorePass,
+  upgradeCareer,
+} from "./history.ts";
 import { erase, eraseSpilled, unfriend } from "./moderation.ts";
 import {
   activeSpan,
@@ -182,7 +189,10 @@ export class LedgerMaintenance extends LedgerBase {
 
   correctModerated(ref: ModeRef, after: string): Promise<string | null> {
     return this.#visit(ref, after, (books, _mode, accounts) => {
-      for (const account of accounts) correctIfModerated(books, account);
+      for (const account of accounts) {
+        upgradeCareer(books, account);
+        correctIfModerated(books, account);
+      }
     });
   }
 

@@ -1,5 +1,5 @@
 import { LEDGER } from "../../shared/limits.ts";
-import type { NameRecord } from "../../shared/names.ts";
+import { cleanName, type NameRecord } from "../../shared/names.ts";
 import type { Rate } from "../../shared/rate.ts";
 import type { Score } from "../../shared/score.ts";
 import type { Database } from "../runtime/database.ts";
@@ -167,7 +167,8 @@ export class PlayerStore {
     return new Map(
       rows.map(([player, earlier, renames, ...newest]) => {
         const records = [newest, ...(JSON.parse(earlier ?? "[]") as NameRow[])].map(([name, since, at, modes]) => ({
-          name,
+          // 0.1.0 stored a name as it came.
+          name: cleanName(name),
           since,
           at,
           modes: modes === null ? undefined : this.#phrases.wordsOf(modes),

@@ -1,7 +1,7 @@
 import { CACHE } from "../../shared/limits.ts";
 import type { Mode } from "../../shared/mode.ts";
 import type { WebhookEvent } from "../../shared/notices.ts";
-import { Problem, quote, unwrap } from "../../shared/problem.ts";
+import { attemptAsync, Problem, quote, type Refusal, unwrap } from "../../shared/problem.ts";
 import { checkPartitions, restoring } from "../registry/refusals.ts";
 import type { DeploymentRecord, Key, Webhook } from "../registry/store.ts";
 import type { Platform } from "../runtime/platform.ts";
@@ -69,20 +69,24 @@ export class Directory {
     return found;
   }
 
-  /** Those of the names that a mode has. However many are unknown, that costs one call and counts as one look-up. */
-  async existingModes(names: string[], guard = unguarded): Promise<Set<string>> {
+  /**
+   * Those of the names that a mode has. However many are unknown, that costs one call and counts as one look-up.
+   * `refusal` is the guard's, if it gave one: the other names may then not have been looked for.
+   */
+  async existingModes(names: string[], guard = unguarded): Promise<{ existing: string[]; refusal?: Refusal }> {
     const scope = await this.#scoped("", guard);
-    if (!scope) return new Set();
-    const { known = [], unseen = [] } = Object.groupBy(names, (name) =>
-      this.#wasFound(this.#modes, scope + name) ? "known" : "unseen",
+    if (!scope) return { existing: [] };
+    const { existing = [], unseen } = Object.groupBy(names, (name) =>
+      this.#wasFound(this.#modes, scope + name) ? "existing" : "unseen",
     );
-    // One name is left to `mode`, which may find it in the data centre's cache.
-    if (unseen.length <= 1) return new Set(names);
-    await guard(async () => {
-      known.push(...(await this.#platform.registry.modeNames(unseen)));
-      return known.length === names.length ? known : null;
-    });
-    return new Set(known);
+    if (!unseen) return { existing };
+    const { refusal } = await attemptAsync(() =>
+      guard(async () => {
+        existing.push(...(await this.#platform.registry.modeNames(unseen)));
+        return existing.length === names.length ? existing : null;
+      }),
+    );
+    return { existing, refusal };
   }
 
   /** Past the caches: for the operator, and for a caller whose copy a ledger has shown to be old. */

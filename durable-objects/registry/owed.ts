@@ -7,15 +7,15 @@ export interface Owed {
   mode: Pick<Mode, "id" | "name" | "epoch" | "partitions">;
   /** The windows that are due to close, or half closed. */
   closings: string[];
-  /** The job that the mode needs, unless one of its jobs is already under way. */
-  repair?: "delete_mode" | "abandon_replay" | "refill";
+  /** The job that would finish a deletion or a replay that the record shows to be half done. */
+  repair?: "delete_mode" | "abandon_replay";
+  needsRefill: boolean;
 }
 
 function repairOf(store: RegistryStore, mode: Mode): Owed["repair"] {
   if (mode.deleted) return "delete_mode";
   const strays = store.boards({ modeId: mode.id, exceptRules: mode.activeRules }, undefined, 1);
-  if (mode.nextRules !== undefined || strays.length > 0) return "abandon_replay";
-  return mode.missed?.length ? "refill" : undefined;
+  return mode.nextRules !== undefined || strays.length > 0 ? "abandon_replay" : undefined;
 }
 
 export function owedBy(store: RegistryStore, mode: Mode, now: number): Owed[] {
@@ -24,5 +24,7 @@ export function owedBy(store: RegistryStore, mode: Mode, now: number): Owed[] {
   const windows = new Set([...mode.closing, ...mode.held.map(([key]) => key), ...store.windowsWithBoards(id)]);
   const isDue = (window: string): boolean => windowState(mode, window) !== "open" || closesAt(mode, window) <= now;
   const [closings, repair] = [mode.deleted ? [] : [...windows].filter(isDue), repairOf(store, mode)];
-  return closings.length > 0 || repair ? [{ mode: { id, name, epoch, partitions }, closings, repair }] : [];
+  const needsRefill = !mode.deleted && Boolean(mode.missed?.length);
+  if (closings.length === 0 && !repair && !needsRefill) return [];
+  return [{ mode: { id, name, epoch, partitions }, closings, repair, needsRefill }];
 }

@@ -80,10 +80,11 @@ export class Registry extends DurableObject<Env> {
     epoch: string,
     index: number,
     token: string,
-  ): Pick<DeploymentRecord, "partitions" | "salt"> | "replaced" | "lost" {
+  ): Pick<DeploymentRecord, "partitions" | "salt" | "restoredAt"> | "replaced" | "lost" {
     const deployment = this.#store.deployment();
     if (deployment?.epoch !== epoch) return "replaced";
-    return this.#store.enrol(index, token) ? { partitions: deployment.partitions, salt: deployment.salt } : "lost";
+    const { partitions, salt, restoredAt } = deployment;
+    return this.#store.enrol(index, token) ? { partitions, salt, restoredAt } : "lost";
   }
 
   /** The token that a ledger enrolled with, or null if it has never been written to. */
@@ -299,12 +300,9 @@ export class Registry extends DurableObject<Env> {
     return this.#change(id, (mode) => replays.swapRules(mode, rules, body));
   }
 
-  /** Drops the rules, unless they have been swapped in. A refill that has failed is not tried again. */
-  abandonReplay(id: string, rules: number, failedRefill: boolean): Mode {
-    return this.#change(id, (mode) => ({
-      ...(mode.nextRules === rules && transitions.abandonReplay(mode)),
-      ...(failedRefill && replays.settleMissed(mode, rules)),
-    }));
+  /** Drops the rules, unless they have been swapped in. */
+  abandonReplay(id: string, rules: number): Mode {
+    return this.#change(id, (mode) => (mode.nextRules === rules ? transitions.abandonReplay(mode) : {}));
   }
 
   /** Starts a new epoch. `keysUsable` says whether the operator's key opened the saved master secret. */
@@ -324,8 +322,8 @@ export class Registry extends DurableObject<Env> {
       }
       if (existing && !existing.restoring) throw notEmpty();
       const master = openMaster(saved, this.#platform.adminKey ?? "");
-      const deployment =
-        existing ?? this.#create({ salt: saved.salt, master: master ?? this.#platform.random(32), restoring: true });
+      const secrets = { salt: saved.salt, master: master ?? this.#platform.random(32) };
+      const deployment = existing ?? this.#create({ ...secrets, restoring: true, restoredAt: this.#platform.now() });
       return { deployment, keysUsable: master !== undefined };
     });
   }

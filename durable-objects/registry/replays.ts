@@ -24,7 +24,7 @@ function boundOf(given: number | null | undefined, current: Bound | undefined, r
 export function beginReplay(mode: Mode, { rules: id, body, requestedAt, refill }: ReplayPlan, now: number): Transition {
   if (id <= (mode.lastRules ?? 0)) return {};
   const { rescore, dry_run, ...changes } = body;
-  const settings = mergeSettings(mode, changes, now);
+  const settings = refill ? mode.settings : mergeSettings(mode, changes, now);
   const fills = (kind: string): boolean => !refill || (mode.missed ?? []).some(([missed]) => missed === kind);
   const replayed: Placement = {
     windows: settings.windows.filter(fills),
@@ -48,11 +48,6 @@ export function beginReplay(mode: Mode, { rules: id, body, requestedAt, refill }
   return { rulesets: [...abandonReplay(mode).rulesets, rules], nextRules: id, lastRules: id };
 }
 
-/** What was missed before the replay of these rules began is no longer owed. */
-export function settleMissed(mode: Mode, rules: number): Transition {
-  return { missed: mode.missed?.filter(([, version]) => version >= rules) };
-}
-
 /** The seasons are those that were checked when the replay began: by now they might be refused. */
 export function swapRules(
   mode: Mode,
@@ -65,7 +60,8 @@ export function swapRules(
   const seasons = [...new Map(merged.map((season) => [season.key, season])).values()];
   return {
     ...withSettings(mode, { ...mode.settings, ...changes, seasons }),
-    ...settleMissed(mode, id),
+    // A kind that came back after these rules were numbered needs another refill.
+    missed: mode.missed?.filter(([, version]) => version >= id),
     activeRules: id,
     nextRules: undefined,
   };

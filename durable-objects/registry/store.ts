@@ -13,6 +13,8 @@ export interface DeploymentRecord extends Deployment {
   /** Every key's secret and every token's signature derive from it. */
   master: string;
   restoring?: boolean;
+  /** When the restore that made this epoch began. */
+  restoredAt?: number;
 }
 
 /** It holds no secret, so it may be cached anywhere. */

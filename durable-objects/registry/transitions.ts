@@ -56,13 +56,13 @@ function withMissed(mode: Mode, kinds: string[]): Transition {
   return { missed: [...others, ...kinds.map((kind): [string, number] => [kind, mode.version + 1])] };
 }
 
-/** `withBoards` are the windows that have objects: the mode has had their kinds too. */
+/** `withBoards` are the windows that have objects. They and the closed ones show what a mode dropped under 0.1.0. */
 export function changeSettings(mode: Mode, changes: ModeChanges, withBoards: string[], now: number): Transition {
   const settings = mergeSettings(mode, changes, now);
   checkSameRules(mode, settings);
   for (const field of CALENDAR_FIELDS)
     if (JSON.stringify(settings[field]) !== JSON.stringify(mode.settings[field])) checkNoReplay(mode, field);
-  const had = [...(mode.dropped ?? []), ...withBoards.map(kindOf)];
+  const had = [...(mode.dropped ?? []), ...[...withBoards, ...mode.closed].map(kindOf)];
   const back = settings.windows.filter((kind) => !mode.settings.windows.includes(kind) && had.includes(kind));
   return { ...withSettings(mode, settings), ...withMissed(mode, back) };
 }

@@ -40,10 +40,10 @@ export const FieldName = Name.refine((name) => name !== "__proto__", "that name 
 
 const NAME_RULE = `it may be at most ${REQUEST.nameBytes} UTF-8 bytes`;
 
-/** Empty if nothing of it can be seen. It is measured twice, since normalising can lengthen it. */
+/** Empty if nothing of it can be seen. The limit is on what is kept, and the first check only bounds the work. */
 export const PlayerName = z
   .string()
-  .refine((text) => fitsBytes(text, REQUEST.nameBytes), { error: NAME_RULE, abort: true })
+  .refine((text) => text.length <= REQUEST.uncleanedNameCharacters, { error: NAME_RULE, abort: true })
   .overwrite(cleanName)
   .refine((text) => fitsBytes(text, REQUEST.nameBytes), NAME_RULE)
   .meta({ description: `At most ${REQUEST.nameBytes} UTF-8 bytes. Stored trimmed, without invisible characters.` });

@@ -5,7 +5,7 @@ import { REQUEST } from "../limits.ts";
 import { fitsBytes } from "./fields.ts";
 
 const SIZE_RULE = `it must be a JSON object of at most ${REQUEST.metadataBytes} bytes`;
-const NUMBER_RULE = "its number has more digits than can be kept; send it as a string";
+const NUMBER_RULE = "its number has more digits than can be kept; round it, or send it as a string";
 
 /** Up to 15 digits with a short exponent always survive. */
 const LONG_NUMBER = /\d[\d.]{15}|\d[eE][+-]?\d{3}/;

@@ -44,9 +44,9 @@ export function verifierOf(secret: string): Promise<CryptoKey> {
   return crypto.subtle.importKey("raw", encoder.encode(secret), { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
 }
 
-/** Twice the allowed skew, since the ledger that remembers it has a clock of its own. */
+/** Half of the HMAC is plenty to tell one request from another. */
 export function signedOf({ time, mac }: Signature): Signed {
-  return { mac: mac.slice(0, 32).toLowerCase(), expires: Number(time) * SECOND + 2 * REQUEST.clockSkewMs };
+  return { mac: mac.slice(0, 32).toLowerCase(), at: Number(time) * SECOND };
 }
 
 export async function isSigned(

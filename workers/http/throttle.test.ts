@@ -92,6 +92,15 @@ test("a client over the limit costs the registry nothing more, and keeps the mod
   await get(`/v1/modes/arena`, stranger);
 });
 
+test("past the limit, a batch loses only its scores for unknown modes", async () => {
+  const services = strictIsolate();
+  const scores = [scoreOf("typo", "ana", 1), scoreOf("arena", "ana", 1)];
+  for (let round = 0; round < 2; round++) {
+    const { results } = await ok("POST", "/v1/scores/batch", { scores }, { services });
+    expect(results).toMatchObject([{ code: "rate_limited" }, { accepted: true }]);
+  }
+});
+
 test("a server is counted by its key, and a batch's unknown modes as one", async () => {
   const [key, counted] = [await makeKey(), []];
   const services = new Services({ ...platform, withinLimit: async (_limit, client) => counted.push(client) > 0 });

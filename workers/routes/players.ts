@@ -50,7 +50,7 @@ export const playerRoutes = [
       const deployment = await services.directory.deployment();
       const profile = deployment && (await homeOf(call, deployment, params.player_id).profile(params.player_id));
       const modes = profile?.modes.filter((mode) => covers(caller, mode)).sort() ?? [];
-      const name = profile?.names.find((one) => one.modes?.some((mode) => covers(caller, mode)) ?? true)?.name ?? null;
+      const name = profile?.names.find((one) => one.modes?.some((mode) => covers(caller, mode)) ?? true)?.name || null;
       // A key for some modes must not learn of another's players.
       const isKnown = modes.length > 0 || (!nameScopeOf(caller) && (name !== null || profile?.hasFriends));
       if (isKnown) return json({ player_id: params.player_id, name, modes });

@@ -34,6 +34,7 @@ test.each([
   ['{"steam":76561198000000016}', "metadata.steam"],
   ['{"laps":[1,{"id":-9007199254740993}]}', "metadata.laps.1.id"],
   ['{"pi":3.14159265358979323846}', "metadata.pi"],
+  ['{"tenth":0.10000000000000001}', "metadata.tenth"],
   ['{"huge":1e400}', "metadata.huge"],
   ['{"tiny":1e-400}', "metadata.tiny"],
 ])("%s would come back changed, so it is refused by name on every route", async (text, field) => {
@@ -49,7 +50,7 @@ test.each([
 });
 
 test("numbers that survive come back, as does a long one in a string, and a score's own noise is still rounded", async () => {
-  const text = String.raw`{"id":"76561198000000001","q":"\"99999999999999999999","max":9007199254740991,"sum":0.30000000000000004,"c":0.10000000000000001,"e":1e300,"none":null}`;
+  const text = String.raw`{"id":"76561198000000001","q":"\"99999999999999999999","max":9007199254740991,"sum":0.30000000000000004,"padded":1.50000000000000000,"e":1e300,"none":null}`;
   await ok("POST", "/v1/scores", withMetadata(text, "7.0000000000000000001"));
   expect(await get(`${BOARD}/players/ana`)).toMatchObject({ score: 7, metadata: JSON.parse(text) });
 });

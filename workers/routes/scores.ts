@@ -1,10 +1,10 @@
 import { windowOf } from "../../durable-objects/readers/boards.ts";
-import { unknownMode } from "../../durable-objects/readers/directory.ts";
+import { type LookupGuard, unknownMode } from "../../durable-objects/readers/directory.ts";
 import type { Detail } from "../../durable-objects/ledger/ledger.ts";
 import type { Origin } from "../../shared/admission.ts";
 import { REQUEST } from "../../shared/limits.ts";
 import type { Mode } from "../../shared/mode.ts";
-import { attempt, attemptAsync, invalid, type Outcome, refused, unwrap } from "../../shared/problem.ts";
+import { attempt, attemptAsync, invalid, type Outcome, unwrap } from "../../shared/problem.ts";
 import { parseScores } from "../../shared/schemas/metadata.ts";
 import { parse } from "../../shared/schemas/parse.ts";
 import { WaitQuery } from "../../shared/schemas/queries.ts";
@@ -24,7 +24,7 @@ interface Target {
   boards: ListedBoard[];
 }
 
-async function modeFor({ services, caller, guard }: Visit, name: string): Promise<Target> {
+async function modeFor({ services, caller }: Visit, name: string, guard?: LookupGuard): Promise<Target> {
   checkCovers(caller, name);
   const mode = await services.directory.mode(name, guard);
   const limited = caller.kind === "player" && mode.settings.segments.length > 0;
@@ -45,16 +45,22 @@ function liveOrigin({ caller }: Visit): Origin {
 async function modesFor(visit: Visit, scores: Outcome<ScoreBody>[]): Promise<Map<string, Outcome<Target>>> {
   const { services, caller, guard } = visit;
   const names = [...new Set(scores.flatMap((score) => (score.refusal ? [] : score.value.mode)))];
-  const existing = await services.directory.existingModes(
-    names.filter((name) => covers(caller, name)),
-    guard,
-  );
-  if (existing.size > REQUEST.batchModes)
-    throw invalid("scores", `${existing.size} modes`, `a batch may name ${REQUEST.batchModes}`);
+  const covered = names.filter((name) => covers(caller, name));
+  // A lone name is looked up as a single score's is, which the data centre's cache can answer.
+  const isAlone = names.length === 1;
+  const { existing, refusal } = isAlone
+    ? { existing: covered }
+    : await services.directory.existingModes(covered, guard);
+  if (existing.length > REQUEST.batchModes)
+    throw invalid("scores", `${existing.length} modes`, `a batch may name ${REQUEST.batchModes}`);
+  if (refusal?.status === 503) unwrap({ refusal });
   const modes = new Map<string, Outcome<Target>>();
   for (const name of names) {
-    const isUnknown = covers(caller, name) && !existing.has(name);
-    const mode = isUnknown ? refused(unknownMode(name)) : await attemptAsync(() => modeFor(visit, name));
+    if (covers(caller, name) && !existing.includes(name)) {
+      modes.set(name, { refusal: refusal ?? unknownMode(name).refusal });
+      continue;
+    }
+    const mode = await attemptAsync(() => modeFor(visit, name, isAlone ? guard : undefined));
     if (mode.refusal?.retryAfter !== undefined) unwrap(mode);
     modes.set(name, mode);
   }
@@ -94,7 +100,7 @@ export const scoreRoutes = [
     reply: [202, replies.Accepted],
     async handle(call) {
       const { services, query, body } = call;
-      const posted = post(call, await modeFor(call, body.mode), body);
+      const posted = post(call, await modeFor(call, body.mode, call.guard), body);
       const [reply] = await submitScores(services, [posted], liveOrigin(call), query.wait ? "wait" : "standings");
       return json(unwrap(reply!), 202);
     },

@@ -26,7 +26,7 @@ import {
   until,
 } from "../harness.ts";
 import { BOARD, idsInLedger } from "../support/boards.ts";
-import { makeKey, signed } from "../support/callers.ts";
+import { makeKey, signature, signed } from "../support/callers.ts";
 import { expectProblem } from "../support/replies.ts";
 import { boardObjects, bucketPaths, placesHolding } from "./storage.ts";
 import {
@@ -36,6 +36,7 @@ import {
   close,
   erase,
   loseAndRestore,
+  loseObjects,
   passDays,
   passTime,
   refusal,
@@ -252,6 +253,32 @@ test.each(["asked for again", "left alone"])(
     await makeMode("arena", { late_hours: 1 });
   },
 );
+
+test.each([
+  ["the job runner", loseJobs],
+  ["every object", async () => (await archived(), await loseObjects(2), runJob("POST", "/v1/restore"))],
+])("a refill stays pending through the loss of %s", async (_what, lose) => {
+  await makeMode("arena");
+  await makeMode("arena", { windows: [] });
+  await submit("arena", "ana", 1);
+  const mend = fail(({ method }) => method === "swapRules");
+  await makeMode("arena");
+  await until(() => logs.some(({ event }) => event === "job_retry"));
+  await lose();
+  mend();
+  expect(await board("arena")).toEqual([["ana", 1]]);
+});
+
+test("a request that was signed before a restore undoes nothing after it", async () => {
+  const [player, other] = await play();
+  const path = `/v1/boards/arena/players/${player}/restore`;
+  const captured = signature(await makeKey({ scopes: ["moderate"] }), "POST", path);
+  await ok("POST", path, undefined, captured);
+  await ban("arena", player);
+  await loseAndRestore(2);
+  expectProblem(await api("POST", path, undefined, captured), 429, "repeated_signature");
+  expect(await board("arena")).toEqual([[other, 5]]);
+});
 
 test("a ban that outlives an erasure is listed once the id is back, and can be lifted", async () => {
   const [player] = await play();

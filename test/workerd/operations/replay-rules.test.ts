@@ -115,6 +115,35 @@ test("a score that has moved to a day that then closed does not move back", asyn
   expect(await days()).toEqual([0, 0]);
 });
 
+test("a score on a closed day joins no other when days come back in another time zone", async () => {
+  await makeMode("arena", { windows: ["daily"], late_hours: 72 });
+  await submit("arena", "ana", 7, { ended_at: iso(MIDNIGHT - HOUR) });
+  await close("arena", YESTERDAY);
+  await replay("arena", { windows: [], time_zone: "Asia/Tokyo" });
+  await makeMode("arena", { windows: ["daily"] });
+  expect(await days()).toEqual([1, 0]);
+});
+
+test("one player's sum that is out of range does not stop a refill", async () => {
+  await makeMode("arena", { operator: "sum" });
+  await makeMode("arena", { windows: [] });
+  await submitAll("arena", [
+    ["ana", 9e15],
+    ["ana", 9e15, { match_id: "m" }],
+    ["bo", 1],
+  ]);
+  await makeMode("arena");
+  expect(await board("arena")).toEqual([
+    ["ana", Number.MAX_SAFE_INTEGER],
+    ["bo", 1],
+  ]);
+  await voidScore("arena", "ana", "m");
+  expect(await board("arena")).toEqual([
+    ["ana", 9e15],
+    ["bo", 1],
+  ]);
+});
+
 test("a window kind that comes back has every score that it missed once nothing is pending, and no other changes", async () => {
   await setClock(START - 5 * DAY);
   await makeMode("arena", { operator: "sum", history_days: 1, segments: ["region"] });
