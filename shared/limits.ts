@@ -281,6 +281,8 @@ export const WEBHOOK = {
 export const JOB = {
   /** How often the runner looks for windows to close. */
   tickMs: MINUTE,
+  /** Modes that the registry looks through for owed work in one call. */
+  modesPerCall: 500,
   /** Jobs that take a step in one alarm; each step's calls count against its subrequests. */
   concurrent: 4,
   /** An object that takes longer over one step's call must not hold up the other jobs. */

@@ -1,5 +1,5 @@
 // Removing a mode or a season. Workers cache modes, so the registry alone cannot stop a score: the ledgers must hear too.
-import { seasonInUse } from "../durable-objects/registry/registry.ts";
+import { seasonInUse } from "../durable-objects/registry/refusals.ts";
 import { everyLedger } from "../durable-objects/runtime/fan-out.ts";
 import { noteOutage, type Platform } from "../durable-objects/runtime/platform.ts";
 import { CACHE, SHARD } from "../shared/limits.ts";

@@ -1,10 +1,9 @@
 // A job is a list of phases, and a phase is run a bounded step at a time. What a step leaves in
 // `memo` and its cursor is stored only if it returns, so after a failure or a reset the same step
 // runs again from the same place: every step must be safe to repeat.
-import type { Owed } from "../registry/owed.ts";
 import type { Platform } from "../runtime/platform.ts";
 import type { Erasure } from "./erase-archive.ts";
-import type { SavedRequest } from "./saved-requests.ts";
+import type { Intake } from "./intake.ts";
 
 /** A step's answer: the phase is over, or the milliseconds to wait before its next step. */
 export type Next = "done" | number;
@@ -23,14 +22,8 @@ export const UNHINDERED = "rebuild/";
 export interface Runner {
   /** One round of compaction, in turn with any other job's. Returns where to go on, or null at the end. */
   compact(after: string): Promise<string | null>;
-  /** Queues the closing of a window, unless that is queued already. */
-  close(due: { mode: string; modeId: string; window: string }): void;
-  /** Queues what the registry says is owed, unless that is queued already. */
-  queueOwed(owed: Owed[]): void;
-  /** Queues a saved request again, unless its job is under way or done. */
-  resume(saved: SavedRequest): void;
-  /** For a restore: ends every other job, and notes that the restore itself will find what is owed. */
-  makeWayFor(job: string): void;
+  /** For queueing other jobs. */
+  readonly intake: Pick<Intake, "close" | "addOwed" | "resume" | "makeWayFor">;
   /** Takes a player out of other jobs' records. */
   forget(player: string): void;
   /** The erasures that have only the archive left, oldest first. */

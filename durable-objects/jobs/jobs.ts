@@ -4,7 +4,6 @@ import { ensure } from "../../shared/collections.ts";
 import { ARCHIVE, JOB } from "../../shared/limits.ts";
 import { deploymentOf } from "../../shared/mode.ts";
 import { attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
-import { isoTime } from "../../shared/windows.ts";
 import { compactSome } from "../archive/compaction.ts";
 import type { Owed } from "../registry/owed.ts";
 import { notEmpty } from "../registry/refusals.ts";
@@ -12,15 +11,13 @@ import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import { fanOut, impatient } from "../runtime/fan-out.ts";
 import type { Platform } from "../runtime/platform.ts";
+import { Intake } from "./intake.ts";
 import type { Runner } from "./job.ts";
-import { type JobRequest, lockOf } from "./kinds.ts";
+import type { JobRequest } from "./kinds.ts";
 import type { Preview } from "./replay.ts";
-import { dropRequest, isSaved, type SavedRequest, savedRequests, saveRequest } from "./saved-requests.ts";
+import { dropRequest, isSaved, saveRequest } from "./saved-requests.ts";
 import { stepJob } from "./step.ts";
 import { type JobReport, JobStore, type Schedule, type Unfinished } from "./store.ts";
-
-const MODES_PER_TICK = 500;
-const PERCENT = 100;
 
 export interface JobsStatus extends ReturnType<JobStore["unfinished"]> {
   isRestoring: boolean;
@@ -30,11 +27,12 @@ export interface JobsStatus extends ReturnType<JobStore["unfinished"]> {
 export class Jobs extends DurableObject<Env> {
   readonly #platform: Platform;
   readonly #store: JobStore;
+  readonly #intake: Intake;
   readonly #alarm: Alarm;
   readonly #runner: Runner;
   /** By job: its request, on its way to R2. */
   readonly #saving = new Map<string, Promise<void>>();
-  #recovering: Promise<void> | undefined;
+  #recovering: Promise<boolean> | undefined;
 
   constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
@@ -45,19 +43,12 @@ export class Jobs extends DurableObject<Env> {
       shard: (name) => impatient(platform, platform.shard(name), JOB.callMs),
     };
     this.#store = new JobStore(ctx);
+    this.#intake = new Intake(this.#store, platform);
     this.#alarm = new Alarm(ctx.storage, platform, "jobs");
     const oneRound = pLimit(1);
     this.#runner = {
       compact: (after) => oneRound(() => compactSome(platform, after)),
-      close: ({ mode, modeId, window }) =>
-        this.#add(
-          platform.random(8),
-          { kind: "close", mode, memo: { modeId, window, automatic: true } },
-          `close/${modeId}/${window}`,
-        ),
-      queueOwed: (owed) => this.#addOwed(owed),
-      resume: (saved) => this.#resume(saved),
-      makeWayFor: (job) => this.#makeWayFor(job),
+      intake: this.#intake,
       forget: (player) => this.#forget(player),
       waitingErasures: (limit) => this.#store.waitingErasures(limit),
       noteErased: (jobs) => this.#store.noteErased(jobs),
@@ -70,7 +61,7 @@ export class Jobs extends DurableObject<Env> {
       await this.#recover();
       if (!this.#store.report(id)) {
         this.#checkRoomFor(request);
-        this.#add(id, request, null);
+        this.#intake.add({ id, request, at: this.#platform.now() });
         this.#arm();
       }
       if (isSaved(request.kind, request.memo) && this.#store.report(id)?.state === "running")
@@ -84,7 +75,7 @@ export class Jobs extends DurableObject<Env> {
     for (const subject of subjects) {
       const cut = subject.indexOf("/");
       const memo = { modeId: subject.slice(0, cut), player: subject.slice(cut + 1) };
-      this.#add(this.#platform.random(8), { kind: "correct", memo }, `correct/${subject}`);
+      this.#intake.addOnce(`correct/${subject}`, { kind: "correct", memo });
     }
     this.#arm();
   }
@@ -92,7 +83,7 @@ export class Jobs extends DurableObject<Env> {
   /** For a mode that has windows to refill. */
   async refill(mode: Owed["mode"]): Promise<void> {
     await this.#recover();
-    this.#repair(mode, "refill");
+    this.#intake.refill(mode);
     this.#arm();
   }
 
@@ -146,62 +137,11 @@ export class Jobs extends DurableObject<Env> {
     return ensure(this.#saving, id, save);
   }
 
-  /**
-   * Empty storage may be new or lost, so the runner looks once for work that is owed. It does so before it
-   * takes any job: a replay that went ahead of a half-done closing would leave that window's scores behind.
-   */
+  /** Before the runner takes any job, it looks once for what it owes, so that the owed work comes first. */
   async #recover(): Promise<void> {
     if (this.#store.isRecovered) return;
-    await (this.#recovering ??= this.#findOwed().finally(() => (this.#recovering = undefined)));
-  }
-
-  async #findOwed(): Promise<void> {
-    const { registry, bucket } = this.#platform;
-    const { deployment } = await registry.status();
-    if (!deployment || deployment.restoring) return;
-    let hasPast = (await savedRequests(bucket, 1)).requests.length > 0;
-    for (let after: string | null = ""; after !== null;) {
-      const page = await registry.owed(after, MODES_PER_TICK);
-      this.#addOwed(page.owed);
-      hasPast ||= page.hasScores;
-      after = page.after;
-    }
-    if (hasPast) this.#add(this.#platform.random(8), { kind: "recover", memo: {} }, "recover");
-    this.#arm();
-    this.#store.noteRecovered();
-  }
-
-  #addOwed(owed: Owed[]): void {
-    for (const { mode, closings, repair, needsRefill } of owed) {
-      // A job that is under way leaves the record looking just as a lost one does.
-      const isBusy = this.#store.hasUnfinished("lock", mode.id);
-      for (const window of closings) this.#runner.close({ mode: mode.name, modeId: mode.id, window });
-      if (repair && !isBusy) this.#repair(mode, repair);
-      if (needsRefill) this.#repair(mode, "refill");
-    }
-  }
-
-  #repair(mode: Owed["mode"], kind: NonNullable<Owed["repair"]> | "refill"): void {
-    const modeId = mode.id;
-    const requests = {
-      delete_mode: { kind: "delete_mode", memo: { modeId, deployment: deploymentOf(mode) } },
-      abandon_replay: { kind: "abandon_replay", memo: { modeId } },
-      refill: { kind: "refill", memo: { modeId, body: {}, refill: true } },
-    } satisfies Record<string, JobRequest>;
-    this.#add(this.#platform.random(8), { ...requests[kind], mode: mode.name }, `${kind}/${modeId}`);
-  }
-
-  #resume({ id, request, at }: SavedRequest): void {
-    if (this.#store.report(id)?.state === "failed") this.#store.delete(id);
-    this.#add(id, request, null, at);
-  }
-
-  #makeWayFor(restore: string): void {
-    const now = this.#platform.now();
-    const error = "a restore took its place, and starts it again if it is an erasure, a closing or a deletion";
-    for (const report of this.#store.othersUnfinished(restore))
-      this.#store.end({ ...report, state: "failed", step: undefined, error, ended_at: isoTime(now) }, now);
-    this.#store.noteRecovered();
+    this.#recovering ??= this.#intake.findOwed().finally(() => (this.#recovering = undefined));
+    if (await this.#recovering) this.#arm();
   }
 
   #schedule(): Schedule {
@@ -215,25 +155,6 @@ export class Jobs extends DurableObject<Env> {
 
   #nextAlarm(): number {
     return Math.min(this.#schedule().tickAt, this.#store.runnable(1)[0]?.due ?? Infinity);
-  }
-
-  #add(id: string, request: JobRequest, subject: string | null, createdAt = this.#platform.now()): void {
-    this.#schedule();
-    const { kind, memo, mode } = request;
-    const now = this.#platform.now();
-    const window = "window" in memo ? memo.window : undefined;
-    const report: JobReport = {
-      job_id: id,
-      kind,
-      mode,
-      window,
-      state: "running",
-      step: "queued",
-      done: 0,
-      total: PERCENT,
-      created_at: isoTime(createdAt),
-    };
-    this.#store.add({ report, work: { memo, cursor: {}, failures: 0 }, due: now }, lockOf(request), subject);
   }
 
   async #step(job: Unfinished): Promise<void> {
@@ -255,16 +176,12 @@ export class Jobs extends DurableObject<Env> {
     const { registry } = this.#platform;
     const schedule = this.#schedule();
     await this.#recover();
-    const { owed, after } = await registry.owed(schedule.after, MODES_PER_TICK);
-    this.#addOwed(owed);
+    const { owed, after } = await registry.owed(schedule.after, JOB.modesPerCall);
+    this.#intake.addOwed(owed);
     const deployment = schedule.compactAt <= this.#platform.now() ? (await registry.status()).deployment : null;
     const now = this.#platform.now();
     if (deployment) {
-      this.#add(
-        this.#platform.random(8),
-        { kind: "compact", memo: { deployment: deploymentOf(deployment) } },
-        "compact",
-      );
+      this.#intake.addOnce("compact", { kind: "compact", memo: { deployment: deploymentOf(deployment) } });
       this.#store.deleteEndedBefore(now - JOB.keepMs);
       schedule.compactAt = now + ARCHIVE.compactMs;
     }

@@ -16,7 +16,7 @@ export async function resumeRequests(job: Job<unknown>): Promise<Next> {
   for (const { id, request, at } of requests) {
     const again =
       request.kind === "erase" ? { ...request, memo: { ...request.memo, deployment, resumedFrom: at } } : request;
-    runner.resume({ id, request: again, at });
+    runner.intake.resume({ id, request: again, at });
   }
   if (after === null) return "done";
   cursor.after = after;

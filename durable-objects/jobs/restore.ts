@@ -2,6 +2,7 @@
 // have any number of ledgers. Callers get 503 until the boards are whole.
 import { partitionOf } from "../../shared/board-id.ts";
 import type { LogEvent } from "../../shared/events.ts";
+import { JOB } from "../../shared/limits.ts";
 import { type Deployment, deploymentOf, type Mode, refOf } from "../../shared/mode.ts";
 import { Problem, unwrap } from "../../shared/problem.ts";
 import { expiryOf } from "../../shared/score.ts";
@@ -101,7 +102,7 @@ export const restore: JobKind<RestoreMemo> = {
       const { deployment, keysUsable } = unwrap(
         await platform.registry.beginRestore(await savedDeployment(platform.bucket), memo.replaces),
       );
-      runner.makeWayFor(id);
+      runner.intake.makeWayFor(id);
       Object.assign(memo, {
         deployment: deploymentOf(deployment),
         keysUsable,
@@ -135,8 +136,7 @@ export const restore: JobKind<RestoreMemo> = {
         await job.platform.registry.install(saved, []);
         const modes = saved.filter((mode) => !mode.deleted);
         // Now, so that they are ahead of any correction, which would otherwise find no final standings to revise.
-        for (const { name, id, closing } of modes)
-          for (const window of closing) job.runner.close({ mode: name, modeId: id, window });
+        for (const mode of modes) for (const window of mode.closing) job.runner.intake.close(mode, window);
         job.memo.modes = (job.memo.modes ?? 0) + modes.length;
       }),
     compact: compactLog,
@@ -151,8 +151,8 @@ export const restore: JobKind<RestoreMemo> = {
     // Before callers are let in, so that a refill counts as pending from the start.
     async owed(job) {
       const cursor = job.cursor({ after: "" });
-      const { owed, after } = await job.platform.registry.owed(cursor.after, FILES_PER_STEP);
-      job.runner.queueOwed(owed);
+      const { owed, after } = await job.platform.registry.owed(cursor.after, JOB.modesPerCall);
+      job.runner.intake.addOwed(owed);
       cursor.after = after ?? "";
       return after === null ? "done" : AGAIN;
     },

@@ -84,11 +84,12 @@ export class JobStore {
   }
 
   noteRecovered(): void {
+    this.#db.create();
     this.#db.set("recovered", true);
   }
 
-  /** Adds nothing if the id is known, or if an unfinished job has the same `subject`. */
   add({ report, work, due }: Unfinished, lock: string, subject: string | null): void {
+    this.#db.create();
     if (subject !== null && this.#db.first("SELECT 1 FROM jobs WHERE subject = ?", subject)) return;
     this.#db.run(
       "INSERT OR IGNORE INTO jobs (id, kind, lock, subject, due, report, work) VALUES (?, ?, ?, ?, ?, ?, ?)",

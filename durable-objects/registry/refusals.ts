@@ -1,4 +1,4 @@
-// Why a deployment as a whole cannot answer.
+// The refusals that both the registry and its callers give.
 import { LEDGER } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 
@@ -14,6 +14,10 @@ export function checkPartitions(recorded: number | undefined, configured: number
 
 export function notEmpty(): Problem {
   return new Problem(409, "not_empty", "only an empty deployment, or one that has lost storage, can be restored");
+}
+
+export function seasonInUse(key: string): Problem {
+  return new Problem(409, "season_in_use", `season ${key} has scores, so it cannot be removed`);
 }
 
 export function restoreNeeded(): Problem {

@@ -1,18 +1,17 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { type BoardId, parseBoardId } from "../../shared/board-id.ts";
-import { ACCESS, MODE, SECOND, WEBHOOK } from "../../shared/limits.ts";
-import { checkPreconditions, type Preconditions } from "../../shared/mode-tag.ts";
+import { ACCESS, SECOND, WEBHOOK } from "../../shared/limits.ts";
 import type { Mode, Season } from "../../shared/mode.ts";
 import { assert, attempt, attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
 import type { ModeChanges, ReplayBody } from "../../shared/schemas/mode.ts";
-import { hasClosedWindows, isLive, windowState } from "../../shared/window-state.ts";
-import { FinalFiles } from "../archive/final-files.ts";
+import { hasClosedWindows, isLive } from "../../shared/window-state.ts";
 import { DEPLOYMENT_PATH, openMaster, type SavedDeployment } from "../archive/settings-files.ts";
 import { Alarm } from "../runtime/alarm.ts";
 import { type Env, platformOf } from "../runtime/cloudflare.ts";
 import type { Platform } from "../runtime/platform.ts";
 import { backUp, needsResealing } from "./backup.ts";
+import { type Condition, ModeRecords } from "./mode-records.ts";
 import { type Owed, owedBy } from "./owed.ts";
 import { checkPartitions, notEmpty, replaced, restoreNeeded, restoring } from "./refusals.ts";
 import * as replays from "./replays.ts";
@@ -37,14 +36,11 @@ export interface RegistryStatus {
   unsaved: number;
 }
 
-export function seasonInUse(key: string): Problem {
-  return new Problem(409, "season_in_use", `season ${key} has scores, so it cannot be removed`);
-}
-
 /** The deployment's settings: modes, keys, and which boards have objects. It calls no other object. */
 export class Registry extends DurableObject<Env> {
   readonly #platform: Platform;
   readonly #store: RegistryStore;
+  readonly #modes: ModeRecords;
   readonly #alarm: Alarm;
   readonly #oneBackup = pLimit(1);
 
@@ -52,6 +48,7 @@ export class Registry extends DurableObject<Env> {
     super(ctx, env);
     this.#platform = platform;
     this.#store = new RegistryStore(ctx);
+    this.#modes = new ModeRecords(this.#store, platform, () => this.#changed());
     this.#alarm = new Alarm(ctx.storage, platform, "registry");
     if (needsResealing(this.#store, platform)) {
       this.#store.markUnsaved(DEPLOYMENT_PATH);
@@ -120,51 +117,21 @@ export class Registry extends DurableObject<Env> {
     return this.#readWhole(() => this.#store.allowsClients(names));
   }
 
-  /** `request` tells a repeat of a conditional call from another caller's. */
-  putMode(name: string, changes: ModeChanges, condition?: Preconditions & { request: string }): Promise<Outcome<Mode>> {
-    return attemptAsync(async () => {
-      const deployment = await this.#ensure();
-      const existing = this.#store.modeByName(name);
-      if (condition && existing?.changedBy === condition.request) return existing;
-      checkPreconditions(name, existing, condition ?? {});
-      const changedBy = condition?.request ?? existing?.changedBy;
-      if (existing) {
-        const withBoards = this.#store.windowsWithBoards(existing.id);
-        return this.#change(existing.id, (mode, now) => ({
-          ...transitions.changeSettings(mode, changes, withBoards, now),
-          changedBy,
-        }));
-      }
-      if (this.#store.count("modes") >= MODE.count)
-        throw new Problem(409, "too_many_modes", `a deployment may have ${MODE.count} modes`);
-      const mode = transitions.newMode(deployment, this.#platform.random(6), name, changes, this.#platform.now());
-      return this.#save({ ...mode, changedBy });
-    });
+  putMode(name: string, changes: ModeChanges, condition?: Condition): Promise<Outcome<Mode>> {
+    return attemptAsync(async () => this.#modes.put(await this.#ensure(), name, changes, condition));
   }
 
-  /** Refused if the season has boards or final standings. The caller sees to scores that have yet to reach a board. */
   removeSeason(id: string, key: string): Promise<Outcome<Mode>> {
-    return attemptAsync(async () => {
-      const files = new FinalFiles(this.#platform.bucket, id, key);
-      const before = windowState(this.#existing(id), key);
-      if (before === "closed" && !(await files.dropIfEmpty())) throw seasonInUse(key);
-      return this.#change(id, (mode) => {
-        if (!mode.settings.seasons.some((season) => season.key === key)) return {};
-        if (this.#store.windowsWithBoards(id).includes(key)) throw seasonInUse(key);
-        if (mode.closing.includes(key) || windowState(mode, key) !== before)
-          throw new Problem(409, "job_conflict", `season ${key} is closing; send this again once it has closed`);
-        return transitions.removeSeason(mode, key);
-      });
-    });
+    return attemptAsync(() => this.#modes.removeSeason(id, key));
   }
 
   putSeasonBack(id: string, season: Season): Mode {
-    return this.#change(id, (mode) => transitions.putSeasonBack(mode, season));
+    return this.#modes.change(id, (mode) => transitions.putSeasonBack(mode, season));
   }
 
   /** Frees the name at once. The record stays until `dropMode`, for the job that clears up. */
   deleteMode(id: string): Mode | null {
-    return this.#store.modeById(id) ? this.#change(id, () => ({ deleted: true })) : null;
+    return this.#store.modeById(id) ? this.#modes.change(id, () => ({ deleted: true })) : null;
   }
 
   dropMode(id: string): void {
@@ -264,45 +231,30 @@ export class Registry extends DurableObject<Env> {
   }
 
   fence(id: string, window: string, onlyIfDue: boolean): Mode {
-    return this.#change(id, (mode, now) => transitions.fence(mode, window, onlyIfDue, now));
+    return this.#modes.change(id, (mode, now) => transitions.fence(mode, window, onlyIfDue, now));
   }
 
   finishClosing(id: string, window: string): Mode {
-    return this.#change(id, (mode, now) =>
+    return this.#modes.change(id, (mode, now) =>
       transitions.finishClosing(mode, window, this.#store.windowsWithBoards(id), now),
     );
   }
 
-  /** Opens past windows for an import, or answers 409 for one that has final standings. */
   holdWindows(id: string, windows: string[]): Promise<Outcome<Mode>> {
-    return attemptAsync(async () => {
-      const before = this.#existing(id);
-      const closed = (window: string): Problem =>
-        new Problem(409, "window_closed", `window ${window} has final standings`);
-      for (const window of windows.filter((key) => windowState(before, key) === "closed")) {
-        if (await new FinalFiles(this.#platform.bucket, id, window).window()) throw closed(window);
-      }
-      return this.#change(id, (mode, now) => {
-        const shut = windows.find(
-          (key) => ![windowState(before, key), "open"].includes(windowState(mode, key)) || mode.closing.includes(key),
-        );
-        if (shut) throw closed(shut);
-        return transitions.hold(mode, windows, now);
-      });
-    });
+    return attemptAsync(() => this.#modes.holdWindows(id, windows));
   }
 
   beginReplay(id: string, plan: replays.ReplayPlan): Outcome<Mode> {
-    return attempt(() => this.#change(id, (mode, now) => replays.beginReplay(mode, plan, now)));
+    return attempt(() => this.#modes.change(id, (mode, now) => replays.beginReplay(mode, plan, now)));
   }
 
   swapRules(id: string, rules: number, body: ReplayBody): Mode {
-    return this.#change(id, (mode) => replays.swapRules(mode, rules, body));
+    return this.#modes.change(id, (mode) => replays.swapRules(mode, rules, body));
   }
 
   /** Drops the rules, unless they have been swapped in. */
   abandonReplay(id: string, rules: number): Mode {
-    return this.#change(id, (mode) => (mode.nextRules === rules ? transitions.abandonReplay(mode) : {}));
+    return this.#modes.change(id, (mode) => (mode.nextRules === rules ? transitions.abandonReplay(mode) : {}));
   }
 
   /** Starts a new epoch. `keysUsable` says whether the operator's key opened the saved master secret. */
@@ -333,13 +285,13 @@ export class Registry extends DurableObject<Env> {
     // A late repeat would bring back what has been deleted since.
     if (!deployment.restoring) return;
     for (const mode of modes)
-      if (!this.#store.modeById(mode.id)) this.#save(transitions.restoredMode(mode, deployment));
+      if (!this.#store.modeById(mode.id)) this.#modes.save(transitions.restoredMode(mode, deployment));
     for (const key of keys) this.#store.saveKey(key);
     this.#changed();
   }
 
   finishRestoring(id: string): Mode {
-    return this.#change(id, () => ({ restoring: undefined }));
+    return this.#modes.change(id, () => ({ restoring: undefined }));
   }
 
   finishRestore(): void {
@@ -406,26 +358,6 @@ export class Registry extends DurableObject<Env> {
     this.#store.saveDeployment(deployment);
     this.#changed();
     return deployment;
-  }
-
-  #existing(id: string): Mode {
-    const mode = this.#store.modeById(id);
-    if (!mode) throw new Problem(404, "unknown_mode", "the mode has been deleted");
-    return mode;
-  }
-
-  #change(id: string, transition: (mode: Mode, now: number) => transitions.Transition): Mode {
-    const mode = this.#existing(id);
-    const changed = { ...mode, ...transition(mode, this.#platform.now()) };
-    return JSON.stringify(changed) === JSON.stringify(mode)
-      ? mode
-      : this.#save({ ...changed, version: mode.version + 1 });
-  }
-
-  #save(mode: Mode): Mode {
-    this.#store.saveMode(mode);
-    this.#changed();
-    return mode;
   }
 
   #changed(): void {

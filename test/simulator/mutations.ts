@@ -39,7 +39,7 @@ export const MUTATIONS = {
   },
   /** A job runner that has lost its storage does not look for the corrections that it owed. */
   recovery: {
-    file: "durable-objects/jobs/jobs.ts",
-    edits: [["if (hasPast) this.#add(", "if (false) this.#add("]],
+    file: "durable-objects/jobs/intake.ts",
+    edits: [["if (hasPast) this", "if (false) this"]],
   },
 };

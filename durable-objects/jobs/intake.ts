@@ -1,0 +1,98 @@
+// How jobs get into the runner's table: when they are asked for, and when they are found to be owed.
+import { JOB } from "../../shared/limits.ts";
+import { deploymentOf } from "../../shared/mode.ts";
+import { isoTime } from "../../shared/windows.ts";
+import type { Owed } from "../registry/owed.ts";
+import type { Platform } from "../runtime/platform.ts";
+import { type JobRequest, lockOf } from "./kinds.ts";
+import { type SavedRequest, savedRequests } from "./saved-requests.ts";
+import type { JobReport, JobStore } from "./store.ts";
+
+const PERCENT = 100;
+
+export class Intake {
+  readonly #store: JobStore;
+  readonly #platform: Platform;
+
+  constructor(store: JobStore, platform: Platform) {
+    this.#store = store;
+    this.#platform = platform;
+  }
+
+  /** Adds nothing if the id is known, or if an unfinished job has the same `subject`. */
+  add({ id, request, at }: SavedRequest, subject: string | null = null): void {
+    const { kind, memo, mode } = request;
+    const window = "window" in memo ? memo.window : undefined;
+    const report: JobReport = {
+      job_id: id,
+      kind,
+      mode,
+      window,
+      state: "running",
+      step: "queued",
+      done: 0,
+      total: PERCENT,
+      created_at: isoTime(at),
+    };
+    const job = { report, work: { memo, cursor: {}, failures: 0 }, due: this.#platform.now() };
+    this.#store.add(job, lockOf(request), subject);
+  }
+
+  /** For a job that nobody asked for by id. */
+  addOnce(subject: string, request: JobRequest): void {
+    this.add({ id: this.#platform.random(8), request, at: this.#platform.now() }, subject);
+  }
+
+  close(mode: Pick<Owed["mode"], "id" | "name">, window: string): void {
+    const memo = { modeId: mode.id, window, automatic: true };
+    this.addOnce(`close/${mode.id}/${window}`, { kind: "close", mode: mode.name, memo });
+  }
+
+  refill({ id, name }: Owed["mode"]): void {
+    this.addOnce(`refill/${id}`, { kind: "refill", mode: name, memo: { modeId: id, body: {}, refill: true } });
+  }
+
+  /** Closings go first: a replay that went ahead of a half-done one would leave that window's scores behind. */
+  addOwed(owed: Owed[]): void {
+    for (const { mode, closings, repair, needsRefill } of owed) {
+      // A job that is under way leaves the record looking just as a lost one does.
+      const isBusy = this.#store.hasUnfinished("lock", mode.id);
+      for (const window of closings) this.close(mode, window);
+      const memo = { modeId: mode.id, deployment: deploymentOf(mode) };
+      if (repair && !isBusy) this.addOnce(`${repair}/${mode.id}`, { kind: repair, mode: mode.name, memo });
+      if (needsRefill) this.refill(mode);
+    }
+  }
+
+  /** Queues a saved request again, unless its job is under way or done. */
+  resume(saved: SavedRequest): void {
+    if (this.#store.report(saved.id)?.state === "failed") this.#store.delete(saved.id);
+    this.add(saved);
+  }
+
+  /** For a restore: ends every other job. The restore itself finds what is owed. */
+  makeWayFor(restore: string): void {
+    const now = this.#platform.now();
+    const error = "a restore took its place, and starts it again if it is an erasure, a closing or a deletion";
+    for (const report of this.#store.othersUnfinished(restore))
+      this.#store.end({ ...report, state: "failed", step: undefined, error, ended_at: isoTime(now) }, now);
+    this.#store.noteRecovered();
+  }
+
+  /** For a runner whose storage is new, and so may have been lost. Returns false if there is no deployment to look at yet. */
+  async findOwed(): Promise<boolean> {
+    const { registry, bucket } = this.#platform;
+    const { deployment } = await registry.status();
+    if (!deployment || deployment.restoring) return false;
+    let hasPast = (await savedRequests(bucket, 1)).requests.length > 0;
+    for (let after: string | null = ""; after !== null;) {
+      const page = await registry.owed(after, JOB.modesPerCall);
+      this.addOwed(page.owed);
+      hasPast ||= page.hasScores;
+      after = page.after;
+    }
+    if (hasPast) this.addOnce("recover", { kind: "recover", memo: {} });
+    this.#store.noteRecovered();
+    return true;
+  }
+}

@@ -1,0 +1,98 @@
+// Stores changes to modes' records. `transitions.ts` works a change out from the record alone; the
+// changes here also depend on the registry's other tables, or on R2.
+import { MODE } from "../../shared/limits.ts";
+import { checkPreconditions, type Preconditions } from "../../shared/mode-tag.ts";
+import type { Deployment, Mode } from "../../shared/mode.ts";
+import { Problem } from "../../shared/problem.ts";
+import type { ModeChanges } from "../../shared/schemas/mode.ts";
+import { windowState } from "../../shared/window-state.ts";
+import { FinalFiles } from "../archive/final-files.ts";
+import type { Platform } from "../runtime/platform.ts";
+import { seasonInUse } from "./refusals.ts";
+import type { RegistryStore } from "./store.ts";
+import * as transitions from "./transitions.ts";
+
+/** `request` tells a repeat of a conditional call from another caller's. */
+export type Condition = Preconditions & { request: string };
+
+export class ModeRecords {
+  readonly #store: RegistryStore;
+  readonly #platform: Platform;
+  readonly #onSaved: () => void;
+
+  constructor(store: RegistryStore, platform: Platform, onSaved: () => void) {
+    this.#store = store;
+    this.#platform = platform;
+    this.#onSaved = onSaved;
+  }
+
+  save(mode: Mode): Mode {
+    this.#store.saveMode(mode);
+    this.#onSaved();
+    return mode;
+  }
+
+  /** A transition that changes nothing makes no new version. */
+  change(id: string, transition: (mode: Mode, now: number) => transitions.Transition): Mode {
+    const mode = this.#existing(id);
+    const changed = { ...mode, ...transition(mode, this.#platform.now()) };
+    return JSON.stringify(changed) === JSON.stringify(mode)
+      ? mode
+      : this.save({ ...changed, version: mode.version + 1 });
+  }
+
+  put(deployment: Deployment, name: string, changes: ModeChanges, condition: Condition | undefined): Mode {
+    const existing = this.#store.modeByName(name);
+    if (condition && existing?.changedBy === condition.request) return existing;
+    checkPreconditions(name, existing, condition ?? {});
+    const changedBy = condition?.request ?? existing?.changedBy;
+    if (existing) {
+      const withBoards = this.#store.windowsWithBoards(existing.id);
+      return this.change(existing.id, (mode, now) => ({
+        ...transitions.changeSettings(mode, changes, withBoards, now),
+        changedBy,
+      }));
+    }
+    if (this.#store.count("modes") >= MODE.count)
+      throw new Problem(409, "too_many_modes", `a deployment may have ${MODE.count} modes`);
+    const mode = transitions.newMode(deployment, this.#platform.random(6), name, changes, this.#platform.now());
+    return this.save({ ...mode, changedBy });
+  }
+
+  /** Refused if the season has boards or final standings. The caller sees to scores that have yet to reach a board. */
+  async removeSeason(id: string, key: string): Promise<Mode> {
+    const files = new FinalFiles(this.#platform.bucket, id, key);
+    const before = windowState(this.#existing(id), key);
+    if (before === "closed" && !(await files.dropIfEmpty())) throw seasonInUse(key);
+    return this.change(id, (mode) => {
+      if (!mode.settings.seasons.some((season) => season.key === key)) return {};
+      if (this.#store.windowsWithBoards(id).includes(key)) throw seasonInUse(key);
+      if (mode.closing.includes(key) || windowState(mode, key) !== before)
+        throw new Problem(409, "job_conflict", `season ${key} is closing; send this again once it has closed`);
+      return transitions.removeSeason(mode, key);
+    });
+  }
+
+  /** Opens past windows for an import, or answers 409 for one that has final standings. */
+  async holdWindows(id: string, windows: string[]): Promise<Mode> {
+    const before = this.#existing(id);
+    const closed = (window: string): Problem =>
+      new Problem(409, "window_closed", `window ${window} has final standings`);
+    for (const window of windows.filter((key) => windowState(before, key) === "closed")) {
+      if (await new FinalFiles(this.#platform.bucket, id, window).window()) throw closed(window);
+    }
+    return this.change(id, (mode, now) => {
+      const shut = windows.find(
+        (key) => ![windowState(before, key), "open"].includes(windowState(mode, key)) || mode.closing.includes(key),
+      );
+      if (shut) throw closed(shut);
+      return transitions.hold(mode, windows, now);
+    });
+  }
+
+  #existing(id: string): Mode {
+    const mode = this.#store.modeById(id);
+    if (!mode) throw new Problem(404, "unknown_mode", "the mode has been deleted");
+    return mode;
+  }
+}
