@@ -28,6 +28,7 @@ export function addImport(program: Command): void {
     .option("--time-zone <zone>", "for times with no offset, such as UTC or Europe/Paris")
     .addOption(choice("--signed <meaning>", "whether +3.1 is a gap behind the winner or a score", ["gaps", "scores"]))
     .option("--ignore-places", "the file's places do not follow its scores")
+    .option("--ignore-status", "count a score even if DNF or the like is written beside it")
     .addOption(choice("--repeats <rule>", "what an identical row is, in a sum with no match_id", ["count", "skip"]))
     .option("--source <label>", "in a sum with no match_id: these are more points, from the matches so labelled")
     .action(importFile);

@@ -21,6 +21,7 @@ const PLACE_HEADERS = [
   "pl.",
   "plc",
 ];
+const STATUS_HEADERS = "status racestatus finishstatus resultstatus irm remarks remark notes note".split(" ");
 /** The columns in which an export names its board. In any other file these headers may mean anything. */
 const BOARD_FIELDS = ["window", "segment"];
 
@@ -59,11 +60,10 @@ export class Columns {
       const short = fold(field.split(".")[1]!);
       this.#names.set(field, this.#fieldOf(short) ? [fold(field)] : [fold(field), short]);
     }
-    // A tiebreaker or segment called "rank" keeps its column.
-    this.#names.set(
-      "place",
-      PLACE_HEADERS.filter((name) => !this.#fieldOf(name)),
-    );
+    // A tiebreaker or segment called "rank" or "status" keeps its column.
+    const isFree = (name: string): boolean => !this.#fieldOf(name);
+    this.#names.set("place", PLACE_HEADERS.filter(isFree));
+    this.#names.set("status", STATUS_HEADERS.filter(isFree));
 
     for (const [name, header] of Object.entries(chosen)) {
       const field = name.startsWith("metadata.") ? name : this.#fieldOf(fold(name));
@@ -120,8 +120,8 @@ export class Columns {
       const name = names.find((name) => folded.includes(name));
       if (name === undefined) continue;
       const position = folded.indexOf(name);
-      // Results often give the overall place and then a place for each stage, under one name.
-      if (position !== folded.lastIndexOf(name) && field !== "place") {
+      // Results often give the overall place or status and then one for each stage, under one name.
+      if (position !== folded.lastIndexOf(name) && field !== "place" && field !== "status") {
         throw new CliError(`Two columns are named ${quote(headers[position])}, so ${field} is ambiguous. Rename one.`);
       }
       layout.set(field, position);

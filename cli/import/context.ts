@@ -27,7 +27,7 @@ export async function openFile(path: string, mode: Mode, options: ImportOptions)
   if (found.rows === 0) throw new CliError(`${path} has no scores.`);
   const holdsTotals = options.totals ?? (table.isExport && options.source === undefined);
   const context = { path, mode, options, table, survey: found, holdsTotals };
-  return holdsGaps(context) ? { ...context, winners: await findWinners(table) } : context;
+  return holdsGaps(context) ? { ...context, winners: await findWinners(context) } : context;
 }
 
 async function surveyFile(
@@ -38,7 +38,7 @@ async function surveyFile(
   const file = { path, encoding: options.encoding };
   const format = options.format ?? (/\.(ndjson|jsonl?)$/i.test(path) ? "ndjson" : "csv");
   const table = format === "csv" ? await openCsv(file, columns) : openNdjson(file, columns);
-  const found = await withProgress("Reading", (report) => survey(table, report));
+  const found = await withProgress("Reading", (report) => survey(table, options, report));
   const { given, statuses, unknown } = found.places;
   // "Position" may hold "goalkeeper", and "Rank" may hold "Gold".
   const holdsPlaces = given > 0 ? given + statuses >= unknown : statuses > 0 && unknown === 0;

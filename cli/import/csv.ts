@@ -3,6 +3,7 @@ import { pipeline } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { CliError } from "../errors.ts";
 import { fold, isExport, type Columns, type Layout } from "./columns.ts";
+import { findStatus } from "./statuses.ts";
 import { openText, type Row, type Table, type TextFile } from "./table.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -105,6 +106,7 @@ async function* rowsBelow(file: TextFile, header: Header, layout: Layout, trim: 
   const width = names.findLastIndex(Boolean) + 1;
   const guard = isExport(header.cells) && (layout.has("window") ? FORMULA_GUARD : OLD_FORMULA_GUARD);
   const scorePosition = layout.get("score")!;
+  const used = new Set(layout.values());
   let usualLength: number | undefined;
 
   for await (const { line, cells } of records(file, header.delimiter, { trim })) {
@@ -125,6 +127,7 @@ async function* rowsBelow(file: TextFile, header: Header, layout: Layout, trim: 
     const problem = isShifted
       ? `it has ${cells.length} cells, but the header has ${width}; put quotes around a value that holds ${JSON.stringify(header.delimiter)}`
       : undefined;
-    yield { line, values, text: JSON.stringify(cells.slice(0, filled)), problem };
+    const strayStatus = findStatus(header.cells, cells, used);
+    yield { line, values, text: JSON.stringify(cells.slice(0, filled)), strayStatus, problem };
   }
 }

@@ -7,7 +7,8 @@ import type { Context } from "./context.ts";
 import { isBlank, isNoResult, isStatus } from "./no-result.ts";
 import { readScore, type NumberStyle } from "./numbers.ts";
 import { readPlace } from "./places.ts";
-import type { Row, Table } from "./table.ts";
+import { statusReason } from "./statuses.ts";
+import type { Row } from "./table.ts";
 
 const GAP = /^\+\s*(\d[\d:.,]*)\s*(?:s|secs?)?$/i;
 const SECONDS = /^(\d+)([.,]\d+)?$/;
@@ -88,10 +89,12 @@ function isWinner({ score, place }: Row["values"]): boolean {
 }
 
 /** A pass of its own, since a sorted file may list a gap above its winner. */
-export async function findWinners(table: Table): Promise<Winners> {
+export async function findWinners(context: Context): Promise<Winners> {
+  const { table } = context;
   const winners: Winners = new Map();
   for await (const { values, problem } of table.rows()) {
     if (problem || !isWinner(values) || (table.placeHeader !== undefined && isBlank(values.place))) continue;
+    if (statusReason(context, values) !== undefined) continue;
     const isOnly = !winners.has(values.match_id) || winners.get(values.match_id) === values.score;
     winners.set(values.match_id, isOnly ? (values.score as Cell) : null);
   }

@@ -3,6 +3,7 @@ import { createInterface } from "node:readline";
 import { CliError } from "../errors.ts";
 import { LongNumber, parseExactly } from "../exact-json.ts";
 import { fold, isExport, type Columns, type Layout } from "./columns.ts";
+import { findStatus } from "./statuses.ts";
 import { openText, type Row, type Table, type TextFile } from "./table.ts";
 
 const NESTED = ["tiebreakers", "segments"];
@@ -15,7 +16,7 @@ export function openNdjson(file: TextFile, columns: Columns): Table {
 /** Fills in what `table` says of the keys, as they are met. */
 async function* rowsOf(file: TextFile, columns: Columns, table: Table): AsyncGenerator<Row> {
   const seen = new Map<string, string>();
-  let last: { keys: string; layout: Layout } | undefined;
+  let last: { keys: string; layout: Layout; used: Set<number> } | undefined;
   let line = 0;
   for await (const raw of createInterface({ input: openText(file), crlfDelay: Infinity })) {
     line++;
@@ -34,13 +35,13 @@ async function* rowsOf(file: TextFile, columns: Columns, table: Table): AsyncGen
     const headers = cells.map(([key]) => key);
     const keys = JSON.stringify(headers);
     if (last?.keys !== keys) {
-      last = { keys, layout: columns.layout(headers) };
+      const layout = columns.layout(headers);
+      last = { keys, layout, used: new Set(layout.values()) };
       table.isExport ||= isExport(headers);
       table.placeHeader ??= headers[last.layout.get("place") ?? -1];
-      const used = new Set(last.layout.values());
       for (const [position, key] of headers.entries()) {
         seen.set(fold(key), key);
-        if (!used.has(position)) table.ignored.add(key);
+        if (!last.used.has(position)) table.ignored.add(key);
       }
     }
 
@@ -50,7 +51,8 @@ async function* rowsOf(file: TextFile, columns: Columns, table: Table): AsyncGen
       if (value !== null && value !== "") values[field] = plainValue(field, value);
       else if (field === "score") values.score = "";
     }
-    yield { line, values, text };
+    const all = cells.map(([, value]) => value);
+    yield { line, values, text, strayStatus: findStatus(headers, all, last.used) };
   }
   // Any one line may leave a key out, but a key that no line has is a mistake in the command.
   if (last) columns.checkComplete([...seen.values()], file.path);

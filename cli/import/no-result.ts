@@ -20,13 +20,20 @@ export function isBlank(cell: unknown): boolean {
   return cell === undefined || (typeof cell === "string" && BLANK.test(cell.trim()));
 }
 
+/** A status as `STATUSES` spells it. */
+export function wordOf(cell: string): string {
+  return (cell.replace(REMARK, "") || cell).toLowerCase().replace(/[\s./*()_-]/g, "");
+}
+
+export function isLapsBehind(cell: unknown): boolean {
+  return typeof cell === "string" && LAPS_BEHIND.test(cell.trim());
+}
+
 export function isStatus(cell: unknown): boolean {
-  if (typeof cell !== "string" || /^[\d+-]/.test(cell)) return false;
-  const word = cell.replace(REMARK, "") || cell;
-  return STATUSES.has(word.toLowerCase().replace(/[\s./*()_-]/g, ""));
+  return typeof cell === "string" && !/^[\d+-]/.test(cell) && STATUSES.has(wordOf(cell));
 }
 
 /** Whether a score's cell says that there is no score. */
 export function isNoResult(cell: unknown): boolean {
-  return isBlank(cell) || isStatus(cell) || (typeof cell === "string" && LAPS_BEHIND.test(cell.trim()));
+  return isBlank(cell) || isStatus(cell) || isLapsBehind(cell);
 }

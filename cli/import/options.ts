@@ -19,6 +19,7 @@ export interface ImportOptions {
   timeZone?: string;
   signed?: "gaps" | "scores";
   ignorePlaces?: boolean;
+  ignoreStatus?: boolean;
   repeats?: "count" | "skip";
   source?: string;
 }

@@ -1,7 +1,8 @@
-// Reads a row's place, and from it and the score whether the row has a result at all.
+// Reads a row's place, and from it, the score and the status whether the row has a result at all.
 import { invalid, Problem, quote } from "../../shared/problem.ts";
 import type { Context } from "./context.ts";
 import { isBlank, isNoResult, isStatus } from "./no-result.ts";
+import { checkUnplaced, statusReason } from "./statuses.ts";
 import type { Row } from "./table.ts";
 
 /** 2, T2, =2, 2=, #2, P2, 2nd, 2., 2.0, 1,002, the range of a tie as in 2-3, and 2/120 for second of 120. */
@@ -21,7 +22,8 @@ export function readPlace(cell: unknown): number | undefined {
 }
 
 /** The reader must be given the rows in the file's order. */
-export function placeReader({ options, table, survey }: Context): (values: Row["values"]) => Placing {
+export function placeReader(context: Context): (row: Row) => Placing {
+  const { options, table, survey } = context;
   const usesPlaces = table.placeHeader !== undefined && !options.ignorePlaces;
   let above: { place: number; score: unknown } | undefined;
 
@@ -35,12 +37,18 @@ export function placeReader({ options, table, survey }: Context): (values: Row["
     throw new Problem(400, "bad_row", detail);
   };
 
-  return (values) => {
+  return (row) => {
+    const { values } = row;
     const { place: cell, score } = values;
     if (isStatus(cell)) return { reason: `place is ${quote(cell)}` };
     if (score === undefined && cell === undefined) throw new Problem(400, "bad_row", "score is missing");
     if (isNoResult(score)) return { reason: `score is ${score ? quote(score) : "empty"}` };
-    if (!usesPlaces) return {};
+    const reason = statusReason(context, values);
+    if (reason !== undefined) return { reason };
+    if (!usesPlaces) {
+      checkUnplaced(context, row);
+      return {};
+    }
     if (isBlank(cell)) return placeOfBlank(values);
     const place = readPlace(cell);
     if (place === undefined) {

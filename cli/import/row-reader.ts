@@ -46,7 +46,8 @@ export function rowReader(context: Context): (row: Row) => Result | NoResult {
   const placeOf = placeReader(context);
   const scoreOf = scoreReader(context, style);
 
-  return ({ values, problem }) => {
+  return (row) => {
+    const { values, problem } = row;
     if (problem) throw rowProblem(problem);
     if (!options.encoding) checkDecoded(values);
     const text = (field: string): string | undefined => textOf(field, values[field]);
@@ -59,7 +60,7 @@ export function rowReader(context: Context): (row: Row) => Result | NoResult {
     const isErased = table.isExport && values.player_id === undefined && "score" in values && readPlace(values.place);
     if (isErased) return { reason: "an erased player" };
     const playerId = wholeId("player_id", required("player_id"));
-    const { place, reason } = placeOf(values);
+    const { place, reason } = placeOf(row);
     if (reason !== undefined) return { reason };
     const score = scoreOf(values, place);
     const endedAt = text("ended_at");

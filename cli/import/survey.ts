@@ -3,8 +3,9 @@ import type { Report } from "../progress.ts";
 import { Signs } from "./gaps.ts";
 import { isBlank, isNoResult, isStatus } from "./no-result.ts";
 import { markShownBy } from "./numbers.ts";
-import type { DateOrder, DecimalMark } from "./options.ts";
+import type { DateOrder, DecimalMark, ImportOptions } from "./options.ts";
 import { readPlace } from "./places.ts";
+import { isOut, StatusWords } from "./statuses.ts";
 import type { Table } from "./table.ts";
 import { orderShownBy } from "./times.ts";
 
@@ -13,6 +14,7 @@ export interface Survey {
   lastLine: number;
   hasUnmarked: boolean;
   signs: Signs;
+  statuses: StatusWords;
   /** How many rows have a place, a status such as DNF, other text, or a score with no place. */
   places: { given: number; statuses: number; unknown: number; missing: number };
   /** The windows that an export's rows name. */
@@ -22,13 +24,14 @@ export interface Survey {
   dateOrder?: DateOrder;
 }
 
-export async function survey(table: Table, report: Report): Promise<Survey> {
+export async function survey(table: Table, { ignoreStatus }: ImportOptions, report: Report): Promise<Survey> {
   const marks = new Set<DecimalMark | undefined>();
   const orders = new Set<DateOrder | undefined>();
   let rows = 0;
   let lastLine = 0;
   let hasUnmarked = false;
   const signs = new Signs();
+  const statuses = new StatusWords();
   const places = { given: 0, statuses: 0, unknown: 0, missing: 0 };
   const windows = new Set<string>();
   for await (const { line, values, problem } of table.rows()) {
@@ -36,11 +39,13 @@ export async function survey(table: Table, report: Report): Promise<Survey> {
     lastLine = line;
     if (problem) continue;
     const place = readPlace(values.place);
+    const isMarkedOut = !ignoreStatus && isOut(values.status);
+    statuses.add(values.status);
     if (place !== undefined) places.given++;
     else if (isStatus(values.place)) places.statuses++;
     else if (!isBlank(values.place)) places.unknown++;
-    else if (!isNoResult(values.score)) places.missing++;
-    if (!isStatus(values.place)) signs.add(values.score, place);
+    else if (!isNoResult(values.score) && !isMarkedOut) places.missing++;
+    if (!isStatus(values.place) && !isMarkedOut) signs.add(values.score, place);
     if (typeof values.window === "string") windows.add(values.window);
     if (typeof values.score === "string") {
       marks.add(markShownBy(values.score));
@@ -48,7 +53,17 @@ export async function survey(table: Table, report: Report): Promise<Survey> {
     }
     if (typeof values.ended_at === "string") orders.add(orderShownBy(values.ended_at));
   }
-  return { rows, lastLine, hasUnmarked, signs, places, windows, mark: agreed(marks), dateOrder: agreed(orders) };
+  return {
+    rows,
+    lastLine,
+    hasUnmarked,
+    signs,
+    statuses,
+    places,
+    windows,
+    mark: agreed(marks),
+    dateOrder: agreed(orders),
+  };
 }
 
 function agreed<Value>(shown: Set<Value | undefined>): Value | undefined {

@@ -10,6 +10,8 @@ export interface Row {
   values: Record<string, unknown>;
   /** The whole row, ignored columns included. */
   text: string;
+  /** The first status, such as DNF, in an ignored column. */
+  strayStatus?: [header: string, cell: string];
   /** Why the row cannot be read. */
   problem?: string;
 }

@@ -20,6 +20,13 @@ test.each<[string, string, Given, number[]]>([
   ["pos,score", "1,1:00|2,+2|3,1:05|4,+7|1,2:00|2,+3", LOW, [60, 62, 65, 67, 120, 123]],
   ["score", "2:00|+2|1:00|+3", LOW, [120, 122, 60, 63]],
   ["match_id,score", "a,1:00|b,2:00|a,+1|b,+2", LOW, [60, 120, 61, 122]],
+  ["score,status", "0:58,DSQ|1:00,|+2,|0:20,DNF|+3,", LOW, [60, 62, 63]],
+  ["score,status", "9,Finished|4,+1 Lap|2,Lapped", {}, [9, 4, 2]],
+  ["score,status", "9,Active|8,Retired", {}, [9, 8]],
+  ["pos,score,notes", "1,9,NR|2,8,DNQ", {}, [9, 8]],
+  ["pos,score,race 1", "1,43,DNF|2,40,2", {}, [43, 40]],
+  ["score,status,race 1", "9,DNF,1|8,,DNF", { ignoreStatus: true }, [9, 8]],
+  ["score,to par", "271,-9|146,CUT", { ...LOW, column: { status: "to par" } }, [271]],
   ["score", "9.8|+0.1", { ...LOW, signed: "gaps" }, [9.8, 9.9]],
   ["score", "2|+3", { ...LOW, signed: "scores" }, [2, 3]],
   ["pos,score", "1,-2|T2,E|T2,E|4,+3", LOW, [-2, 0, 0, 3]],
@@ -35,6 +42,10 @@ test.each<[string, string, number[]]>([
   ["place,score", "1,70|CUT,60|W/D,30|dsq,|D.N.F.,0", [3, 4, 5, 6]],
   ["score", "70|DNS|DNF (gearbox)||-|+1 lap|2 Laps", [3, 4, 5, 6, 7, 8]],
   ["place,score", "1,70|2,71|,71|4,72|,35", [6]],
+  ["score,Status", "70,Finished|30,DNF|60,dsq|35,CUT|9,Retired|65,+1 Lap|5,DNF - lap 3", [3, 4, 5, 6, 7, 8]],
+  ["pos,score,status", "1,60,DSQ|1,70,|,30,DNF|,31,DNF|,32,DNF", [2, 4, 5, 6]],
+  ["score,status", "271,active|146,cut", [3]],
+  ["score,notes", "70,PB|60,DQ", [3]],
   ["position,score", "keeper,1|,2|striker,3", []],
   ["position,score", "OT,1|QB,2", []],
   ["rank,pos,score", "Gold,1,70|Gold,DQ,60", [3]],
@@ -44,6 +55,9 @@ test.each<[string, string, number[]]>([
 
 test.each<[string, string, RegExp]>([
   ["score", "70|E", /^3: .*even par.*--signed scores/],
+  ["score,R3", "271,68|146,CUT", /^3: "R3" is "CUT".*--column status="R3".*--ignore-status/],
+  ["score,status", "70,Finished|20,Engine", /^3: status is "Engine".*--ignore-status/],
+  ["score,status", "70,|20,Eliminated", /^3: status is "Eliminated"/],
   ["score", "s.t.|1:00", /^2: .*same time/],
   ["pos,score", "1,1:00|1,2:00|3,+5|2,+1", /^5: .*behind which time/],
   ["score", "1:00|+2|1:05|+7", /^5: .*behind which time.*--column/],
@@ -93,3 +107,11 @@ test.each(["2", "T2", "t-2", "=2", "2=", "2nd", "2.", "2.0", "#2", "P2", "2-3", 
     expect(readPlace(cell)).toBe(2);
   },
 );
+
+test("NDJSON has statuses too", async () => {
+  const lines = ['{"player_id":"a","score":1,"status":"DNF"}', '{"player_id":"b","score":2,"run":"DSQ"}'];
+  expect(await read(lines.join("\n"), { format: "ndjson" })).toMatchObject({
+    noResults: [1],
+    problems: [expect.stringMatching(/^2: "run" is "DSQ"/)],
+  });
+});
