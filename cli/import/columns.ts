@@ -8,19 +8,10 @@ export type Layout = Map<string, number>;
 
 const PLAIN_FIELDS = ["player_id", "match_id", "score", "ended_at", "name", "metadata", "mode"];
 export const REQUIRED_FIELDS = ["player_id", "score"];
-const PLACE_HEADERS = [
-  "place",
-  "rank",
-  "pos",
-  "pos.",
-  "position",
-  "placing",
-  "placement",
-  "ranking",
-  "pl",
-  "pl.",
-  "plc",
-];
+const PLACE_HEADERS = `place rank pos pos. position placing placement ranking pl pl. plc rk rnk overallplace overallrank
+  overallpos overallposition finalplace finalrank finalposition finishposition finishingposition finish platz rang`.split(
+  /\s+/,
+);
 const STATUS_HEADERS = "status racestatus finishstatus resultstatus irm remarks remark notes note".split(" ");
 /** The columns in which an export names its board. In any other file these headers may mean anything. */
 const BOARD_FIELDS = ["window", "segment"];

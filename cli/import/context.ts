@@ -41,7 +41,7 @@ async function surveyFile(
   const found = await withProgress("Reading", (report) => survey(table, options, report));
   const { given, statuses, unknown } = found.places;
   // "Position" may hold "goalkeeper", and "Rank" may hold "Gold".
-  const holdsPlaces = given > 0 ? given + statuses >= unknown : statuses > 0 && unknown === 0;
+  const holdsPlaces = given > 0 || (statuses > 0 && unknown === 0);
   if (table.placeHeader === undefined || holdsPlaces || columns.isChosen("place")) return { table, found };
   columns.rejectPlaceHeader(table.placeHeader);
   return surveyFile(path, columns, options);

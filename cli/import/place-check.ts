@@ -103,7 +103,9 @@ export class PlaceCheck {
     const groups = `SELECT count(*) AS size, count(DISTINCT player) AS players, min(place) AS top, max(place) AS bottom
       FROM placed GROUP BY ${grouping}`;
     // A ranking lists a player once and has at least half of its places. Any run of rows can do that, so a block must also start at the top.
-    const isRanking = `size = players AND 2 * size > bottom - top ${grouping === "block" ? "AND top <= 1" : ""}`;
+    const isDense = `2 * size > bottom - top ${grouping === "block" ? "AND top <= 1" : ""}`;
+    // A whole file in order from first place is one too, whatever it skips: a club's finishers, or 999 for the unplaced.
+    const isRanking = `size = players AND (${isDense} ${this.#block === 0 ? "OR top = 1" : ""})`;
     const { rankings, rows, allFit } = this.#database
       .prepare(`SELECT count(*) AS rankings, sum(size) AS rows, min(${isRanking}) AS allFit FROM (${groups})`)
       .get() as { rankings: number; rows: number; allFit: number };

@@ -46,6 +46,8 @@ test.each<[string, string, number[]]>([
   ["pos,score,status", "1,60,DSQ|1,70,|,30,DNF|,31,DNF|,32,DNF", [2, 4, 5, 6]],
   ["score,status", "271,active|146,cut", [3]],
   ["score,notes", "70,PB|60,DQ", [3]],
+  ["finish,score", "1,271|CUT,146", [3]],
+  ["finish,score", "10:31:07,70|10:32:07,130", []],
   ["position,score", "keeper,1|,2|striker,3", []],
   ["position,score", "OT,1|QB,2", []],
   ["rank,pos,score", "Gold,1,70|Gold,DQ,60", [3]],
@@ -61,6 +63,7 @@ test.each<[string, string, RegExp]>([
   ["score", "s.t.|1:00", /^2: .*same time/],
   ["pos,score", "1,1:00|1,2:00|3,+5|2,+1", /^5: .*behind which time/],
   ["score", "1:00|+2|1:05|+7", /^5: .*behind which time.*--column/],
+  ["pos,score", "1,70|R,20|R,30", /^3: place is "R"/],
   ["pos,score", "1,70|2,71|x,72", /^4: place is "x"/],
 ])("%s of %s has a bad row", async (header, rows, message) => {
   expect((await read(file(header, rows), LOW)).problems).toContainEqual(expect.stringMatching(message));
@@ -77,6 +80,9 @@ test.each<[string, string, Given, RegExp]>([
   ["score", "1:00|+2", {}, /ranks high scores first/],
   ["pos,score", "1,|2,+2|3,+4", LOW, /winner's score is empty/],
   ["pos,score", "1,70|2,71", {}, /"pos".*contradicts.*line 2.*line 3.*high scores first.*--ignore-places/],
+  ["pos,score", "1,70|2,71|999,30", LOW, /contradicts.*line 3.*line 4/],
+  ["pos,score", "1,70|5,71|12,72", {}, /contradicts/],
+  ["Overall Place,score", "1,70|2,71", {}, /"Overall Place".*contradicts/],
   ["pos,score", "3,71|1,70|2,72", LOW, /line 4.*line 2/],
   ["pos,score", "1,1:00|2,+5|3,+1", LOW, /contradicts/],
   ["pos,score", "1,70|2,71|1,50|2,49", LOW, /line 4.*line 5/],
