@@ -31,6 +31,37 @@ function formOf(cell: unknown): "plus" | "minus" | "zero" | "plain" | undefined 
   return /^[\d.,]/.test(text) && !SAME_TIME.test(text) ? "plain" : undefined;
 }
 
+/** Good enough to compare rows by, before the file's style is known. */
+function roughSeconds(cell: unknown): number {
+  const parts = String(cell).replace(",", ".").split(":");
+  return parts.reduce((sum, part) => sum * 60 + Number(part), 0);
+}
+
+/** Spots a time followed by gaps with no plus signs, as a spreadsheet saves them: far smaller values that only rise. */
+export class UnsignedGaps {
+  #rows = 0;
+  #fits = true;
+  #lead = 0;
+  #above = 0;
+
+  get found(): boolean {
+    return this.#fits && this.#rows > 2;
+  }
+
+  add(cell: unknown): void {
+    if (!this.#fits || formOf(cell) === undefined) return;
+    const seconds = roughSeconds(cell);
+    if (this.#rows++ === 0) {
+      this.#lead = seconds;
+      this.#fits = String(cell).includes(":");
+    } else {
+      this.#fits = seconds >= this.#above && seconds < this.#lead / 2;
+      this.#above = seconds;
+    }
+    this.#fits &&= !String(cell).startsWith("+");
+  }
+}
+
 /** How a file's scores are signed, counted over all of its rows. */
 export class Signs {
   readonly counts = { plus: 0, minus: 0, zero: 0, plain: 0 };
@@ -56,6 +87,11 @@ export class Signs {
 /** Whether the plus signs mark gaps. Throws if the file could mean either. */
 export function holdsGaps(context: Context): boolean {
   const { path, mode, options, survey } = context;
+  if (mode.order === "asc" && survey.unsignedGaps.found && options.signed !== "scores") {
+    throw new CliError(`${path} seems to give the winner's time, and then gaps with no plus sign.`, EXIT.badInput, [
+      "Write each gap like +3.125. If they are whole times, add --signed scores.",
+    ]);
+  }
   if (survey.signs.counts.plus === 0) return false;
   if (!(options.signed ? options.signed === "gaps" : showsGaps(context))) return false;
   if (mode.order === "asc") return true;
@@ -110,12 +146,14 @@ function asDuration(gap: string): string {
 
 /** The reader must be given the rows that have a result, in the file's order. */
 export function scoreReader(
-  { options, survey, winners }: Context,
+  { mode, options, survey, winners }: Context,
   style: NumberStyle,
 ): (values: Row["values"], place: number | undefined) => Cell {
   const { plus, minus } = survey.signs.counts;
   // With no signed score beside it, "E" may as well mean eliminated.
   const isToPar = !winners && (plus + minus > 0 || options.signed === "scores");
+  // Timing systems write 0:00:00 for someone with no time, and some results write it for a gap of nothing.
+  const isZeroSuspect = mode.order === "asc" && survey.signs.hasDurations && options.signed !== "scores";
   // A JSON number has one reading, whatever the style of the file's text.
   const read = (cell: Cell): Cell => (typeof cell === "number" ? cell : readScore(cell, style));
   const units = (cell: Cell): number => Number(toUnits(parseScore(read(cell), style.decimals), style.decimals));
@@ -148,6 +186,9 @@ export function scoreReader(
     if (EVEN_PAR.test(text)) {
       if (isToPar) return 0;
       throw invalid("score", cell, "if it is even par, add --signed scores");
+    }
+    if (isZeroSuspect && formOf(text) === "zero" && text.includes(":")) {
+      throw invalid("score", cell, "it would win; write DNF for no result or +0:00 for a gap, or add --signed scores");
     }
     if (winners && formOf(text) === "minus") throw invalid("score", cell, "a gap behind the winner cannot be negative");
     return winners && text.startsWith("+") ? behindWinner(text, match) : read(cell);

@@ -1,6 +1,6 @@
 // A first reading of the whole file, so that a value such as 1.234 or 01/02/2026 is read as its neighbours are.
 import type { Report } from "../progress.ts";
-import { Signs } from "./gaps.ts";
+import { Signs, UnsignedGaps } from "./gaps.ts";
 import { isBlank, isNoResult, isStatus } from "./no-result.ts";
 import { markShownBy } from "./numbers.ts";
 import type { DateOrder, DecimalMark, ImportOptions } from "./options.ts";
@@ -14,6 +14,7 @@ export interface Survey {
   lastLine: number;
   hasUnmarked: boolean;
   signs: Signs;
+  unsignedGaps: UnsignedGaps;
   statuses: StatusWords;
   /** How many rows have a place, a status such as DNF, other text, or a score with no place. */
   places: { given: number; statuses: number; unknown: number; missing: number };
@@ -31,6 +32,7 @@ export async function survey(table: Table, { ignoreStatus }: ImportOptions, repo
   let lastLine = 0;
   let hasUnmarked = false;
   const signs = new Signs();
+  const unsignedGaps = new UnsignedGaps();
   const statuses = new StatusWords();
   const places = { given: 0, statuses: 0, unknown: 0, missing: 0 };
   const windows = new Set<string>();
@@ -45,7 +47,10 @@ export async function survey(table: Table, { ignoreStatus }: ImportOptions, repo
     else if (isStatus(values.place)) places.statuses++;
     else if (!isBlank(values.place)) places.unknown++;
     else if (!isNoResult(values.score) && !isMarkedOut) places.missing++;
-    if (!isStatus(values.place) && !isMarkedOut) signs.add(values.score, place);
+    if (!isStatus(values.place) && !isMarkedOut) {
+      signs.add(values.score, place);
+      unsignedGaps.add(values.score);
+    }
     if (typeof values.window === "string") windows.add(values.window);
     if (typeof values.score === "string") {
       marks.add(markShownBy(values.score));
@@ -58,6 +63,7 @@ export async function survey(table: Table, { ignoreStatus }: ImportOptions, repo
     lastLine,
     hasUnmarked,
     signs,
+    unsignedGaps,
     statuses,
     places,
     windows,

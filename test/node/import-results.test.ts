@@ -28,6 +28,8 @@ test.each<[string, string, Given, number[]]>([
   ["score,status,race 1", "9,DNF,1|8,,DNF", { ignoreStatus: true }, [9, 8]],
   ["score,to par", "271,-9|146,CUT", { ...LOW, column: { status: "to par" } }, [271]],
   ["score", "9.8|+0.1", { ...LOW, signed: "gaps" }, [9.8, 9.9]],
+  ["score", "1:02|58.1|59.3", LOW, [62, 58.1, 59.3]],
+  ["score", "5:00|0:00|20", { ...LOW, signed: "scores" }, [300, 0, 20]],
   ["score", "2|+3", { ...LOW, signed: "scores" }, [2, 3]],
   ["pos,score", "1,-2|T2,E|T2,E|4,+3", LOW, [-2, 0, 0, 3]],
   ["score", "E|+1|+4", LOW, [0, 1, 4]],
@@ -60,6 +62,7 @@ test.each<[string, string, RegExp]>([
   ["score,R3", "271,68|146,CUT", /^3: "R3" is "CUT".*--column status="R3".*--ignore-status/],
   ["score,status", "70,Finished|20,Engine", /^3: status is "Engine".*--ignore-status/],
   ["score,status", "70,|20,Eliminated", /^3: status is "Eliminated"/],
+  ["score", "30:00|31:00|0:00:00", /^4: score is "0:00:00".*DNF/],
   ["score", "s.t.|1:00", /^2: .*same time/],
   ["pos,score", "1,1:00|1,2:00|3,+5|2,+1", /^5: .*behind which time/],
   ["score", "1:00|+2|1:05|+7", /^5: .*behind which time.*--column/],
@@ -77,6 +80,8 @@ const SHUFFLED = Array.from({ length: 40 }, (_, row) => {
 
 test.each<[string, string, Given, RegExp]>([
   ["score", "9.8|+0.1", LOW, /--signed gaps.*--signed scores/],
+  ["score", "1:31:44.7|22.4|DNF|25.1", LOW, /gaps with no plus sign.*--signed scores/],
+  ["score", "4:12:33|0:00|0:12|1:15", LOW, /gaps with no plus sign/],
   ["score", "1:00|+2", {}, /ranks high scores first/],
   ["pos,score", "1,|2,+2|3,+4", LOW, /winner's score is empty/],
   ["pos,score", "1,70|2,71", {}, /"pos".*contradicts.*line 2.*line 3.*high scores first.*--ignore-places/],
