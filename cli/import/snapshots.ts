@@ -1,7 +1,6 @@
 // A sum adds whatever it is sent, so a second table of running totals would count the first one's points again.
 // Such a table looks just like one more round of results, so where it could be either the import asks.
 import { inBatches } from "../../client/batches.ts";
-import type { ImportedScore } from "../../client/index.ts";
 import { quote } from "../../shared/problem.ts";
 import { CliError, EXIT } from "../errors.ts";
 import { TOTAL_PREFIX } from "./identities.ts";
@@ -12,13 +11,14 @@ import { limited, readStandings, segmentsOf, type Held } from "./standings.ts";
 
 /** How many players' histories are read, where a few can speak for the file. */
 const SAMPLE = 16;
-/** Dated rows are taken for results, unless this share of them is at least the player's standing, as totals are. */
-const GROWN_SHARE = 0.75;
+/** A total may fall a little, while one match's score is soon far below the standing. This share of it divides them. */
+const NEAR_STANDING = 0.75;
 
-/** A row whose player is on the board already. */
-interface Returning extends Staged {
+/** The rows, for one set of segments, of a player who is on the board already. */
+interface Returning {
+  rows: Staged[];
   held: Held;
-  /** Whether every board that the row is for shows just its values. */
+  /** Whether there is one row, and every board that it is for shows just its values. */
   isShown: boolean;
 }
 
@@ -34,32 +34,38 @@ export function totalsOrPoints({ path }: Job, { line, score }: Staged, held: Hel
 export async function checkNotSnapshot(job: Job, usualWindow: string | undefined): Promise<void> {
   const { mode, options, staging } = job;
   const windows = options.window ?? (usualWindow === undefined ? [] : [usualWindow]);
-  if (mode.operator !== "sum" || options.source !== undefined || staging.hasMatchIds || staging.repeatsPlayers())
+  if (mode.operator !== "sum" || options.source !== undefined || staging.hasMatchIds || staging.repeatsMostPlayers())
     return;
-  await (staging.hasUndated ? checkUndated : checkDated)(job, returningRows(job, windows));
+  await (staging.hasUndated ? checkUndated : checkDated)(job, returningPlayers(job, windows));
 }
 
-async function* returningRows({ client, mode, options, staging }: Job, windows: string[]): AsyncGenerator<Returning[]> {
-  for await (const rows of inBatches(staging.rows(options.window))) {
-    const scores = rows.map(({ score }) => score);
+async function* returningPlayers(
+  { client, mode, options, staging }: Job,
+  windows: string[],
+): AsyncGenerator<Returning[]> {
+  for await (const players of inBatches(staging.players(options.window))) {
+    const scores = players.flat().map(({ score }) => score);
     const boards = await Promise.all(windows.map((window) => readStandings(client, mode.name, window, scores)));
-    yield rows.flatMap((row) => {
-      const player = row.score.player_id;
-      const [segment] = segmentsOf(row.score);
+    const groups = players.flatMap((rows) => [...Map.groupBy(rows, ({ score }) => segmentsOf(score).join()).values()]);
+    yield groups.flatMap((rows) => {
+      const { score } = rows[0]!;
+      const player = score.player_id;
+      const [segment] = segmentsOf(score);
       const held = boards.map((standing) => standing(player, segment) ?? standing(player)).find(Boolean);
-      const isShown = boards.every((standing) => sameColumns(mode, standing(player, segment), row.score));
-      return held ? [{ ...row, held, isShown }] : [];
+      const isShown =
+        rows.length === 1 && boards.every((standing) => sameColumns(mode, standing(player, segment), score));
+      return held ? [{ rows, held, isShown }] : [];
     });
   }
 }
 
 async function checkUndated(job: Job, batches: AsyncIterable<Returning[]>): Promise<void> {
   const shownLines: number[] = [];
-  for await (const rows of batches) {
-    const shown = rows.filter(({ isShown }) => isShown);
+  for await (const players of batches) {
+    const shown = players.filter(({ isShown }) => isShown);
     const sample = shown.slice(0, Math.max(0, SAMPLE - shownLines.length));
-    await checkSentBefore(job, [...rows.filter(({ isShown }) => !isShown), ...sample]);
-    shownLines.push(...shown.map(({ line }) => line));
+    await checkSentBefore(job, [...players.filter(({ isShown }) => !isShown), ...sample]);
+    shownLines.push(...shown.map(({ rows }) => rows[0]!.line));
   }
   // The board shows these rows already. If one got there under another id, sending it would double it.
   for (const line of shownLines) job.staging.remove(line);
@@ -67,36 +73,43 @@ async function checkUndated(job: Job, batches: AsyncIterable<Returning[]>): Prom
   job.summary.undated_duplicates += shownLines.length;
 }
 
+function isNearStanding({ rows, held }: Returning): boolean {
+  const sum = rows.reduce((sum, { score }) => sum + Number(score.score), 0);
+  return Math.abs(sum) >= Math.abs(held.score) * NEAR_STANDING;
+}
+
+/** Dated rows are taken for results, unless half of the players' scores could be their totals. */
 async function checkDated(job: Job, batches: AsyncIterable<Returning[]>): Promise<void> {
   const samples = { changed: [] as Returning[], shown: [] as Returning[] };
   let returning = 0;
-  let grown = 0;
-  for await (const rows of batches) {
-    returning += rows.length;
-    for (const row of rows.filter(({ score, held }) => Math.abs(Number(score.score)) >= Math.abs(held.score))) {
-      grown++;
-      const sample = row.isShown ? samples.shown : samples.changed;
-      if (sample.length < SAMPLE) sample.push(row);
+  let near = 0;
+  for await (const players of batches) {
+    returning += players.length;
+    for (const player of players.filter(isNearStanding)) {
+      near++;
+      const sample = player.isShown ? samples.shown : samples.changed;
+      if (sample.length < SAMPLE) sample.push(player);
     }
   }
-  if (grown >= returning * GROWN_SHARE) await checkSentBefore(job, [...samples.changed, ...samples.shown]);
+  if (2 * near >= returning) await checkSentBefore(job, [...samples.changed, ...samples.shown]);
 }
 
-/** Running a file again is no second snapshot. Throws unless that is what these rows are. */
-async function checkSentBefore(job: Job, rows: Returning[]): Promise<void> {
-  for (let start = 0; start < rows.length; start += SAMPLE) {
-    const some = rows.slice(start, start + SAMPLE);
-    const row = some[(await limited.map(some, ({ score }) => wasSent(job, score))).indexOf(false)];
-    if (row) throw totalsOrPoints(job, row, row.held);
+/** A file that is run again, or appended to, is no second snapshot. Throws unless it has an old row of each player. */
+async function checkSentBefore(job: Job, players: Returning[]): Promise<void> {
+  for (let start = 0; start < players.length; start += SAMPLE) {
+    const some = players.slice(start, start + SAMPLE);
+    const player = some[(await limited.map(some, (one) => wasAnySent(job, one))).indexOf(false)];
+    if (player) throw totalsOrPoints(job, player.rows[0]!, player.held);
   }
 }
 
-/** False too if the player's total has been set since, as the row may then be their total coming back to an old value. */
-async function wasSent({ client, mode }: Job, { player_id, match_id }: ImportedScore): Promise<boolean> {
+/** False too if the player's total has ever been set, as a row may then be their total coming back to an old value. */
+async function wasAnySent({ client, mode }: Job, { rows }: Returning): Promise<boolean> {
+  const ids = new Set(rows.map(({ score }) => score.match_id));
   let isThere = false;
-  for await (const score of client.admin.scores(mode.name, player_id)) {
+  for await (const score of client.admin.scores(mode.name, rows[0]!.score.player_id)) {
     if (score.imported && score.match_id.startsWith(TOTAL_PREFIX)) return false;
-    isThere ||= score.match_id === match_id;
+    isThere ||= ids.has(score.match_id);
   }
   return isThere;
 }

@@ -64,13 +64,13 @@ export class Staging {
     return [...this.#targets.values()];
   }
 
-  /** Whether some player has two rows with the same segments, as a table of totals never has. */
-  repeatsPlayers(): boolean {
-    const repeat = "SELECT 1 FROM staged GROUP BY player, segments HAVING count(*) > 1 LIMIT 1";
-    return this.#database.prepare(repeat).get() !== undefined;
+  /** Whether most players have several rows with the same segments. A table of totals has few, such as those who changed team. */
+  repeatsMostPlayers(): boolean {
+    const sizes = "SELECT count(*) AS size FROM staged GROUP BY player, segments";
+    return this.#database.prepare(`SELECT avg(size > 1) > 0.5 AS most FROM (${sizes})`).get()?.most === 1;
   }
 
-  *rows(windows: string[] | undefined, order: "line" | "player" = "line"): Generator<Staged> {
+  *rows(windows: string[] | undefined, order: "line" | "player, line" = "line"): Generator<Staged> {
     const select = this.#database.prepare(
       `SELECT line, score, hasMatchId, delay FROM staged WHERE windows = ? ORDER BY ${order}`,
     );
@@ -87,7 +87,7 @@ export class Staging {
   /** The rows of one player at a time. */
   *players(windows: string[] | undefined): Generator<Staged[]> {
     const theirs: Staged[] = [];
-    for (const row of this.rows(windows, "player")) {
+    for (const row of this.rows(windows, "player, line")) {
       if (theirs[0] && theirs[0].score.player_id !== row.score.player_id) yield theirs.splice(0);
       theirs.push(row);
     }

@@ -42,6 +42,6 @@ export class Summary {
   addResult(line: number, result: BatchResult): void {
     if (!result.accepted) return this.addProblem(line, result.detail);
     this[result.duplicate ? "duplicates" : "imported"]++;
-    if ("counted" in result && result.counted === false) this.uncounted++;
+    if (!result.counted) this.uncounted++;
   }
 }

@@ -1,6 +1,5 @@
 // Imports whose outcome depends on what the boards already hold: totals, exports and ties.
 import { expect, test } from "vitest";
-import { Summary } from "../../cli/import/summary.ts";
 import type { ModeSettings } from "../../client/index.ts";
 import { EVENTUALLY, useServer } from "./support.ts";
 
@@ -41,13 +40,42 @@ test("a second snapshot asks, and then sets the totals or adds the points", asyn
   await expectBoard("snap", "ana,24 bo,10 cy,1");
 });
 
-test("dated rows ask only if they have grown as totals do", async () => {
+test("dated rows ask only if they are near enough to the standings to be totals", async () => {
   await makeMode("dated");
   const header = "player_id,score,ended_at";
   await load("dated", "ana,10,1700000000 bo,5,1700000000", "", header);
-  expect(await load("dated", "ana,12,1700090000 bo,5,1700090000", "", header)).toMatchObject(ASKS);
-  expect(await load("dated", "ana,5,1700090000 bo,11,1700090000", "", header)).toMatchObject(DONE);
-  await expectBoard("dated", "bo,16 ana,15");
+  for (const [ana, bo] of [
+    [12, 5],
+    [5, 11],
+    [9, 4],
+  ]) {
+    expect(await load("dated", `ana,${ana},1700090000 bo,${bo},1700090000`, "", header)).toMatchObject(ASKS);
+  }
+  expect(await load("dated", "ana,5,1700090000 bo,3,1700090000", "", header)).toMatchObject(DONE);
+  await expectBoard("dated", "ana,15 bo,8");
+});
+
+test.each([
+  ["undated", "", ""],
+  ["dated", ",ended_at", ",1700000000"],
+])("%s: a snapshot that lists a player twice asks, and a file that has grown does not", async (name, header, time) => {
+  const mode = `twice-${name}`;
+  await makeMode(mode);
+  const run = (...rows: string[]) =>
+    load(mode, rows.map((row) => row + time).join(" "), "", `player_id,score${header}`);
+  await run("ana,10", "bo,5");
+  expect(await run("ana,6", "ana,7", "bo,5")).toMatchObject(ASKS);
+  expect(await run("ana,10", "bo,5", "ana,3")).toMatchObject(DONE);
+  expect(await run("ana,10", "bo,5", "ana,3", "bo,4", "cy,1")).toMatchObject(DONE);
+  await expectBoard(mode, "ana,13 bo,9 cy,1");
+});
+
+test("results with a match_id are added without a question", async () => {
+  await makeMode("matches");
+  for (const rows of ["ana,10,m1 bo,5,m1", "ana,12,m2 bo,5,m2", "ana,12,m2 ana,30,m3"]) {
+    expect(await load("matches", rows, "", "player_id,score,match_id")).toMatchObject(DONE);
+  }
+  await expectBoard("matches", "ana,52 bo,10");
 });
 
 test.each(["sum", "latest"] as const)("under %s, totals may repeat, fall and come back", async (operator) => {
@@ -170,11 +198,11 @@ test("a tie keeps its order when an import is finished by a second run", async (
   await expectBoard("resumed", "ab,5 al,5");
 });
 
-test("the summary counts the rows that no window took", () => {
-  const summary = new Summary();
-  for (const counted of [true, false, true]) {
-    const result = { accepted: true, duplicate: false, counted } as const;
-    summary.addResult(2, result);
-  }
-  expect(summary).toMatchObject({ imported: 3, uncounted: 1 });
+test("the summary counts the rows that no window took", async () => {
+  await makeMode("late", { windows: ["daily"] });
+  write("late.csv", `player_id,score,ended_at\nana,1,1700000000\nbo,2,${new Date().toISOString()}`);
+  expect(await cli("import late.csv -m late")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("1 row counted nowhere"),
+  });
 });
