@@ -12,8 +12,8 @@ import type { Job } from "./job.ts";
 import type { ImportOptions } from "./options.ts";
 import { PlaceCheck } from "./place-check.ts";
 import { verdicts } from "./scores.ts";
-import { checkNotSnapshot } from "./snapshots.ts";
-import { Staging } from "./staging.ts";
+import { checkNotSnapshot, reportOutdated } from "./snapshots.ts";
+import { Staging, type Staged } from "./staging.ts";
 import { timeOf, undatedTime, type Stamp } from "./stamps.ts";
 import { Summary } from "./summary.ts";
 import { checkTotals, sendTotals } from "./totals.ts";
@@ -111,19 +111,22 @@ async function send(job: Job): Promise<void> {
   }
 }
 
-async function sendScores({ client, mode, staging, summary }: Job, stamp: Stamp, report: Report): Promise<void> {
+async function sendScores(job: Job, stamp: Stamp, report: Report): Promise<void> {
+  const { client, mode, staging, summary } = job;
   const closed = new Set<string>();
   for (const windows of staging.targets()) {
     for await (const batch of inBatches(staging.rows(windows))) {
       const results = await client.admin.import(mode.name, batch.map(stamp), { windows });
+      const knownByValues: Staged[] = [];
       for (const [index, result] of results.entries()) {
-        const { line, score, hasMatchId } = batch[index]!;
-        summary.addResult(line, result);
+        const row = batch[index]!;
+        summary.addResult(row.line, result);
         if (!result.accepted) continue;
-        const isKnownByValues = !hasMatchId && score.ended_at === undefined;
-        if (result.duplicate && isKnownByValues && mode.operator === "sum") summary.undated_duplicates++;
+        if (result.duplicate && !row.hasMatchId && row.score.ended_at === undefined) knownByValues.push(row);
         for (const window of result.closed ?? []) closed.add(window);
       }
+      if (mode.operator === "sum") summary.undated_duplicates += knownByValues.length;
+      if (mode.operator === "latest" && windows) await reportOutdated(job, windows, knownByValues);
       report(summary.imported + summary.duplicates, summary.valid);
     }
   }

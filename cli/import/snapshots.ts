@@ -103,6 +103,22 @@ async function checkSentBefore(job: Job, players: Returning[]): Promise<void> {
   }
 }
 
+/**
+ * Under `latest`, an undated row that was sent before is not taken again. If the standing has changed since, the row
+ * may be an old file run again or a score that has come back, so it is reported.
+ */
+export async function reportOutdated({ client, mode, summary }: Job, windows: string[], rows: Staged[]): Promise<void> {
+  const scores = rows.map(({ score }) => score);
+  const boards = await Promise.all(windows.map((window) => readStandings(client, mode.name, window, scores)));
+  for (const { line, score } of rows) {
+    const standings = boards.map((standing) => standing(score.player_id, segmentsOf(score)[0]));
+    const held = standings.find((held) => held && !sameColumns(mode, held, score));
+    if (!held) continue;
+    const facts = `${quote(score.player_id)} had ${score.score} in an earlier import, and has had ${held.score} since`;
+    summary.addProblem(line, `${facts}; add --totals to make the file's score their latest`);
+  }
+}
+
 /** False too if the player's total has ever been set, as a row may then be their total coming back to an old value. */
 async function wasAnySent({ client, mode }: Job, { rows }: Returning): Promise<boolean> {
   const ids = new Set(rows.map(({ score }) => score.match_id));

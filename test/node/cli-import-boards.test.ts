@@ -87,6 +87,17 @@ test.each(["sum", "latest"] as const)("under %s, totals may repeat, fall and com
   }
 });
 
+test("under latest, an undated score that comes back is reported", async () => {
+  await makeMode("back", { operator: "latest" });
+  for (const rows of ["ana,10", "ana,10", "ana,7"]) expect(await load("back", rows)).toMatchObject(DONE);
+  expect(await load("back", "ana,10 bo,1")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/line 2: .*--totals/),
+  });
+  expect(await load("back", "ana,10 bo,1", "--totals")).toMatchObject(DONE);
+  await expectBoard("back", "ana,10 bo,1");
+});
+
 test("totals finish a run that stopped part way, over several batches", async () => {
   await makeMode("many");
   const rows = (total: number, count: number) =>
