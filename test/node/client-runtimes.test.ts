@@ -45,7 +45,7 @@ test("a Worker signs a score and follows the board", async () => {
 });
 
 test("a page on another origin plays as a guest and follows its rank", async () => {
-  await context.operator.admin.putMode("web", { client_scores: true });
+  await context.operator.admin.putMode("web", { client_scores: true, guests: true });
   const script = await bundle(`globalThis.play = async (url) => {
     const { player_id, token } = await new Rostrum({ url }).createGuest("web");
     const rostrum = new Rostrum({ url, token });

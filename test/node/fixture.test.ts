@@ -89,7 +89,12 @@ async function expectContents({ operator, server }: Awaited<ReturnType<typeof op
     score,
     tiebreakers: { deaths: 1 },
   });
-  const resent = [again("ana", "m0", 10), again("bo", "bugged", 400), again("gone", "m", 60), again("ana", "new", 1)];
+  const resent = [
+    again("ana", "m0", 10),
+    { ...again("bo", "bugged", 400), segments: { region: "eu" } },
+    again("gone", "m", 60),
+    again("ana", "new", 1),
+  ];
   expect(await server.submitAll(resent)).toMatchObject([
     { duplicate: true },
     { duplicate: true },
