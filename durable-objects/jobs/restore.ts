@@ -139,6 +139,7 @@ export const restore: JobKind<RestoreMemo> = {
         for (const mode of modes) for (const window of mode.closing) job.runner.intake.close(mode, window);
         job.memo.modes = (job.memo.modes ?? 0) + modes.length;
       }),
+    installed: ({ platform }) => platform.registry.finishInstalling().then(() => "done"),
     compact: compactLog,
     erasures: feed("erasures"),
     remembered: feed("remembered"),

@@ -8,7 +8,7 @@ import type { ModeChanges } from "../../shared/schemas/mode.ts";
 import { windowState } from "../../shared/window-state.ts";
 import { FinalFiles } from "../archive/final-files.ts";
 import type { Platform } from "../runtime/platform.ts";
-import { seasonInUse } from "./refusals.ts";
+import { restoreNeeded, restoring, seasonInUse } from "./refusals.ts";
 import type { RegistryStore } from "./store.ts";
 import * as transitions from "./transitions.ts";
 
@@ -24,6 +24,13 @@ export class ModeRecords {
     this.#store = store;
     this.#platform = platform;
     this.#onSaved = onSaved;
+  }
+
+  /** Undefined only for a mode that is truly gone, since jobs and webhooks then give up their work. */
+  find(id: string): Mode | undefined {
+    const mode = this.#store.modeById(id);
+    if (!mode && this.#store.deployment()?.awaitsModes) throw restoring();
+    return mode;
   }
 
   save(mode: Mode): Mode {
@@ -91,7 +98,8 @@ export class ModeRecords {
   }
 
   #existing(id: string): Mode {
-    const mode = this.#store.modeById(id);
+    if (!this.#store.exists) throw restoreNeeded();
+    const mode = this.find(id);
     if (!mode) throw new Problem(404, "unknown_mode", "the mode has been deleted");
     return mode;
   }

@@ -99,7 +99,7 @@ export class Registry extends DurableObject<Env> {
   }
 
   modeById(id: string): Promise<Mode | null> {
-    return this.#read(() => this.#store.modeById(id) ?? null);
+    return this.#read(() => this.#modes.find(id) ?? null);
   }
 
   /** By name. */
@@ -275,7 +275,8 @@ export class Registry extends DurableObject<Env> {
       if (existing && !existing.restoring) throw notEmpty();
       const master = openMaster(saved, this.#platform.adminKey ?? "");
       const secrets = { salt: saved.salt, master: master ?? this.#platform.random(32) };
-      const deployment = existing ?? this.#create({ ...secrets, restoring: true, restoredAt: this.#platform.now() });
+      const state = { restoring: true, awaitsModes: true, restoredAt: this.#platform.now() };
+      const deployment = existing ?? this.#create({ ...secrets, ...state });
       return { deployment, keysUsable: master !== undefined };
     });
   }
@@ -287,6 +288,11 @@ export class Registry extends DurableObject<Env> {
     for (const mode of modes)
       if (!this.#store.modeById(mode.id)) this.#modes.save(transitions.restoredMode(mode, deployment));
     for (const key of keys) this.#store.saveKey(key);
+    this.#changed();
+  }
+
+  finishInstalling(): void {
+    this.#store.saveDeployment({ ...this.#store.deployment()!, awaitsModes: undefined });
     this.#changed();
   }
 

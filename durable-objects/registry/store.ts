@@ -13,6 +13,8 @@ export interface DeploymentRecord extends Deployment {
   /** Every key's secret and every token's signature derive from it. */
   master: string;
   restoring?: boolean;
+  /** Until the restore has installed every mode, one that is missing may only be late. */
+  awaitsModes?: boolean;
   /** When the restore that made this epoch began. */
   restoredAt?: number;
 }

@@ -6,7 +6,7 @@ import { describeFailure, simulate } from "./simulate.ts";
 
 const QUICK_SEEDS = 100;
 /** A search, since any change to the product changes which seeds meet a bug. It ends at the first. */
-const SEARCHED_SEEDS = 400;
+const SEARCHED_SEEDS = 1000;
 
 let product;
 beforeAll(async () => {

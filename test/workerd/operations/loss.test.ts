@@ -10,6 +10,7 @@ import {
   destroy,
   fail,
   get,
+  intercept,
   jobEnd,
   logs,
   makeMode,
@@ -135,6 +136,25 @@ test.each(["registry", "ledger"])(
     expect([await placesHolding(first), await placesHolding("Secret Name")]).toEqual([[], []]);
   },
 );
+
+test("a closing that waits on a lost registry is not given up before the restore has brought its mode back", async () => {
+  await play();
+  const mendClosing = fail(({ method }) => method === "fence");
+  const closing = await start("POST", `${BOARD}/close`);
+  await destroy("registry", "registry");
+  // The restore has begun, but has not heard so, and has yet to end the other jobs.
+  const mendRestore = intercept((call, proceed) =>
+    call.method === "beginRestore" ? proceed().then(() => Promise.reject(new Error("the reply was lost"))) : proceed(),
+  );
+  const job = await start("POST", "/v1/restore");
+  await until(async () => (await get("/v1/status")).restoring);
+  logs.length = 0;
+  await until(() => logs.some((line) => line.job === closing));
+  mendClosing();
+  mendRestore();
+  await jobEnd(job);
+  expect([(await jobEnd(closing)).state, (await get(BOARD)).state]).toEqual(["done", "closed"]);
+});
 
 test("an erasure clears the objects that an earlier restore left behind", async () => {
   const [player] = await play();
