@@ -1,4 +1,6 @@
 // JSON.parse rounds a number that a double cannot hold, such as the id 76561198000000001. Here it is kept as written.
+import { findNested } from "../shared/collections.ts";
+import { isSameNumber } from "../shared/decimal.ts";
 
 export const LONG_NUMBER_RULE = "it has too many digits to be kept as a number; put it in quotes";
 
@@ -11,30 +13,19 @@ export class LongNumber {
   }
 }
 
-/** The digits that carry a number's value, so that 1.50 and 15e-1 compare as equal. */
-function significantDigits(text: string): string {
-  const digits = text.replace(/e.*|\D/gi, "").replace(/^0+/, "");
-  return digits.slice(0, Array.from(digits).findLastIndex((digit) => digit !== "0") + 1);
-}
-
 /** As JSON.parse, with a LongNumber in place of each number that it would alter. */
 export function parseExactly(text: string): unknown {
   return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) => {
     const source = context?.source;
     if (typeof value !== "number" || source === undefined || source === String(value)) return value;
     // From 22 digits up, a whole number is written back with an exponent, which is another id.
-    const isKept = !/^-?\d{22,}$/.test(source) && significantDigits(source) === significantDigits(String(value));
+    const isKept = !/^-?\d{22,}$/.test(source) && isSameNumber(source);
     return isKept ? value : new LongNumber(source);
   });
 }
 
 /** The first LongNumber at any depth, and the keys that lead to it. */
 export function findLongNumber(value: unknown): { path: string[]; text: string } | undefined {
-  if (value instanceof LongNumber) return { path: [], text: value.text };
-  if (typeof value !== "object" || value === null) return undefined;
-  for (const [key, inner] of Object.entries(value)) {
-    const found = findLongNumber(inner);
-    if (found) return { ...found, path: [key, ...found.path] };
-  }
-  return undefined;
+  const found = findNested(value, (inner) => inner instanceof LongNumber);
+  return found && { path: found.path, text: found.value.text };
 }

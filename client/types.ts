@@ -157,7 +157,10 @@ export interface Histogram extends Exactness {
   buckets: { from: number; to: number; count: number }[];
 }
 
-export interface FriendEntry extends Pick<Entry, "player_id" | "name" | "score" | "metadata"> {
+export interface FriendEntry extends Pick<
+  Entry,
+  "player_id" | "name" | "score" | "tiebreakers" | "achieved_at" | "metadata"
+> {
   rank_among_friends: number;
 }
 

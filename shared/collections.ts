@@ -46,3 +46,17 @@ export function runsOf<T>(items: Iterable<T>, limit: number, size: (item: T) => 
 export function own<V>(record: Record<string, V> | null | undefined, name: string): V | undefined {
   return record && Object.hasOwn(record, name) ? record[name] : undefined;
 }
+
+/** The first value at any depth that is wanted, and the keys that lead to it. */
+export function findNested<T>(
+  value: unknown,
+  isWanted: (value: unknown) => value is T,
+): { path: string[]; value: T } | undefined {
+  if (isWanted(value)) return { path: [], value };
+  if (typeof value !== "object" || value === null) return undefined;
+  for (const [key, inner] of Object.entries(value)) {
+    const found = findNested(inner, isWanted);
+    if (found) return { ...found, path: [key, ...found.path] };
+  }
+  return undefined;
+}

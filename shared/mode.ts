@@ -95,11 +95,6 @@ export function refOf({ id, version }: Mode): ModeRef {
   return { id, version };
 }
 
-/** Whether anyone may become a guest, and whether a guest's token still holds. */
-export function takesGuests({ client_scores, guests, visibility }: ModeSettings): boolean {
-  return client_scores && (guests ?? visibility === "public");
-}
-
 export function findRules(mode: Mode, id: number | undefined): Rules | undefined {
   return mode.rulesets.find((rules) => rules.id === id);
 }

@@ -7,9 +7,9 @@ import type { StatementSync } from "node:sqlite";
 import type { ImportedScore } from "../../client/index.ts";
 import { invalid } from "../../shared/problem.ts";
 import type { Context } from "./context.ts";
-import { rowProblem, type Result } from "./row-reader.ts";
+import type { Result } from "./row-reader.ts";
 import { scratchDatabase } from "./scratch.ts";
-import type { Row } from "./table.ts";
+import { rowProblem, type Row } from "./table.ts";
 
 /** Starts the match_id of every score that was sent to bring a standing to a total. */
 export const TOTAL_PREFIX = "total-";

@@ -1,9 +1,9 @@
 // Reads a row's place, and from it, the score and the status whether the row has a result at all.
-import { invalid, Problem, quote } from "../../shared/problem.ts";
+import { invalid, quote } from "../../shared/problem.ts";
 import type { Context } from "./context.ts";
 import { isBlank, isNoResult, isStatus } from "./no-result.ts";
 import { checkUnplaced, statusReason } from "./statuses.ts";
-import type { Row } from "./table.ts";
+import { rowProblem, type Row } from "./table.ts";
 
 /** 2, T2, =2, 2=, #2, P2, 2nd, 2., 2.0, 1,002, the range of a tie as in 2-3, and 2/120 for second of 120. */
 const PLACE =
@@ -34,14 +34,14 @@ export function placeReader(context: Context): (row: Row) => Placing {
     if (table.isExport) return {};
     if (survey.places.missing <= survey.places.given) return { reason: "it has no place" };
     const detail = "it has no place, like most rows; add --ignore-places if they are results, or write DNF there";
-    throw new Problem(400, "bad_row", detail);
+    throw rowProblem(detail);
   };
 
   return (row) => {
     const { values } = row;
     const { place: cell, score } = values;
     if (isStatus(cell)) return { reason: `place is ${quote(cell)}` };
-    if (score === undefined && cell === undefined) throw new Problem(400, "bad_row", "score is missing");
+    if (score === undefined && cell === undefined) throw rowProblem("score is missing");
     if (isNoResult(score)) return { reason: `score is ${score ? quote(score) : "empty"}` };
     const reason = statusReason(context, values);
     if (reason !== undefined) return { reason };

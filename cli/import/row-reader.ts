@@ -1,14 +1,14 @@
 // Turns one row into a score that the server will take, or throws a Problem that says why not.
 import type { ImportedScore } from "../../client/index.ts";
 import { parseScore } from "../../shared/decimal.ts";
-import { invalid, Problem } from "../../shared/problem.ts";
+import { invalid } from "../../shared/problem.ts";
 import { findLongNumber, LONG_NUMBER_RULE, LongNumber, parseExactly } from "../exact-json.ts";
 import type { Context } from "./context.ts";
 import { scoreReader } from "./gaps.ts";
 import { readNumber, type NumberStyle } from "./numbers.ts";
 import { placeReader, readPlace } from "./places.ts";
 import { serverRules } from "./rules.ts";
-import type { Row } from "./table.ts";
+import { rowProblem, type Row } from "./table.ts";
 import { readTime } from "./times.ts";
 
 /** How a spreadsheet saves a long id once it has dropped its last digits. */
@@ -26,10 +26,6 @@ export interface Result {
 /** A row that is not to be ranked, with what it says instead, such as "DNF". */
 export interface NoResult {
   reason: string;
-}
-
-export function rowProblem(detail: string): Problem {
-  return new Problem(400, "bad_row", detail);
 }
 
 /** The reader must be given the rows in the file's order, since a place or a time may refer to the row above. */

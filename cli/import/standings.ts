@@ -1,6 +1,7 @@
 // Reads what the boards hold now for the players of a file. `/friends` answers from the ledgers, so it never lags.
 import pLimit from "p-limit";
 import type { Entry, ImportedScore, Rostrum } from "../../client/index.ts";
+import { runsOf } from "../../shared/collections.ts";
 
 /** A URL may have 16 KB, and some servers count the headers in that too. */
 const QUERY_BYTES = 10_000;
@@ -19,19 +20,9 @@ export function segmentsOf({ segments = {} }: Pick<ImportedScore, "segments">): 
   return Object.entries(segments).map(([name, value]) => `${name}:${value}`);
 }
 
-function* inQueries(players: Iterable<string>): Generator<string[]> {
-  const ids: string[] = [];
-  let bytes = 0;
-  for (const id of players) {
-    const size = new URLSearchParams({ id }).toString().length + 1;
-    if (ids.length === MAX_IDS || bytes + size > QUERY_BYTES) {
-      yield ids.splice(0);
-      bytes = 0;
-    }
-    ids.push(id);
-    bytes += size;
-  }
-  if (ids.length > 0) yield ids;
+/** What an id takes of a query. A short one counts for more, so that a full query has at most `MAX_IDS`. */
+function roomFor(id: string): number {
+  return Math.max(new URLSearchParams({ id }).toString().length + 1, Math.ceil(QUERY_BYTES / MAX_IDS));
 }
 
 /** Covers each score's player, on the window's whole board and on the boards of that score's segments. */
@@ -43,9 +34,10 @@ export async function readStandings(
 ): Promise<Standings> {
   const read = async (segment: string | undefined, players: string[]): Promise<Map<string | null, Held>> => {
     const board = client.board(mode, window, segment);
-    const replies = await limited.map(inQueries(new Set(players)), (ids) => board.friends(ids[0]!, ids));
-    // The reply has each entry's time and tiebreakers too, which the client's type leaves out.
-    return new Map((replies.flat() as unknown as Held[]).map((entry) => [entry.player_id, entry]));
+    const replies = await limited.map(runsOf(new Set(players), QUERY_BYTES, roomFor), (ids) =>
+      board.friends(ids[0]!, ids),
+    );
+    return new Map(replies.flat().map((entry) => [entry.player_id, entry]));
   };
   const whole = await read(
     undefined,

@@ -1,8 +1,8 @@
 // Reads the status beside a score. Someone who did not finish often has a score all the same, for the part that they did.
-import { invalid, Problem, quote } from "../../shared/problem.ts";
+import { invalid, quote } from "../../shared/problem.ts";
 import type { Context } from "./context.ts";
 import { isBlank, isLapsBehind, isStatus, wordOf } from "./no-result.ts";
-import type { Row } from "./table.ts";
+import { rowProblem, type Row } from "./table.ts";
 
 const FINISHED = /^(?:finish(?:ed|er)?|fin|classified|completed?|ok)$/;
 /** In place of a score these mean no result. Beside one they may not: NR is also a national record, and OT overtime. */
@@ -56,7 +56,7 @@ export function checkUnplaced({ options, survey }: Context, { values: { status }
   if (strayStatus) {
     const [header, cell] = strayStatus.map((text) => quote(text));
     const fix = `add --column status=${header} if the row has no result, or --ignore-status if its score counts`;
-    throw new Problem(400, "bad_row", `${header} is ${cell}; ${fix}`);
+    throw rowProblem(`${header} is ${cell}; ${fix}`);
   }
   if (typeof status !== "string" || isBlank(status) || isLapsBehind(status)) return;
   const word = wordOf(status);

@@ -2,6 +2,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { DecodeStream } from "encoding-sniffer";
+import { Problem } from "../../shared/problem.ts";
 
 export interface Row {
   /** Where the row starts, from 1. */
@@ -14,6 +15,10 @@ export interface Row {
   strayStatus?: [header: string, cell: string];
   /** Why the row cannot be read. */
   problem?: string;
+}
+
+export function rowProblem(detail: string): Problem {
+  return new Problem(400, "bad_row", detail);
 }
 
 export interface Table {

@@ -3,6 +3,7 @@
 import { setTimeout } from "node:timers/promises";
 import { inBatches } from "../../client/batches.ts";
 import type { ImportedScore } from "../../client/index.ts";
+import { runsOf } from "../../shared/collections.ts";
 import { CACHE, REQUEST } from "../../shared/limits.ts";
 import { attempt as tryTo } from "../../shared/problem.ts";
 import type { Report } from "../progress.ts";
@@ -106,7 +107,8 @@ async function sendOnce(job: Job, batch: Batch, stamp: Stamp, attempt: number): 
   const plans = await plan(job, batch, await standingsFor(job, batch), stamp, attempt);
   const mustTakeEffect = mode.operator === "sum" || options.totals;
   const unsure: Staged[][] = [];
-  for (const request of inRequests(plans)) {
+  // A player's corrections go in one request, so that an interruption leaves all of them or none.
+  for (const request of runsOf(plans, REQUEST.batchScores, (one) => one.scores.length)) {
     const scores = request.flatMap((one) => one.scores);
     const results = await client.admin.import(mode.name, scores, { windows: [batch.window] });
     for (const { rows, scores } of request) {
@@ -119,19 +121,4 @@ async function sendOnce(job: Job, batch: Batch, stamp: Stamp, attempt: number): 
     }
   }
   return unsure;
-}
-
-/** A player's corrections go in one request, so that an interruption leaves all of them or none. */
-function* inRequests(plans: Plan[]): Generator<Plan[]> {
-  const request: Plan[] = [];
-  let scores = 0;
-  for (const one of plans) {
-    if (scores + one.scores.length > REQUEST.batchScores) {
-      yield request.splice(0);
-      scores = 0;
-    }
-    request.push(one);
-    scores += one.scores.length;
-  }
-  yield request;
 }

@@ -1,4 +1,5 @@
-import { type Mode, takesGuests } from "../../shared/mode.ts";
+import { takesGuests } from "../../shared/guests.ts";
+import type { Mode } from "../../shared/mode.ts";
 
 /** What let a viewer in. The Worker has checked it once; the hub checks that it still holds. */
 export interface Grant {

@@ -1,5 +1,6 @@
 // A score's metadata. It passes through JavaScript's numbers, so a number that would come back changed is refused.
 import { z } from "zod";
+import { findNested } from "../collections.ts";
 import { isSameNumber } from "../decimal.ts";
 import { REQUEST } from "../limits.ts";
 import { fitsBytes } from "./fields.ts";
@@ -37,13 +38,8 @@ function metadataText(value: unknown): string | undefined {
   return left >= 0 && fitsBytes(text, REQUEST.metadataBytes) ? text : undefined;
 }
 
-function pathToInfinity(value: unknown): string[] | undefined {
-  if (typeof value === "number") return Number.isFinite(value) ? undefined : [];
-  for (const [key, inner] of typeof value === "object" && value ? Object.entries(value) : []) {
-    const path = pathToInfinity(inner);
-    if (path) return [key, ...path];
-  }
-  return undefined;
+function isInfinite(value: unknown): value is number {
+  return typeof value === "number" && !Number.isFinite(value);
 }
 
 export const Metadata = z
@@ -53,7 +49,7 @@ export const Metadata = z
     const text = metadataText(value);
     if (text === undefined) context.addIssue({ code: "custom", message: SIZE_RULE });
     // JSON writes Infinity as null.
-    const path = text?.includes("null") ? pathToInfinity(value) : undefined;
+    const path = text?.includes("null") ? findNested(value, isInfinite)?.path : undefined;
     if (path) context.addIssue({ code: "custom", message: NUMBER_RULE, path });
     return text;
   });

@@ -1,7 +1,8 @@
 // Who may do what.
 import type { Signed } from "../../durable-objects/ledger/signatures.ts";
 import type { Key } from "../../durable-objects/registry/store.ts";
-import { type Mode, takesGuests } from "../../shared/mode.ts";
+import { takesGuests } from "../../shared/guests.ts";
+import type { Mode } from "../../shared/mode.ts";
 import type { NameScope } from "../../shared/names.ts";
 import { Problem, quote } from "../../shared/problem.ts";
 import type { Scope } from "../../shared/schemas/access.ts";

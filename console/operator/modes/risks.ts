@@ -1,5 +1,6 @@
 // What the operator is told before a change that cannot be undone, loses data or widens access. One sentence for each.
 import type { BoardSummary, ModeSettings, Season } from "../../../client/index.ts";
+import { takesGuests } from "../../../shared/guests.ts";
 import { serverNow } from "../../common/clock.ts";
 import { counted, formatDuration, formatUnrounded, HOUR } from "../../common/format.ts";
 
@@ -33,10 +34,6 @@ function riskOfLateHours(hours: number, ended: Map<string, string>): string {
   const when = hours === 0 ? "has ended" : `ended over ${formatUnrounded(hours)} ${hours === 1 ? "hour" : "hours"} ago`;
   const which = due.length > 0 ? `: ${due.join(", ")}` : "";
   return `Every window that ${when} closes now, for good${which}. Raising the late hours again does not reopen it.`;
-}
-
-function takesGuests({ client_scores, guests, visibility }: ModeSettings): boolean {
-  return client_scores && (guests ?? visibility === "public");
 }
 
 export function risksOfChanges(
