@@ -2,7 +2,7 @@
 // server's no longer fits the type that the client promises.
 import type { z } from "zod";
 import type * as client from "../client/types.ts";
-import type * as server from "../shared/schemas/replies.ts";
+import type * as server from "../shared/api/replies.ts";
 
 type Fits<Reply extends z.ZodType<Promised>, Promised> = Reply;
 

@@ -123,6 +123,13 @@ export const CACHE = {
   bytes: 4 * MIB,
 } as const;
 
+export const MEMORY = {
+  /** Shards' pages and ledgers' unwritten rows, in one isolate of 128 MB. */
+  bytes: 56 * MIB,
+  /** An object that has not been called for this long has been evicted, and its memory freed. */
+  idleMs: 150 * SECOND,
+} as const;
+
 export const GATHER = {
   /** The shortest wait there is: long enough for requests that have already arrived to be heard. */
   ms: 0,
@@ -135,8 +142,8 @@ export const GATHER = {
   /** How long they wait for one another's ledgers before each goes on to its shard. */
   stragglerMs: 50,
   /** Rank reads in one isolate that count as a rush. Below it, few would share a call, and all would wait a turn. */
-  rushReads: 80,
-  rushMs: 100,
+  busyReads: 80,
+  busyMs: 100,
 } as const;
 
 /** A commit costs a flush and two billed rows, however few scores it holds. So on a busy ledger a lone score waits for others. */
@@ -145,8 +152,8 @@ export const SHARED_COMMIT = {
   scores: 3,
   ms: 50,
   /** Calls to one ledger that count as a rush. Below it, few waits would find another score. */
-  rushCalls: 8,
-  rushMs: SECOND,
+  busyCalls: 8,
+  busyMs: SECOND,
 } as const;
 
 export const LEDGER = {

@@ -1,6 +1,6 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { isDeploymentOver } from "../durable-objects/registry/refusals.ts";
+import { isDeploymentOver } from "../shared/protocol/refusals.ts";
 import { REQUEST } from "../shared/limits.ts";
 import { Problem, quote } from "../shared/problem.ts";
 import { json, preflight, problemResponse } from "./http/reply.ts";

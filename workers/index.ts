@@ -1,6 +1,6 @@
-import { type Env, platformOf } from "../durable-objects/runtime/cloudflare.ts";
-import type { Batch } from "../shared/messages.ts";
-import type { Notice } from "../shared/notices.ts";
+import { type Env, platformOf } from "../durable-objects/cloudflare.ts";
+import type { Batch } from "../shared/protocol/messages.ts";
+import type { Notice } from "../shared/protocol/notices.ts";
 import { app } from "./app.ts";
 import { handleQueue } from "./queue/handler.ts";
 import { Services } from "./services.ts";

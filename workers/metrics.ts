@@ -1,11 +1,11 @@
 import { idOf } from "../durable-objects/jobs/phases.ts";
 import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
-import { fanOut } from "../durable-objects/runtime/fan-out.ts";
-import { noteOutage, type Platform } from "../durable-objects/runtime/platform.ts";
+import { fanOut } from "../shared/protocol/fan-out.ts";
+import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
 import { sum } from "../shared/collections.ts";
-import { DELAY_BOUNDS } from "../shared/delays.ts";
+import { DELAY_BOUNDS } from "../shared/protocol/delays.ts";
 import { REQUEST, SECOND, SHARD } from "../shared/limits.ts";
-import type { Deployment } from "../shared/mode.ts";
+import type { Deployment } from "../shared/rules/mode.ts";
 import { answeringLedgers, healthOf, statusOf } from "./health.ts";
 
 /** `suffix` follows the metric's name: labels, or a histogram's series. */

@@ -1,9 +1,9 @@
 // Removing a mode or a season. Workers cache modes, so the registry alone cannot stop a score: the ledgers must hear too.
-import { seasonInUse } from "../durable-objects/registry/refusals.ts";
-import { everyLedger } from "../durable-objects/runtime/fan-out.ts";
-import { noteOutage, type Platform } from "../durable-objects/runtime/platform.ts";
+import { seasonInUse } from "../shared/protocol/refusals.ts";
+import { everyLedger } from "../shared/protocol/fan-out.ts";
+import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
 import { CACHE, SHARD } from "../shared/limits.ts";
-import type { Mode, Season } from "../shared/mode.ts";
+import type { Mode, Season } from "../shared/rules/mode.ts";
 import { unwrap } from "../shared/problem.ts";
 
 /** Once this resolves, no ledger accepts a score into the mode. */

@@ -1,7 +1,7 @@
 // The OpenAPI document, made from the same route table and zod schemas that serve requests.
 import { z } from "zod";
-import { ImportedScore, ScoreBody } from "../shared/schemas/score.ts";
-import * as replies from "../shared/schemas/replies.ts";
+import { ImportedScore, ScoreBody } from "../shared/api/score.ts";
+import * as replies from "../shared/api/replies.ts";
 import type { Who } from "./auth/caller.ts";
 import { PARAMS, type Route } from "./http/route.ts";
 import { ROUTE_GROUPS } from "./routes/index.ts";

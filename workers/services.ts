@@ -1,14 +1,14 @@
 import { LRUCache } from "lru-cache";
-import { Boards } from "../durable-objects/readers/boards.ts";
-import { Directory } from "../durable-objects/readers/directory.ts";
-import type { Platform } from "../durable-objects/runtime/platform.ts";
+import { Boards } from "../shared/reading/boards.ts";
+import { Directory } from "../shared/reading/directory.ts";
+import type { Platform } from "../shared/protocol/platform.ts";
 import { HOUR } from "../shared/limits.ts";
 import { Authenticator } from "./auth/authenticator.ts";
-import { BoardLists } from "./board-lists.ts";
+import { BoardLists } from "./caches/board-lists.ts";
 import { Throttle } from "./http/throttle.ts";
 import { Consumer } from "./queue/consumer.ts";
-import { RankReads } from "./rank-reads.ts";
-import { TopCache } from "./top-cache.ts";
+import { RankReads } from "./caches/rank-reads.ts";
+import { TopCache } from "./caches/top-cache.ts";
 
 /** What one isolate keeps between requests. All of it is cache: losing it loses nothing. */
 export class Services {

@@ -1,20 +1,21 @@
 // The Worker's half of taking scores: one call to each ledger that they fall in.
-import { LiveBoard } from "../durable-objects/readers/live-board.ts";
-import { positionsOf } from "../durable-objects/readers/source.ts";
 import { MODE_GONE } from "../durable-objects/ledger/known-modes.ts";
 import type { Detail } from "../durable-objects/ledger/ledger.ts";
 import type { Accepted } from "../durable-objects/ledger/submit.ts";
-import { fanOut, ledgerAt } from "../durable-objects/runtime/fan-out.ts";
-import { errorFields } from "../durable-objects/runtime/platform.ts";
-import type { Origin, Submission } from "../shared/admission.ts";
-import { type BoardKey, parseBoardKey, partitionOf } from "../shared/board-id.ts";
 import type { Bytes } from "../shared/bytes.ts";
 import { ensure } from "../shared/collections.ts";
-import { fromUnits } from "../shared/decimal.ts";
 import { REQUEST } from "../shared/limits.ts";
-import { findRules, type Mode, refOf } from "../shared/mode.ts";
 import { attemptAsync, type Outcome, unwrap } from "../shared/problem.ts";
-import { decodeColumn, tieOf } from "../shared/sort-key.ts";
+import { fanOut, ledgerAt } from "../shared/protocol/fan-out.ts";
+import { errorFields } from "../shared/protocol/platform.ts";
+import { decodeColumn, tieOf } from "../shared/ranking/sort-key.ts";
+import { LiveBoard } from "../shared/reading/live-board.ts";
+import { positionsOf } from "../shared/reading/source.ts";
+import type { Origin, Submission } from "../shared/rules/admission.ts";
+import { type BoardKey, parseBoardKey } from "../shared/rules/board-id.ts";
+import { fromUnits } from "../shared/rules/decimal.ts";
+import { ledgerOf } from "../shared/rules/ledger-map.ts";
+import { findRules, type Mode, refOf } from "../shared/rules/mode.ts";
 import type { Services } from "./services.ts";
 
 export interface Posted {
@@ -59,7 +60,7 @@ async function store(services: Services, posted: Posted[], origin: Origin, detai
     origin,
     submissions: members.map((i) => posted[i]!.submission),
   }));
-  const answer = await ledgerAt(services.platform, first, partitionOf(submission.player, first)).submit(groups, detail);
+  const answer = await ledgerAt(services.platform, first, ledgerOf(submission.player, first)).submit(groups, detail);
   if (answer.refusal?.code === MODE_GONE) return storeAgain(services, posted, origin, detail, answer);
   const { groups: judged, shown } = unwrap(answer);
   const outcomes: Outcome<Stored>[] = [];
@@ -140,7 +141,7 @@ export async function submitScores(
     }),
     closed,
   });
-  const byLedger = Map.groupBy(posted.keys(), (i) => partitionOf(posted[i]!.submission.player, posted[i]!.mode));
+  const byLedger = Map.groupBy(posted.keys(), (i) => ledgerOf(posted[i]!.submission.player, posted[i]!.mode));
   await Promise.all(
     byLedger.values().map(async (members) => {
       const outcomes = await store(

@@ -6,9 +6,9 @@
 //   queue.*            messages, their bytes of changes, and consumer invocations
 //   r2.METHOD          operations on the bucket
 // It can also move the isolate's clock, so that scores expire and windows close.
-import type { Env } from "../../durable-objects/runtime/cloudflare.ts";
-import type { Batch } from "../../shared/messages.ts";
-import type { Notice } from "../../shared/notices.ts";
+import type { Env } from "../../durable-objects/cloudflare.ts";
+import type { Batch } from "../../shared/protocol/messages.ts";
+import type { Notice } from "../../shared/protocol/notices.ts";
 import * as production from "../../workers/index.ts";
 
 export * from "../../workers/index.ts";

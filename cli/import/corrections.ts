@@ -1,6 +1,6 @@
 // Works out the scores that bring one player's standings to their totals.
 import type { ImportedScore, Mode } from "../../client/index.ts";
-import { fromUnits, toUnits } from "../../shared/decimal.ts";
+import { fromUnits, toUnits } from "../../shared/rules/decimal.ts";
 import { digest, TOTAL_PREFIX } from "./identities.ts";
 import type { Job } from "./job.ts";
 import { columnsOf, sameColumns, type Columned } from "./rules.ts";

@@ -1,6 +1,6 @@
 // Scores that refer to another row. Races give the winner's time and then gaps, as "+3.125" or "s.t." (same time).
 // A plus sign may also belong to a real score, as in golf's "+3", so the whole column decides which it is.
-import { fromUnits, parseScore, toUnits } from "../../shared/decimal.ts";
+import { fromUnits, parseScore, toUnits } from "../../shared/rules/decimal.ts";
 import { invalid } from "../../shared/problem.ts";
 import { CliError, EXIT } from "../errors.ts";
 import type { Context } from "./context.ts";

@@ -1,6 +1,6 @@
 // Turns one row into a score that the server will take, or throws a Problem that says why not.
 import type { ImportedScore } from "../../client/index.ts";
-import { parseScore } from "../../shared/decimal.ts";
+import { parseScore } from "../../shared/rules/decimal.ts";
 import { invalid } from "../../shared/problem.ts";
 import { findLongNumber, LONG_NUMBER_RULE, LongNumber, parseExactly } from "../exact-json.ts";
 import type { Context } from "./context.ts";

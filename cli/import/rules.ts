@@ -1,10 +1,10 @@
 // The server's own checks, run here so that a bad file is caught before any of it is sent.
 import type { ImportedScore, Mode } from "../../client/index.ts";
-import { admit } from "../../shared/admission.ts";
-import { parseScore } from "../../shared/decimal.ts";
-import type { Mode as ServerMode } from "../../shared/mode.ts";
-import { parse } from "../../shared/schemas/parse.ts";
-import { ImportedScore as ImportedScoreSchema, toSubmission } from "../../shared/schemas/score.ts";
+import { admit } from "../../shared/rules/admission.ts";
+import { parseScore } from "../../shared/rules/decimal.ts";
+import type { Mode as ServerMode } from "../../shared/rules/mode.ts";
+import { parse } from "../../shared/api/parse.ts";
+import { ImportedScore as ImportedScoreSchema, toSubmission } from "../../shared/api/score.ts";
 
 export type Columned = Pick<ImportedScore, "score" | "tiebreakers">;
 

@@ -1,7 +1,7 @@
-import { type BoardId, shardName } from "../../shared/board-id.ts";
+import { type BoardId, shardName } from "../../shared/rules/board-id.ts";
 import { SHARD } from "../../shared/limits.ts";
-import { fanOut, impatient } from "../runtime/fan-out.ts";
-import type { Platform, Remote } from "../runtime/platform.ts";
+import { fanOut, withDeadline } from "../../shared/protocol/fan-out.ts";
+import type { Platform, Remote } from "../../shared/protocol/platform.ts";
 import type { Shard } from "../shard/shard.ts";
 import type { Generation, Layout } from "./layout.ts";
 import type { CoordinatorStore } from "./store.ts";
@@ -23,7 +23,7 @@ export class Board {
   }
 
   shard(id: number): Remote<Shard> {
-    return impatient(this.platform, this.platform.shard(shardName(this.id, id)), 2 * SHARD.callMs);
+    return withDeadline(this.platform, this.platform.shard(shardName(this.id, id)), 2 * SHARD.callMs);
   }
 
   async seed(generation: Generation): Promise<void> {

@@ -1,6 +1,6 @@
 import { BOARD, LEDGER } from "../../shared/limits.ts";
-import { backoff } from "../runtime/alarm.ts";
-import { errorFields } from "../runtime/platform.ts";
+import { backoff } from "../storage/alarm.ts";
+import { errorFields } from "../../shared/protocol/platform.ts";
 import type { Board } from "./board.ts";
 import { tendGraves } from "./graves.ts";
 import { nextReshape } from "./layout.ts";

@@ -1,7 +1,7 @@
 import { range } from "../../shared/collections.ts";
 import { BOARD, LEDGER } from "../../shared/limits.ts";
-import { fanOut } from "../runtime/fan-out.ts";
-import { reason } from "../runtime/platform.ts";
+import { fanOut } from "../../shared/protocol/fan-out.ts";
+import { reason } from "../../shared/protocol/platform.ts";
 import type { Board } from "./board.ts";
 
 const GRAVES_PER_STEP = 100;

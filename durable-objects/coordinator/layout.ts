@@ -2,9 +2,9 @@
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
 import { BOARD } from "../../shared/limits.ts";
-import type { Sizing } from "../../shared/messages.ts";
-import type { Range } from "../../shared/range-map.ts";
-import type { Summary } from "../shard/summary.ts";
+import type { Sizing } from "../../shared/protocol/messages.ts";
+import type { Range } from "../../shared/ranking/range-map.ts";
+import type { Summary } from "../../shared/protocol/summary.ts";
 
 export interface ShardRecord extends Range, Summary {}
 

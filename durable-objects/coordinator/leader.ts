@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { parseBoardId } from "../../shared/board-id.ts";
-import { findRules } from "../../shared/mode.ts";
-import { notice } from "../../shared/notices.ts";
-import { unpackEntries } from "../../shared/records.ts";
-import { playerOf } from "../../shared/sort-key.ts";
-import { directoryOf } from "../readers/directory.ts";
+import { parseBoardId } from "../../shared/rules/board-id.ts";
+import { findRules } from "../../shared/rules/mode.ts";
+import { notice } from "../../shared/protocol/notices.ts";
+import { unpackEntries } from "../../shared/ranking/records.ts";
+import { playerOf } from "../../shared/ranking/sort-key.ts";
+import { directoryOf } from "../../shared/reading/directory.ts";
 import type { Board } from "./board.ts";
 import type { ShardRecord } from "./layout.ts";
 

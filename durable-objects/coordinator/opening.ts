@@ -1,15 +1,15 @@
 // A coordinator with no storage is either new or lost, and only the registry can tell which. A new one
 // stores its first map, and only then registers. So a registered board with no map has truly lost it.
-import { boardId, boardKey, parseBoardId } from "../../shared/board-id.ts";
+import { boardId, boardKey, parseBoardId } from "../../shared/rules/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { BOARD, SHARD } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/mode.ts";
-import { evenEdges, type Range } from "../../shared/range-map.ts";
-import { COLUMN_BYTES } from "../../shared/sort-key.ts";
-import { windowState } from "../../shared/window-state.ts";
-import { previousWindow } from "../../shared/windows.ts";
-import { FinalFiles } from "../archive/final-files.ts";
-import { reason } from "../runtime/platform.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
+import { evenEdges, type Range } from "../../shared/ranking/range-map.ts";
+import { COLUMN_BYTES } from "../../shared/ranking/sort-key.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
+import { previousWindow } from "../../shared/rules/windows.ts";
+import { FinalFiles } from "../../shared/archive/final-files.ts";
+import { reason } from "../../shared/protocol/platform.ts";
 import type { Board } from "./board.ts";
 import { emptyShards, type Generation } from "./layout.ts";
 

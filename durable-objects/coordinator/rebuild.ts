@@ -1,19 +1,19 @@
 // A rebuild makes a new generation beside the live one. Each ledger first addresses its changes to
 // both, then sends its standings as ordinary batches. Once all have been applied, the two swap.
-import { parseBoardId } from "../../shared/board-id.ts";
+import { parseBoardId } from "../../shared/rules/board-id.ts";
 import { range } from "../../shared/collections.ts";
 import { BOARD } from "../../shared/limits.ts";
-import { evenEdges } from "../../shared/range-map.ts";
+import { evenEdges } from "../../shared/ranking/range-map.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
-import type { Remote } from "../runtime/platform.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { Remote } from "../../shared/protocol/platform.ts";
 import type { Board } from "./board.ts";
 import { type Backfill, emptyShards, type Generation, type Rebuild, type ShardRecord } from "./layout.ts";
 import { outdated, sampleShards } from "./samples.ts";
 
 const LEDGERS_PER_STEP = 32;
 
-function ledgerOf(board: Board, index: number): Remote<Ledger> {
+function ledgerNumbered(board: Board, index: number): Remote<Ledger> {
   const { epoch } = parseBoardId(board.id);
   return ledgerAt(board.platform, { epoch, partitions: board.layout.partitions }, index);
 }
@@ -37,7 +37,7 @@ export async function startRebuild(board: Board): Promise<void> {
 
 async function stepLedger(board: Board, next: Rebuild, index: number): Promise<Backfill> {
   const state = next.ledgers[index]!;
-  const ledger = ledgerOf(board, index);
+  const ledger = ledgerNumbered(board, index);
   if (state === "done") return state;
   if ("mark" in state) return (await ledger.delivered(state.mark, `${board.id}#${next.id}#`)) ? "done" : state;
   const { live } = board.layout;
@@ -84,7 +84,7 @@ export async function stepRebuild(board: Board, next: Rebuild): Promise<boolean>
 export async function announceSwap(board: Board, from: number): Promise<void> {
   const { layout } = board;
   const indexes = range(layout.partitions).slice(from, from + LEDGERS_PER_STEP);
-  await fanOut(indexes, (index) => ledgerOf(board, index).route(board.id, [layout.live!.id]));
+  await fanOut(indexes, (index) => ledgerNumbered(board, index).route(board.id, [layout.live!.id]));
   layout.announceFrom = from + LEDGERS_PER_STEP < layout.partitions ? from + LEDGERS_PER_STEP : undefined;
   board.store.save();
 }

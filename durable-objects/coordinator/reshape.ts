@@ -3,9 +3,9 @@
 // The new map and the new summaries are committed together, and only then are the sources retired.
 import type { Bytes } from "../../shared/bytes.ts";
 import { range, sum } from "../../shared/collections.ts";
-import type { Delivery } from "../../shared/delivery.ts";
-import { indexOfKey, RangeMap } from "../../shared/range-map.ts";
-import { packAll, unpackChanges } from "../../shared/records.ts";
+import type { Delivery } from "../../shared/protocol/delivery.ts";
+import { indexOfKey, RangeMap } from "../../shared/ranking/range-map.ts";
+import { packAll, unpackChanges } from "../../shared/ranking/records.ts";
 import type { Moved } from "../shard/shard.ts";
 import type { Board } from "./board.ts";
 import { findGeneration, type Generation, partsFor, type Reshape, type ShardRecord, shardLimit } from "./layout.ts";

@@ -1,10 +1,10 @@
 // Keeps the histogram's buckets following the data. While changes flow, a shard is sampled again
 // only when its error nears the promised bound; once they stop, every changed shard is. A shard is
 // also sampled before it enters the live map, so a split or a swap leaves no hole.
-import { type Bucket, scaleBuckets } from "../../shared/histogram.ts";
+import { type Bucket, scaleBuckets } from "../../shared/ranking/histogram.ts";
 import { BOARD } from "../../shared/limits.ts";
-import { fanOut } from "../runtime/fan-out.ts";
-import { isNewer } from "../shard/summary.ts";
+import { fanOut } from "../../shared/protocol/fan-out.ts";
+import { isNewer } from "../../shared/protocol/summary.ts";
 import type { Board } from "./board.ts";
 import { type Generation, type ShardRecord, totalOf } from "./layout.ts";
 

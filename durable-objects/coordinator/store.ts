@@ -1,6 +1,6 @@
 import create from "../../migrations/coordinator/0001-create.sql";
-import type { Bucket } from "../../shared/histogram.ts";
-import { Database, type Owner } from "../runtime/database.ts";
+import type { Bucket } from "../../shared/ranking/histogram.ts";
+import { Database, type Owner } from "../storage/database.ts";
 import type { Layout } from "./layout.ts";
 
 export interface Sample {

@@ -4,18 +4,18 @@
 import { runsOf } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
 import { isBug, Problem } from "../../shared/problem.ts";
-import { playerOf } from "../../shared/sort-key.ts";
+import { playerOf } from "../../shared/ranking/sort-key.ts";
 import type { ShardRecord } from "../coordinator/layout.ts";
-import { batched } from "../readers/batched.ts";
-import { Boards } from "../readers/boards.ts";
-import { ClosedBoard } from "../readers/closed-board.ts";
-import type { RankedEntry } from "../readers/entries.ts";
-import type { BoardAddress, LiveBoard } from "../readers/live-board.ts";
-import { pageAround, type PlayerPage, playerPage } from "../readers/own-rank.ts";
-import { ShortCache, type Stamped } from "../readers/short-cache.ts";
-import type { Source } from "../readers/source.ts";
-import { topPage } from "../readers/top.ts";
-import { type Platform, reason } from "../runtime/platform.ts";
+import { batched } from "../../shared/reading/batched.ts";
+import { Boards } from "../../shared/reading/boards.ts";
+import { ClosedBoard } from "../../shared/reading/closed-board.ts";
+import type { RankedEntry } from "../../shared/reading/entries.ts";
+import type { BoardAddress, LiveBoard } from "../../shared/reading/live-board.ts";
+import { pageAround, type PlayerPage, playerPage } from "../../shared/reading/own-rank.ts";
+import { ShortCache, type Stamped } from "../../shared/reading/short-cache.ts";
+import type { Source } from "../../shared/reading/source.ts";
+import { topPage } from "../../shared/reading/top.ts";
+import { type Platform, reason } from "../../shared/protocol/platform.ts";
 
 export interface Top {
   signature: string;

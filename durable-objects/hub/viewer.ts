@@ -1,5 +1,5 @@
-import { takesGuests } from "../../shared/guests.ts";
-import type { Mode } from "../../shared/mode.ts";
+import { takesGuests } from "../../shared/rules/guests.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
 
 /** What let a viewer in. The Worker has checked it once; the hub checks that it still holds. */
 export interface Grant {

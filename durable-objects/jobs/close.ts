@@ -3,17 +3,17 @@
 import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
 import { runsOf, sum } from "../../shared/collections.ts";
 import { ARCHIVE, BOARD } from "../../shared/limits.ts";
-import { type Mode, refOf } from "../../shared/mode.ts";
-import { notice } from "../../shared/notices.ts";
-import type { Entry } from "../../shared/records.ts";
-import { windowState } from "../../shared/window-state.ts";
-import { deleteSome, readJson, writeJson } from "../archive/bucket.ts";
-import { type Chunk, FinalFiles, type FinalPlayer } from "../archive/final-files.ts";
+import { type Mode, refOf } from "../../shared/rules/mode.ts";
+import { notice } from "../../shared/protocol/notices.ts";
+import type { Entry } from "../../shared/ranking/records.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
+import { deleteSome, readJson, writeJson } from "../../shared/archive/bucket.ts";
+import { type Chunk, FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { finalWindowOf } from "../readers/boards.ts";
-import { LiveBoard, unavailable } from "../readers/live-board.ts";
-import { scanFrom, successor } from "../readers/source.ts";
-import type { Remote } from "../runtime/platform.ts";
+import { finalWindowOf } from "../../shared/reading/boards.ts";
+import { LiveBoard, unavailable } from "../../shared/reading/live-board.ts";
+import { scanFrom, successor } from "../../shared/reading/source.ts";
+import type { Remote } from "../../shared/protocol/platform.ts";
 import { AGAIN, type Job, type JobKind } from "./job.ts";
 import {
   backUpSettings,

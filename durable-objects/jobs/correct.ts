@@ -1,11 +1,11 @@
 // After a ban, a lifted ban or a void: brings the player's closed boards in line with the ledger.
-import { partitionOf } from "../../shared/board-id.ts";
-import { type Mode, refOf } from "../../shared/mode.ts";
-import { notice } from "../../shared/notices.ts";
-import { windowByKey } from "../../shared/windows.ts";
-import { closedWindows, FinalFiles, type FinalPlayer } from "../archive/final-files.ts";
-import { revisePlayer } from "../archive/revisions.ts";
-import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
+import { closedWindows, FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
+import { revisePlayer } from "../../shared/archive/revisions.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import { notice } from "../../shared/protocol/notices.ts";
+import { ledgerOf } from "../../shared/rules/ledger-map.ts";
+import { type Mode, refOf } from "../../shared/rules/mode.ts";
+import { windowByKey } from "../../shared/rules/windows.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
 import type { OfMode } from "./phases.ts";
 
@@ -35,7 +35,7 @@ async function planWindow(job: Job<unknown>, mode: Mode, player: string, key: st
   const window = (await files.window())!;
   const record = (await files.findPlayer(window, player))?.record;
   if (!record) return undefined;
-  const ledger = ledgerAt(job.platform, mode, partitionOf(player, mode));
+  const ledger = ledgerAt(job.platform, mode, ledgerOf(player, mode));
   const { banned, standings = record.standings } = await ledger.recount(refOf(mode), player, window.rules.id, key);
   const kept = new Set(standings.map((standing) => JSON.stringify(standing)));
   const replaced = record.standings.filter((standing) => !kept.has(JSON.stringify(standing)));
@@ -81,7 +81,7 @@ export async function correctSome(
     await carryOut(job, modeId, cursor.plan);
     Object.assign(cursor, { after: cursor.plan.window, plan: undefined });
   }
-  const span = await ledgerAt(platform, mode, partitionOf(player, mode)).activeSpan(refOf(mode), player);
+  const span = await ledgerAt(platform, mode, ledgerOf(player, mode)).activeSpan(refOf(mode), player);
   const windows = await closedWindows(platform.bucket, modeId, WINDOWS_PER_STEP, cursor.after);
   for (const window of windows) {
     const { start, end } = windowByKey(mode.settings, window)!;

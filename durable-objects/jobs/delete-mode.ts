@@ -1,6 +1,6 @@
-import { deleteSome } from "../archive/bucket.ts";
-import { closedPrefix, finalPrefix, segmentsPrefix } from "../archive/final-files.ts";
-import type { Deployment } from "../../shared/mode.ts";
+import { deleteSome } from "../../shared/archive/bucket.ts";
+import { closedPrefix, finalPrefix, segmentsPrefix } from "../../shared/archive/final-files.ts";
+import type { Deployment } from "../../shared/rules/mode.ts";
 import { AGAIN, type JobKind } from "./job.ts";
 import { backUpSettings, destroyBoards, eachLedger, type OfMode, outlastCaches, tellLedgers } from "./phases.ts";
 

@@ -1,7 +1,7 @@
 // The long half of an erasure: every Parquet file is read, so one pass serves all who are waiting.
-import { listPaths } from "../archive/bucket.ts";
-import { ARCHIVE_PREFIX, readRows, type Row, writeRows } from "../archive/parquet.ts";
-import type { Bucket } from "../runtime/platform.ts";
+import { listPaths } from "../../shared/archive/bucket.ts";
+import { ARCHIVE_PREFIX, readRows, type Row, writeRows } from "../../shared/archive/parquet.ts";
+import type { Bucket } from "../../shared/protocol/platform.ts";
 import { AGAIN, type Job, type Next } from "./job.ts";
 
 /** One player to take out of the archive. What is logged of the id after these times is a new player's. */

@@ -1,16 +1,17 @@
 // Erasure runs alone until only the archive is left, so that no other job can copy the player meanwhile.
-import { partitionOf, shardName } from "../../shared/board-id.ts";
+import { closedWindows, FinalFiles } from "../../shared/archive/final-files.ts";
+import { anonymise } from "../../shared/archive/revisions.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { CACHE } from "../../shared/limits.ts";
-import { CORRECTIONS } from "../../shared/messages.ts";
-import { type Deployment, findRules } from "../../shared/mode.ts";
-import { indexOfKey } from "../../shared/range-map.ts";
-import { closedWindows, FinalFiles } from "../archive/final-files.ts";
-import { anonymise } from "../archive/revisions.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import { CORRECTIONS, type Watermark } from "../../shared/protocol/messages.ts";
+import type { Remote } from "../../shared/protocol/platform.ts";
+import { indexOfKey } from "../../shared/ranking/range-map.ts";
+import { shardName } from "../../shared/rules/board-id.ts";
+import { ledgerOf } from "../../shared/rules/ledger-map.ts";
+import { type Deployment, findRules } from "../../shared/rules/mode.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { BoardRow } from "../registry/store.ts";
-import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
-import type { Remote } from "../runtime/platform.ts";
 import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
 import { discardFormerLedgers } from "./former-epochs.ts";
@@ -28,6 +29,7 @@ export interface EraseMemo {
   /** Friend lists stored after this may name the id anew. */
   unfriendedAt?: number;
   watermark?: number;
+  ancestors?: Watermark[];
   hiddenAt?: number;
   revisions?: number;
   /** Set once a pass over the archive, this job's or another's, has covered them. */
@@ -41,7 +43,7 @@ const SHARDS_PER_STEP = 60;
 const MODES_PER_STEP = 100;
 
 function homeOf({ platform, memo }: Job<EraseMemo>): Remote<Ledger> {
-  return ledgerAt(platform, memo.deployment, partitionOf(memo.player, memo.deployment));
+  return ledgerAt(platform, memo.deployment, ledgerOf(memo.player, memo.deployment));
 }
 
 /** Steps through the player's modes, each with a fresh `state`. */
@@ -72,11 +74,11 @@ async function scrubBoard(job: Job<EraseMemo>, row: BoardRow, state: Scrubbed): 
   if (state === "former") return retiring ? "wait" : coordinator.forget(memo.player, rules).then(() => null);
   const { shards } = await coordinator.view();
   const first = Math.max(0, indexOfKey(shards, state.from));
-  const ledger = partitionOf(memo.player, memo.deployment);
+  const ledger = ledgerOf(memo.player, memo.deployment);
   const answers = await fanOut(shards.slice(first, first + SHARDS_PER_STEP), async ({ id }) => {
     const answer = await platform
       .shard(shardName(board, id))
-      .scrub({ player: memo.player, rules, ledger, watermark: memo.watermark! });
+      .scrub({ player: memo.player, rules, watermarks: [[ledger, memo.watermark!], ...(memo.ancestors ?? [])] });
     if (answer === "moved") await coordinator.view(id);
     return answer;
   });
@@ -129,6 +131,7 @@ export const erase: JobKind<EraseMemo> = {
       const position = await home.position();
       if (delivered) cursor.through ??= Math.max(commit, position.commit);
       job.memo.watermark = position.watermark;
+      job.memo.ancestors = position.ancestors;
       return position.watermark >= (cursor.through ?? Infinity) ? "done" : SOON;
     },
     shards: (job) =>

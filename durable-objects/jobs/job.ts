@@ -1,7 +1,7 @@
 // A job is a list of phases, and a phase is run a bounded step at a time. What a step leaves in
 // `memo` and its cursor is stored only if it returns, so after a failure or a reset the same step
 // runs again from the same place: every step must be safe to repeat.
-import type { Platform } from "../runtime/platform.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import type { Erasure } from "./erase-archive.ts";
 import type { Intake } from "./intake.ts";
 

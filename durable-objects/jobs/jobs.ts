@@ -2,15 +2,15 @@ import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { ensure } from "../../shared/collections.ts";
 import { ARCHIVE, JOB } from "../../shared/limits.ts";
-import { deploymentOf } from "../../shared/mode.ts";
+import { deploymentOf } from "../../shared/rules/mode.ts";
 import { attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
-import { compactSome } from "../archive/compaction.ts";
+import { compactSome } from "../../shared/archive/compaction.ts";
 import type { Owed } from "../registry/owed.ts";
-import { notEmpty } from "../registry/refusals.ts";
-import { Alarm } from "../runtime/alarm.ts";
-import { type Env, platformOf } from "../runtime/cloudflare.ts";
-import { fanOut, impatient } from "../runtime/fan-out.ts";
-import type { Platform } from "../runtime/platform.ts";
+import { notEmpty } from "../../shared/protocol/refusals.ts";
+import { Alarm } from "../storage/alarm.ts";
+import { type Env, platformOf } from "../cloudflare.ts";
+import { fanOut, withDeadline } from "../../shared/protocol/fan-out.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import { Intake } from "./intake.ts";
 import type { Runner } from "./job.ts";
 import type { JobRequest } from "./kinds.ts";
@@ -38,9 +38,9 @@ export class Jobs extends DurableObject<Env> {
     super(ctx, env);
     this.#platform = {
       ...platform,
-      ledger: (name) => impatient(platform, platform.ledger(name), JOB.callMs),
-      coordinator: (board) => impatient(platform, platform.coordinator(board), JOB.callMs),
-      shard: (name) => impatient(platform, platform.shard(name), JOB.callMs),
+      ledger: (name) => withDeadline(platform, platform.ledger(name), JOB.callMs),
+      coordinator: (board) => withDeadline(platform, platform.coordinator(board), JOB.callMs),
+      shard: (name) => withDeadline(platform, platform.shard(name), JOB.callMs),
     };
     this.#store = new JobStore(ctx);
     this.#intake = new Intake(this.#store, platform);

@@ -1,4 +1,4 @@
-import type { Deployment } from "../../shared/mode.ts";
+import type { Deployment } from "../../shared/rules/mode.ts";
 import { close } from "./close.ts";
 import { correct } from "./correct.ts";
 import { deleteMode } from "./delete-mode.ts";

@@ -1,15 +1,16 @@
 // Steps that several jobs share.
-import { boardId, boardKey, type BoardId } from "../../shared/board-id.ts";
+import { listPaths } from "../../shared/archive/bucket.ts";
+import { ARCHIVE_PREFIX } from "../../shared/archive/parquet.ts";
 import { range } from "../../shared/collections.ts";
 import { CACHE, SECOND } from "../../shared/limits.ts";
-import type { Deployment, Mode } from "../../shared/mode.ts";
 import { Problem } from "../../shared/problem.ts";
-import { listPaths } from "../archive/bucket.ts";
-import { ARCHIVE_PREFIX } from "../archive/parquet.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { Remote } from "../../shared/protocol/platform.ts";
+import { boardId, type BoardId, boardKey } from "../../shared/rules/board-id.ts";
+import { ledgerIndexes } from "../../shared/rules/ledger-map.ts";
+import type { Deployment, Mode } from "../../shared/rules/mode.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { BoardFilter, BoardRow } from "../registry/store.ts";
-import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
-import type { Remote } from "../runtime/platform.ts";
 import { AGAIN, type Job, type Next, SOON } from "./job.ts";
 
 const LEDGERS_PER_STEP = 32;
@@ -36,7 +37,13 @@ export async function eachLedger<State>(
   initial: State,
   step: (ledger: Remote<Ledger>, state: State, index: number) => Promise<State | null>,
 ): Promise<Next> {
-  const { states } = job.cursor({ states: range(deployment.partitions).map((): State | null => initial) });
+  const cursor = job.cursor<{ states?: (State | null)[] }>({});
+  if (!cursor.states) {
+    // The map that the job was given may be from before a split. None can be made while the job runs.
+    const indexes = new Set(ledgerIndexes(await job.platform.registry.ledgers()));
+    cursor.states = range(Math.max(...indexes) + 1).map((index) => (indexes.has(index) ? initial : null));
+  }
+  const { states } = cursor;
   const unfinished = (): number[] => range(states.length).filter((index) => states[index] !== null);
   const before = JSON.stringify(states);
   await fanOut(unfinished().slice(0, LEDGERS_PER_STEP), async (index) => {

@@ -1,8 +1,8 @@
-import { boardId, boardKey } from "../../shared/board-id.ts";
+import { boardId, boardKey } from "../../shared/rules/board-id.ts";
 import { CACHE } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/mode.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
 import { Problem } from "../../shared/problem.ts";
-import { windowState } from "../../shared/window-state.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
 import { type Job, type JobKind, SOON } from "./job.ts";
 import { drain, modeOf, type OfMode, outlastCaches } from "./phases.ts";
 

@@ -1,7 +1,7 @@
 // Finds the work that the runner owes and does not know of, after it has lost its storage. A restore
 // does the same. Closings, deletions and lost replays need none of this: the registry shows those.
-import { deploymentOf, refOf } from "../../shared/mode.ts";
-import { markSegments } from "../archive/final-files.ts";
+import { deploymentOf, refOf } from "../../shared/rules/mode.ts";
+import { markSegments } from "../../shared/archive/final-files.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
 import { eachLedger, eachMode } from "./phases.ts";
 import { savedRequests } from "./saved-requests.ts";

@@ -2,18 +2,18 @@
 // so every score is either remembered by its ledger or forgotten and in the archive. The forgotten
 // are folded from the archive, each career is then recounted, and one registry write swaps the rules.
 // A refill is a replay that changes no rule: it gives a window kind that came back the scores that it missed.
-import { partitionOf } from "../../shared/board-id.ts";
-import type { PlayerEvent } from "../../shared/events.ts";
-import { findRules, type Mode, refOf } from "../../shared/mode.ts";
+import type { ReplayBody } from "../../shared/api/mode.ts";
+import { readRows, type Row, toEvent } from "../../shared/archive/parquet.ts";
 import { unwrap } from "../../shared/problem.ts";
-import type { ReplayBody } from "../../shared/schemas/mode.ts";
-import { windowState } from "../../shared/window-state.ts";
-import { windowsAt } from "../../shared/windows.ts";
-import { readRows, type Row, toEvent } from "../archive/parquet.ts";
-import type { RankedEntry } from "../readers/entries.ts";
-import { LiveBoard } from "../readers/live-board.ts";
-import { topPage } from "../readers/top.ts";
-import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
+import type { PlayerEvent } from "../../shared/protocol/events.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { RankedEntry } from "../../shared/reading/entries.ts";
+import { LiveBoard } from "../../shared/reading/live-board.ts";
+import { topPage } from "../../shared/reading/top.ts";
+import { ledgerOf } from "../../shared/rules/ledger-map.ts";
+import { findRules, type Mode, refOf } from "../../shared/rules/mode.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
+import { windowsAt } from "../../shared/rules/windows.ts";
 import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
 import {
   backUpSettings,
@@ -24,8 +24,12 @@ import {
   eachBoard,
   eachLedger,
   flushLog,
+  idOf,
+  modeOf,
+  type OfMode,
+  outlastCaches,
+  tellLedgers,
 } from "./phases.ts";
-import { idOf, modeOf, type OfMode, outlastCaches, tellLedgers } from "./phases.ts";
 
 export interface Preview {
   window: string;
@@ -50,7 +54,7 @@ async function foldFile(job: Job<ReplayMemo>, mode: Mode, path: string, number: 
     .filter(wanted)
     .map(toEvent) as PlayerEvent[];
   await fanOut(
-    Map.groupBy(events, ({ player }) => partitionOf(player, mode)),
+    Map.groupBy(events, ({ player }) => ledgerOf(player, mode)),
     ([index, theirs]) =>
       ledgerAt(job.platform, mode, index).replayEvents(
         refOf(mode),

@@ -1,25 +1,25 @@
 // Rebuilds a deployment from the bucket, under a new epoch. Events are routed by player, so it may
 // have any number of ledgers. Callers get 503 until the boards are whole.
-import { partitionOf } from "../../shared/board-id.ts";
-import type { LogEvent } from "../../shared/events.ts";
-import { JOB } from "../../shared/limits.ts";
-import { type Deployment, deploymentOf, type Mode, refOf } from "../../shared/mode.ts";
-import { Problem, unwrap } from "../../shared/problem.ts";
-import { expiryOf } from "../../shared/score.ts";
-import { listPaths, readJson } from "../archive/bucket.ts";
-import { readRows, type Row, toEvent } from "../archive/parquet.ts";
+import { listPaths, readJson } from "../../shared/archive/bucket.ts";
+import { readRows, type Row, toEvent } from "../../shared/archive/parquet.ts";
 import {
   DEPLOYMENT_PATH,
   KEYS_PREFIX,
   MODES_PREFIX,
   type SavedDeployment,
   WEBHOOKS_PATH,
-} from "../archive/settings-files.ts";
+} from "../../shared/archive/settings-files.ts";
+import { JOB } from "../../shared/limits.ts";
+import { Problem, unwrap } from "../../shared/problem.ts";
+import type { LogEvent } from "../../shared/protocol/events.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { Bucket } from "../../shared/protocol/platform.ts";
+import { ledgerOf } from "../../shared/rules/ledger-map.ts";
+import { type Deployment, deploymentOf, type Mode, refOf } from "../../shared/rules/mode.ts";
+import { expiryOf } from "../../shared/rules/score.ts";
 import type { RestorePass } from "../ledger/history.ts";
 import type { Replaceable } from "../registry/registry.ts";
 import type { Key, Webhook } from "../registry/store.ts";
-import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
-import type { Bucket } from "../runtime/platform.ts";
 import { destroyFormerBoards, discardFormerLedgers, retireFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, EVERYTHING, type Job, type JobKind, type Next, type Phase } from "./job.ts";
 import { backUpSettings, compactLog, drain, eachArchiveFile, eachMode } from "./phases.ts";
@@ -81,7 +81,7 @@ async function feedFile(job: Job<RestoreMemo>, pass: RestorePass, path: string, 
     if ("score" in event) event.score.rules = Math.min(event.score.rules, modeOf(event)!.activeRules);
 
   const byLedger = Map.groupBy(events, (event) =>
-    "slot" in event ? event.slot % deployment.partitions : partitionOf(event.player, deployment),
+    "slot" in event ? event.slot % deployment.partitions : ledgerOf(event.player, deployment),
   );
   const taken = await fanOut(byLedger, ([index, theirs]) => {
     const refs = [...new Set(theirs.flatMap((event) => modeOf(event) ?? []))].map(refOf);

@@ -1,8 +1,8 @@
 // An erasure or a closing that has been asked for leaves no mark on any other object until its turn comes.
 // So its request is kept in R2, as jobs/<id>.json, until the job ends: no loss of storage can drop it.
-import { listPaths, readJson, writeJson } from "../archive/bucket.ts";
-import { fanOut } from "../runtime/fan-out.ts";
-import type { Bucket } from "../runtime/platform.ts";
+import { listPaths, readJson, writeJson } from "../../shared/archive/bucket.ts";
+import { fanOut } from "../../shared/protocol/fan-out.ts";
+import type { Bucket } from "../../shared/protocol/platform.ts";
 import type { JobRequest, Kind } from "./kinds.ts";
 
 const PREFIX = "jobs/";

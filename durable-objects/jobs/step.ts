@@ -1,8 +1,8 @@
 // Runs one step of one job, and works out what to store.
 import { Problem } from "../../shared/problem.ts";
-import { isoTime } from "../../shared/windows.ts";
-import { backoff } from "../runtime/alarm.ts";
-import { errorFields, type Platform, reason } from "../runtime/platform.ts";
+import { isoTime } from "../../shared/rules/windows.ts";
+import { backoff } from "../storage/alarm.ts";
+import { errorFields, type Platform, reason } from "../../shared/protocol/platform.ts";
 import type { Job, JobKind, Runner } from "./job.ts";
 import { KINDS } from "./kinds.ts";
 import type { JobReport, Unfinished, Work } from "./store.ts";

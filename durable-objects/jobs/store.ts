@@ -1,7 +1,7 @@
 import create from "../../migrations/jobs/0001-create.sql";
 import recovery from "../../migrations/jobs/0002-recovery.sql";
 import type { Refusal } from "../../shared/problem.ts";
-import { Database, type Owner } from "../runtime/database.ts";
+import { Database, type Owner } from "../storage/database.ts";
 import type { Erasure } from "./erase-archive.ts";
 import { type EraseMemo, ERASING_ARCHIVE } from "./erase.ts";
 import { EVERYTHING, UNHINDERED } from "./job.ts";

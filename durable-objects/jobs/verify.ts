@@ -1,17 +1,17 @@
 // Compares a board with the ledgers both ways. Under live writes the two differ all the time, so a
 // key counts only if the ledger says the same of it before and after its changes are delivered.
-import { partitionOf } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
 import { SHARD } from "../../shared/limits.ts";
-import { type Mode, refOf } from "../../shared/mode.ts";
-import { unpackChanges, unpackEntries } from "../../shared/records.ts";
-import { playerOf } from "../../shared/sort-key.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { Remote } from "../../shared/protocol/platform.ts";
+import { unpackChanges, unpackEntries } from "../../shared/ranking/records.ts";
+import { playerOf } from "../../shared/ranking/sort-key.ts";
+import { LiveBoard } from "../../shared/reading/live-board.ts";
+import { scanFrom, successor } from "../../shared/reading/source.ts";
+import { ledgerOf } from "../../shared/rules/ledger-map.ts";
+import { type Mode, refOf } from "../../shared/rules/mode.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { LiveBoard } from "../readers/live-board.ts";
-import { scanFrom, successor } from "../readers/source.ts";
-import { fanOut, ledgerAt } from "../runtime/fan-out.ts";
-import type { Remote } from "../runtime/platform.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { drain, eachLedger } from "./phases.ts";
 import { type OfBoard, openBoardOf } from "./rebuild.ts";
@@ -83,7 +83,7 @@ async function findExtra(job: Job<VerifyMemo>, subject: Subject): Promise<Next> 
   );
   if (entries.length === 0) return "done";
   const all = entries.map(({ key }) => key);
-  const byLedger = Map.groupBy(all, (key) => partitionOf(playerOf(board.ranking.rules, key), mode));
+  const byLedger = Map.groupBy(all, (key) => ledgerOf(playerOf(board.ranking.rules, key), mode));
   const found = await fanOut(byLedger, async ([index, keys]) => {
     const ledger = ledgerAt(job.platform, mode, index);
     const states = unpackChanges((await ledger.stateOf(refOf(mode), board.key, keys)).changes);

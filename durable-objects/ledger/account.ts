@@ -1,10 +1,10 @@
-import { type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import { type BoardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import { activeRules, findRules, type Mode, type Rules } from "../../shared/mode.ts";
-import { nameInMode, type NameRecord } from "../../shared/names.ts";
-import { boardsOf, expiryOf, type Score } from "../../shared/score.ts";
-import { combine, type Standing, standingOf } from "../../shared/standing.ts";
-import { isLive } from "../../shared/window-state.ts";
+import { activeRules, findRules, type Mode, type Rules } from "../../shared/rules/mode.ts";
+import { nameInMode, type NameRecord } from "../../shared/rules/names.ts";
+import { boardsOf, expiryOf, type Score } from "../../shared/rules/score.ts";
+import { combine, type Standing, standingOf } from "../../shared/rules/standing.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
 import { type Career, isBanned, nameIn } from "./career.ts";
 import type { PlayerRow, PlayerStore } from "./player-store.ts";
 

@@ -1,14 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
 import create from "../../migrations/ledger/0001-create.sql";
 import nameScopes from "../../migrations/ledger/0002-name-scopes.sql";
-import { parseLedgerName } from "../../shared/board-id.ts";
-import type { Receipt } from "../../shared/messages.ts";
-import type { Mode, ModeRef } from "../../shared/mode.ts";
-import { ledgerLost, replaced } from "../registry/refusals.ts";
-import { Alarm } from "../runtime/alarm.ts";
-import { type Env, platformOf } from "../runtime/cloudflare.ts";
-import { Database } from "../runtime/database.ts";
-import type { Platform } from "../runtime/platform.ts";
+import { parseLedgerName } from "../../shared/rules/board-id.ts";
+import type { Receipt } from "../../shared/protocol/messages.ts";
+import type { Mode, ModeRef } from "../../shared/rules/mode.ts";
+import { ledgerLost, replaced } from "../../shared/protocol/refusals.ts";
+import { Alarm } from "../storage/alarm.ts";
+import { type Env, platformOf } from "../cloudflare.ts";
+import { Database } from "../storage/database.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import { Engine, type Enrolment, type LedgerStatus } from "./engine.ts";
 
 /** A ledger's life: coming into being, learning modes, and delivery. Its subclasses add the calls. */

@@ -1,14 +1,15 @@
 // One transaction's view of the ledger. Operations change careers and names and say what to log.
 // `close` alone works out what the boards must be told, so no operation can forget to tell them.
-import { type Address, type BoardId, boardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
 import { type Bytes, utf8 } from "../../shared/bytes.ts";
 import { ensure } from "../../shared/collections.ts";
-import type { LogEvent } from "../../shared/events.ts";
-import { CORRECTIONS } from "../../shared/messages.ts";
-import { findRules, type Mode, type Rules } from "../../shared/mode.ts";
-import { pack } from "../../shared/records.ts";
-import { encodeDetails, keyOf, type Standing } from "../../shared/standing.ts";
-import { hasClosedWindows, isLive, takesChanges } from "../../shared/window-state.ts";
+import type { LogEvent } from "../../shared/protocol/events.ts";
+import { CORRECTIONS } from "../../shared/protocol/messages.ts";
+import { pack, packAll, unpackChanges } from "../../shared/ranking/records.ts";
+import { type Address, type BoardId, boardId, type BoardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
+import { findRules, type Mode, type Rules } from "../../shared/rules/mode.ts";
+import { placesOf } from "../../shared/rules/places.ts";
+import { encodeDetails, keyOf, type Standing } from "../../shared/rules/standing.ts";
+import { hasClosedWindows, isLive, takesChanges } from "../../shared/rules/window-state.ts";
 import { Account } from "./account.ts";
 import { type Extras, hasInheritedBan, isBanned, newCareer } from "./career.ts";
 import type { KnownModes } from "./known-modes.ts";
@@ -168,8 +169,15 @@ export class Books {
         if (account.state === "erased") players.deleteCareer(modeId, account.player);
         if (account.state === "changed") this.#save(account);
       }
-      for (const { id, records } of boards.values()) {
-        for (const address of this.stores.modes.addresses(id)) for (const record of records) this.send(address, record);
+      for (const [board, { records }] of boards) {
+        const mode = this.stores.modes.get(modeId)!;
+        for (const { host, prefix } of placesOf(mode, board))
+          for (const address of this.stores.modes.addresses(boardId(mode, host)))
+            for (const record of records)
+              this.send(
+                address,
+                packAll(unpackChanges(record).map(({ key, value }) => ({ key: prefix + key, value }))),
+              );
       }
     }
     return this.#draft;

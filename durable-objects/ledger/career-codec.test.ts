@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import create from "../../migrations/ledger/0001-create.sql";
 import { stubOf } from "../../test/workerd/harness.ts";
 import { fc } from "../../test/workerd/support/properties.ts";
-import { Database } from "../runtime/database.ts";
+import { Database } from "../storage/database.ts";
 import { CareerCodec } from "./career-codec.ts";
 import { Phrases } from "./phrases.ts";
 

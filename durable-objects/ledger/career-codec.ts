@@ -1,11 +1,11 @@
 // A career as it is stored: JSON of tuples. Every score reads and writes one at random, so its size
 // decides how much of a ledger fits in SQLite's cache, and how many players fit in a ledger. Hence
 // times count from the career's `base`, lists of names are phrases, and nothing is said twice.
-import type { BoardKey } from "../../shared/board-id.ts";
+import type { BoardKey } from "../../shared/rules/board-id.ts";
 import { ensure } from "../../shared/collections.ts";
-import type { Whole } from "../../shared/decimal.ts";
-import type { Score, Source } from "../../shared/score.ts";
-import type { Standing } from "../../shared/standing.ts";
+import type { Whole } from "../../shared/rules/decimal.ts";
+import type { Score, Source } from "../../shared/rules/score.ts";
+import type { Standing } from "../../shared/rules/standing.ts";
 import type { Career, Extras } from "./career.ts";
 import type { Phrases } from "./phrases.ts";
 

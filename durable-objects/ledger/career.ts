@@ -1,8 +1,8 @@
 // One player in one mode, as one row: a score costs a single read and a single write.
-import type { BoardKey } from "../../shared/board-id.ts";
-import type { Rate } from "../../shared/rate.ts";
-import type { Score } from "../../shared/score.ts";
-import type { Standing } from "../../shared/standing.ts";
+import type { BoardKey } from "../../shared/rules/board-id.ts";
+import type { Rate } from "../../shared/rules/rate.ts";
+import type { Score } from "../../shared/rules/score.ts";
+import type { Standing } from "../../shared/rules/standing.ts";
 
 /** What most careers never have. */
 export interface Extras {

@@ -1,10 +1,10 @@
-import type { Address } from "../../shared/board-id.ts";
+import type { Address } from "../../shared/rules/board-id.ts";
 import { type Bytes, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { runsOf } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import type { Batch } from "../../shared/messages.ts";
-import { countRecords, HEADER_BYTES, pack, unpackEntries } from "../../shared/records.ts";
-import type { Database } from "../runtime/database.ts";
+import type { Batch } from "../../shared/protocol/messages.ts";
+import { countRecords, HEADER_BYTES, pack, unpackEntries } from "../../shared/ranking/records.ts";
+import type { Database } from "../storage/database.ts";
 import type { Draft } from "./books.ts";
 
 export interface Commit {

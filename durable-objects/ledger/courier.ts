@@ -1,6 +1,6 @@
-import { parseBoardId } from "../../shared/board-id.ts";
-import { type Batch, CORRECTIONS, MESSAGE_FORMAT } from "../../shared/messages.ts";
-import { type Platform, reason } from "../runtime/platform.ts";
+import { parseBoardId } from "../../shared/rules/board-id.ts";
+import { type Batch, CORRECTIONS, MESSAGE_FORMAT } from "../../shared/protocol/messages.ts";
+import { type Platform, reason } from "../../shared/protocol/platform.ts";
 import type { KnownModes } from "./known-modes.ts";
 
 export interface Identity {

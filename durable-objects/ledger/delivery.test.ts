@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ledgerName } from "../../shared/board-id.ts";
+import { ledgerName } from "../../shared/rules/board-id.ts";
 import { LEDGER, PLATFORM } from "../../shared/limits.ts";
 import {
   abortAll,

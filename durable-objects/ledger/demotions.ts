@@ -1,6 +1,6 @@
-import { type BoardId, parseAddress } from "../../shared/board-id.ts";
+import { type BoardId, parseAddress } from "../../shared/rules/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
-import { unpackChanges } from "../../shared/records.ts";
+import { unpackChanges } from "../../shared/ranking/records.ts";
 import type { Draft } from "./books.ts";
 
 /** Past this many, a demoted player's rank may be one too low until their change is applied. */

@@ -1,16 +1,17 @@
 // A ledger that has storage: it runs transactions, and keeps the outbox, the log and the sweep moving.
-import { ledgerName, parseAddress, parseBoardId } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
-import { type Delays, noDelays } from "../../shared/delays.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import { CORRECTIONS, type Receipt } from "../../shared/messages.ts";
-import { pack } from "../../shared/records.ts";
-import { isLive } from "../../shared/window-state.ts";
-import { replaced } from "../registry/refusals.ts";
-import type { Alarm } from "../runtime/alarm.ts";
-import type { Database } from "../runtime/database.ts";
-import { type Platform, reason } from "../runtime/platform.ts";
+import { type Delays, noDelays } from "../../shared/protocol/delays.ts";
+import { CORRECTIONS, type Receipt } from "../../shared/protocol/messages.ts";
+import { type Platform, reason } from "../../shared/protocol/platform.ts";
+import { replaced } from "../../shared/protocol/refusals.ts";
+import { pack } from "../../shared/ranking/records.ts";
+import { ledgerName, parseAddress, parseBoardId } from "../../shared/rules/board-id.ts";
+import { boardOfKey } from "../../shared/rules/places.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
+import type { Alarm } from "../storage/alarm.ts";
+import type { Database } from "../storage/database.ts";
 import { Books, type Stores } from "./books.ts";
 import { CommitStore } from "./commit-store.ts";
 import type { Identity } from "./courier.ts";
@@ -272,7 +273,10 @@ export class Engine {
     const { modeId, key: board } = parseBoardId(parseAddress(address).board);
     const mode = this.stores.modes.get(modeId);
     if (!mode || !isLive(mode, board)) return [];
-    return currentState(this.stores.players, mode, board, keys).map(({ key, value }) => pack(key, value));
+    return keys.flatMap((stored) => {
+      const found = boardOfKey(board, stored);
+      return currentState(this.stores.players, mode, found.board, [found.key]).map(({ value }) => pack(stored, value));
+    });
   }
 
   #commit<T>(work: (books: Books) => { result: T; since: number }, undo: Undo = "transaction"): T {

@@ -1,13 +1,13 @@
 // Forgetting scores, and taking them back from the archive. A forgotten score lives on folded into
 // a baseline for each of its boards, so a standing can always be counted again without it.
-import { type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import { type BoardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
 import { ensure, sum } from "../../shared/collections.ts";
-import type { LogEvent, PlayerEvent } from "../../shared/events.ts";
+import type { LogEvent, PlayerEvent } from "../../shared/protocol/events.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import { activeRules, type Rules } from "../../shared/mode.ts";
-import { cleanName, namesInUse } from "../../shared/names.ts";
-import { appliesTo, boardsOf, boundAgainst, expiryOf, type Score } from "../../shared/score.ts";
-import { isLive } from "../../shared/window-state.ts";
+import { activeRules, type Rules } from "../../shared/rules/mode.ts";
+import { cleanName, namesInUse } from "../../shared/rules/names.ts";
+import { appliesTo, boardsOf, boundAgainst, expiryOf, type Score } from "../../shared/rules/score.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
 import { type Account, fold } from "./account.ts";
 import type { Books } from "./books.ts";
 import { hasInheritedBan } from "./career.ts";

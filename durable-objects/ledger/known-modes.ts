@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import { type Address, addressOf, type BoardId, parseBoardId } from "../../shared/board-id.ts";
+import { type Address, addressOf, type BoardId, parseBoardId } from "../../shared/rules/board-id.ts";
 import { CACHE } from "../../shared/limits.ts";
-import type { Mode, ModeRef } from "../../shared/mode.ts";
+import type { Mode, ModeRef } from "../../shared/rules/mode.ts";
 import { Problem } from "../../shared/problem.ts";
-import { isLive } from "../../shared/window-state.ts";
-import type { Database } from "../runtime/database.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
+import type { Database } from "../storage/database.ts";
 
 export const MODE_GONE = "mode_gone";
 

@@ -52,7 +52,7 @@ test("scores that reach a ledger together share a commit, and each gets its own 
 });
 
 test("on a busy ledger, lone scores that come apart share a commit too", async () => {
-  withLimits(SHARED_COMMIT, { rushCalls: 0 });
+  withLimits(SHARED_COMMIT, { busyCalls: 0 });
   await makeArena([["ana", 1]], { operator: "sum" });
   const ledger = platform.ledger(calls.find(({ method }) => method === "submit").name);
   const before = await ledger.position();

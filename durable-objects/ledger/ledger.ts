@@ -1,14 +1,14 @@
-import { boardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import { boardId, type BoardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
 import { GATHER, REQUEST, SHARED_COMMIT } from "../../shared/limits.ts";
-import type { ModeRef } from "../../shared/mode.ts";
+import type { ModeRef } from "../../shared/rules/mode.ts";
 import { attemptAsync, type Outcome, unwrap } from "../../shared/problem.ts";
-import { packAll } from "../../shared/records.ts";
-import type { Score } from "../../shared/score.ts";
-import type { OwnEntry } from "../readers/source.ts";
-import { Gatherer } from "../runtime/gather.ts";
-import { Rush } from "../runtime/rush.ts";
+import { packAll } from "../../shared/ranking/records.ts";
+import type { Score } from "../../shared/rules/score.ts";
+import type { OwnEntry } from "../../shared/reading/source.ts";
+import { Gatherer } from "../../shared/protocol/gather.ts";
+import { BusyMeter } from "../../shared/protocol/busy-meter.ts";
 import type { Books } from "./books.ts";
 import { isBanned } from "./career.ts";
 import type { Engine } from "./engine.ts";
@@ -36,7 +36,7 @@ function writeOnce(engine: Engine, signed: Signed | undefined, change: (books: B
 
 /** The truth about one partition of the players: their scores, standings, names, friends and bans. */
 export class Ledger extends LedgerMaintenance {
-  readonly #rush = new Rush(SHARED_COMMIT.rushCalls, SHARED_COMMIT.rushMs);
+  readonly #busy = new BusyMeter(SHARED_COMMIT.busyCalls, SHARED_COMMIT.busyMs);
   readonly #submissions = new Gatherer<SubmitCall, Outcome<GroupResult[]>>(this.platform, GATHER.scores);
 
   submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<{ groups: GroupResult[]; shown: boolean }>> {
@@ -47,8 +47,8 @@ export class Ledger extends LedgerMaintenance {
       const scores = sum(groups, ({ submissions }) => submissions.length);
       const call = { groups, withStandings: detail !== "none" };
       // Nothing is accepted while it waits, so a reset loses nothing.
-      const isRush = this.#rush.note(this.platform.now());
-      const patience = isRush ? { enough: SHARED_COMMIT.scores, ms: SHARED_COMMIT.ms } : undefined;
+      const isBusy = this.#busy.note(this.platform.now());
+      const patience = isBusy ? { enough: SHARED_COMMIT.scores, ms: SHARED_COMMIT.ms } : undefined;
       const answer = this.#submissions.add("", call, scores, (calls) => submitAll(engine, calls), patience);
       const results = unwrap(await answer);
       if (detail !== "wait") return { groups: results, shown: false };

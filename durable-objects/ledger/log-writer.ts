@@ -1,7 +1,7 @@
 import { LEDGER, SHARD } from "../../shared/limits.ts";
-import { writeSegment } from "../archive/segments.ts";
-import { backoff } from "../runtime/alarm.ts";
-import { type Platform, reason } from "../runtime/platform.ts";
+import { writeSegment } from "../../shared/archive/log-files.ts";
+import { backoff } from "../storage/alarm.ts";
+import { type Platform, reason } from "../../shared/protocol/platform.ts";
 import type { CommitStore } from "./commit-store.ts";
 
 /** Copies the outbox's events to R2. It has its own cursor, so an outage there delays no board. */

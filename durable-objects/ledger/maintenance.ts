@@ -1,12 +1,23 @@
-import { addressOf, boardId, type BoardId, boardKey, type BoardKey, parseBoardId } from "../../shared/board-id.ts";
+import type { FinalPlayer } from "../../shared/archive/final-files.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
-import type { LogEvent } from "../../shared/events.ts";
 import { LEDGER, SECOND } from "../../shared/limits.ts";
-import { findRules, type Mode, type ModeRef } from "../../shared/mode.ts";
 import { attemptAsync, type Outcome } from "../../shared/problem.ts";
-import { pack, packAll } from "../../shared/records.ts";
-import type { FinalPlayer } from "../archive/final-files.ts";
+import type { LogEvent } from "../../shared/protocol/events.ts";
+import type { Watermark } from "../../shared/protocol/messages.ts";
+import { pack, packAll } from "../../shared/ranking/records.ts";
+import {
+  addressOf,
+  boardId,
+  type BoardId,
+  boardKey,
+  type BoardKey,
+  parseBoardId,
+  parseBoardKey,
+} from "../../shared/rules/board-id.ts";
+import { findRules, type Mode, type ModeRef } from "../../shared/rules/mode.ts";
+import { placesOf } from "../../shared/rules/places.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
 import type { Account } from "./account.ts";
 import { LedgerBase } from "./base.ts";
 import type { Books } from "./books.ts";
@@ -29,6 +40,7 @@ import {
   finalPlayers,
   type Recount,
   recountWindow,
+  storedEntries,
 } from "./queries.ts";
 
 /** A place in a ledger's history, to wait for with `delivered` or `archive`. */
@@ -37,6 +49,7 @@ export interface Position {
   commit: number;
   /** Stored, so no commit up to it can be sent again under a later version. */
   watermark: number;
+  ancestors?: Watermark[];
 }
 
 /** Numbers a job's steps, so that events sent twice are folded once. */
@@ -106,9 +119,24 @@ export class LedgerMaintenance extends LedgerBase {
     const scan = players.scan(modeId, after);
     const address = addressOf(board, generations.at(-1)!);
     engine.write((books) => {
-      for (const entry of entriesOn(mode, key, scan.rows)) books.send(address, pack(entry.key, entry.value));
+      for (const entry of storedEntries(mode, key, scan.rows)) books.send(address, pack(entry.key, entry.value));
     });
     return { after: scan.after, mark: engine.mark() };
+  }
+
+  /** Sends some players' standings on segment boards again, to every place that takes them. */
+  resendSegments(ref: ModeRef, after: string): Promise<string | null> {
+    return this.#visit(ref, after, (books, mode, accounts) => {
+      for (const account of accounts) {
+        for (const board of account.career.standings.keys()) {
+          if (parseBoardKey(board).segment === "" || !isLive(mode, board)) continue;
+          for (const { key, value } of entriesOn(mode, board, [account]))
+            for (const { host, prefix } of placesOf(mode, board))
+              for (const address of books.stores.modes.addresses(boardId(mode, host)))
+                books.send(address, pack(prefix + key, value));
+        }
+      }
+    });
   }
 
   /** What some of the board's entries should be, packed. */

@@ -1,10 +1,10 @@
 // Bans, voids and erasure. Each can be repeated.
-import type { BoardKey } from "../../shared/board-id.ts";
-import type { PlayerEvent } from "../../shared/events.ts";
+import type { BoardKey } from "../../shared/rules/board-id.ts";
+import type { PlayerEvent } from "../../shared/protocol/events.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { Problem, quote } from "../../shared/problem.ts";
-import { boardsOf, type Score } from "../../shared/score.ts";
-import { takesChanges } from "../../shared/window-state.ts";
+import { boardsOf, type Score } from "../../shared/rules/score.ts";
+import { takesChanges } from "../../shared/rules/window-state.ts";
 import type { Account } from "./account.ts";
 import type { Books } from "./books.ts";
 import { hasInheritedBan, isBanned } from "./career.ts";

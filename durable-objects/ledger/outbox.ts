@@ -6,10 +6,10 @@
 // previews, which shards only hold in memory, and then together in a batch, each as of its own last
 // commit. A preview is never sent again and confirms nothing: losing one only delays its changes.
 import { sum } from "../../shared/collections.ts";
-import { addDelay, type Delays } from "../../shared/delays.ts";
+import { addDelay, type Delays } from "../../shared/protocol/delays.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import type { Receipt } from "../../shared/messages.ts";
-import type { Platform } from "../runtime/platform.ts";
+import type { Receipt } from "../../shared/protocol/messages.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import type { Commit, CommitStore } from "./commit-store.ts";
 import { Courier, type Identity } from "./courier.ts";
 import type { KnownModes } from "./known-modes.ts";

@@ -1,11 +1,11 @@
 // Keys that the consumer could not apply. They wait here, outside the cap on batches in flight, so
 // that one dead shard stops no other board. Only keys are kept: what goes out later is their state
 // by then, under a new commit number.
-import type { Address } from "../../shared/board-id.ts";
+import type { Address } from "../../shared/rules/board-id.ts";
 import { type Bytes, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import { countRecords, unpackChanges } from "../../shared/records.ts";
-import type { Database } from "../runtime/database.ts";
+import { countRecords, unpackChanges } from "../../shared/ranking/records.ts";
+import type { Database } from "../storage/database.ts";
 
 /** Rows merged into one retry. */
 const ROWS_PER_RETRY = 64;

@@ -1,4 +1,4 @@
-import type { Database } from "../runtime/database.ts";
+import type { Database } from "../storage/database.ts";
 
 /** Held in memory at one time. A day brings a handful. */
 const CACHED_PHRASES = 2000;

@@ -1,8 +1,8 @@
 import { LEDGER } from "../../shared/limits.ts";
-import { cleanName, type NameRecord } from "../../shared/names.ts";
-import type { Rate } from "../../shared/rate.ts";
-import type { Score } from "../../shared/score.ts";
-import type { Database } from "../runtime/database.ts";
+import { cleanName, type NameRecord } from "../../shared/rules/names.ts";
+import type { Rate } from "../../shared/rules/rate.ts";
+import type { Score } from "../../shared/rules/score.ts";
+import type { Database } from "../storage/database.ts";
 import { CareerCodec } from "./career-codec.ts";
 import type { Career } from "./career.ts";
 import type { Phrases } from "./phrases.ts";

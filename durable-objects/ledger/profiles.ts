@@ -4,8 +4,8 @@
 // cost a row for each score, so it is noted in the career instead, as `namedAt`. Such a note is always
 // about the player's newest name: `rename` folds the notes into that name before it adds another.
 import { ACCESS } from "../../shared/limits.ts";
-import { isSameScope, type NameRecord, type NameScope, namesInUse } from "../../shared/names.ts";
-import { type Rate, countedIn } from "../../shared/rate.ts";
+import { isSameScope, type NameRecord, type NameScope, namesInUse } from "../../shared/rules/names.ts";
+import { type Rate, countedIn } from "../../shared/rules/rate.ts";
 import type { Account } from "./account.ts";
 import type { Books } from "./books.ts";
 

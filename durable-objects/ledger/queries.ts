@@ -1,14 +1,15 @@
 // What a ledger answers without changing anything.
-import { boardId, type BoardId, type BoardKey, parseBoardKey } from "../../shared/board-id.ts";
+import type { FinalPlayer, FinalStanding } from "../../shared/archive/final-files.ts";
 import { type Bytes, compareUtf8 } from "../../shared/bytes.ts";
 import { DAY } from "../../shared/limits.ts";
-import { findRules, type Mode, type Rules } from "../../shared/mode.ts";
-import type { NameRecord } from "../../shared/names.ts";
-import type { Change, Entry } from "../../shared/records.ts";
-import { boardsOf, type Score } from "../../shared/score.ts";
-import { playerOf } from "../../shared/sort-key.ts";
-import { encodeDetails, keyOf, type Standing } from "../../shared/standing.ts";
-import type { FinalPlayer, FinalStanding } from "../archive/final-files.ts";
+import type { Change, Entry } from "../../shared/ranking/records.ts";
+import { playerOf } from "../../shared/ranking/sort-key.ts";
+import { boardId, type BoardId, type BoardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
+import { findRules, type Mode, type Rules } from "../../shared/rules/mode.ts";
+import type { NameRecord } from "../../shared/rules/names.ts";
+import { placesOf } from "../../shared/rules/places.ts";
+import { boardsOf, type Score } from "../../shared/rules/score.ts";
+import { encodeDetails, keyOf, type Standing } from "../../shared/rules/standing.ts";
 import type { Account } from "./account.ts";
 import type { Books, Stores } from "./books.ts";
 import { isBanned, nameIn } from "./career.ts";
@@ -28,6 +29,16 @@ export function entriesOn(mode: Mode, board: BoardKey, rows: PlayerRow[]): Entry
     });
   }
   return entries;
+}
+
+/** What a coordinator's shards should hold for these players. */
+export function storedEntries(mode: Mode, host: BoardKey, rows: PlayerRow[]): Entry[] {
+  return rows.flatMap((row) =>
+    [...row.career.standings.keys()].flatMap((board) => {
+      const place = placesOf(mode, board).find((one) => one.host === host);
+      return place ? entriesOn(mode, board, [row]).map(({ key, value }) => ({ key: place.prefix + key, value })) : [];
+    }),
+  );
 }
 
 /** What each key's state on the board should be now. */
@@ -74,7 +85,8 @@ export function boardsInUse(
   const scan = players.scan(mode.id, after);
   const boards = new Set<BoardId>();
   for (const { player, career } of scan.rows) {
-    for (const key of career.standings.keys()) boards.add(boardId(mode, key));
+    for (const key of career.standings.keys())
+      for (const { host } of placesOf(mode, key)) boards.add(boardId(mode, host));
     if (boards.size >= BOARDS_PER_SCAN) return { boards: [...boards], after: [mode.id, player] };
   }
   if (scan.after !== null) return { boards: [...boards], after: [mode.id, scan.after] };

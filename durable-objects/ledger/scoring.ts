@@ -1,17 +1,17 @@
 // Taking a score. Everything that can refuse it comes before anything that changes the account.
 import { Buffer } from "node:buffer";
-import { admit, checkRepeat, type Origin, skippedWindows, type Submission } from "../../shared/admission.ts";
-import type { BoardKey } from "../../shared/board-id.ts";
+import { admit, checkRepeat, type Origin, skippedWindows, type Submission } from "../../shared/rules/admission.ts";
+import type { BoardKey } from "../../shared/rules/board-id.ts";
 import { ensure, sum } from "../../shared/collections.ts";
-import { fromUnits, maxUnits, parseScore } from "../../shared/decimal.ts";
+import { fromUnits, maxUnits, parseScore } from "../../shared/rules/decimal.ts";
 import { DAY, LEDGER, SECOND } from "../../shared/limits.ts";
-import { activeRules, type Mode, type Rules } from "../../shared/mode.ts";
+import { activeRules, type Mode, type Rules } from "../../shared/rules/mode.ts";
 import { attempt, Problem, quote } from "../../shared/problem.ts";
-import { countedIn, type Rate } from "../../shared/rate.ts";
-import { boardsOf, PLAYER_SENDER, type Score } from "../../shared/score.ts";
-import { combine, overflowingColumn, type Standing, standingOf } from "../../shared/standing.ts";
-import { isLive, takesChanges } from "../../shared/window-state.ts";
-import { isoTime } from "../../shared/windows.ts";
+import { countedIn, type Rate } from "../../shared/rules/rate.ts";
+import { boardsOf, PLAYER_SENDER, type Score } from "../../shared/rules/score.ts";
+import { combine, overflowingColumn, type Standing, standingOf } from "../../shared/rules/standing.ts";
+import { isLive, takesChanges } from "../../shared/rules/window-state.ts";
+import { isoTime } from "../../shared/rules/windows.ts";
 import type { Account } from "./account.ts";
 import type { Books } from "./books.ts";
 import { type GivenName, rename, repeatsName } from "./profiles.ts";

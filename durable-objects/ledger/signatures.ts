@@ -3,7 +3,7 @@
 // identity already makes a repeat harmless.
 import { REQUEST } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
-import type { Database } from "../runtime/database.ts";
+import type { Database } from "../storage/database.ts";
 
 export interface Signed {
   mac: string;

@@ -1,10 +1,11 @@
-import type { Origin, Submission } from "../../shared/admission.ts";
-import { boardId, type BoardKey } from "../../shared/board-id.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import { activeRules, type Mode, type ModeRef } from "../../shared/mode.ts";
 import { attempt, type Outcome, Problem } from "../../shared/problem.ts";
-import { keyOf } from "../../shared/standing.ts";
+import type { Origin, Submission } from "../../shared/rules/admission.ts";
+import { boardId, type BoardKey } from "../../shared/rules/board-id.ts";
+import { activeRules, type Mode, type ModeRef } from "../../shared/rules/mode.ts";
+import { placesOf } from "../../shared/rules/places.ts";
+import { keyOf } from "../../shared/rules/standing.ts";
 import type { Account } from "./account.ts";
 import type { Books } from "./books.ts";
 import { isBanned } from "./career.ts";
@@ -102,7 +103,9 @@ export function submitAll(engine: Engine, calls: SubmitCall[]): Outcome<GroupRes
 export function boardsNamed(replies: GroupResult[], modes: Mode[]): string[] {
   const boards = replies.flatMap(({ results }, i) =>
     results.flatMap((result) =>
-      result.refusal ? [] : (result.value.standings ?? []).map(([board]) => `${boardId(modes[i]!, board)}#`),
+      result.refusal
+        ? []
+        : (result.value.standings ?? []).map(([board]) => `${boardId(modes[i]!, placesOf(modes[i]!, board)[0].host)}#`),
     ),
   );
   return [...new Set(boards)];

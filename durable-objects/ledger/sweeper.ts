@@ -1,5 +1,5 @@
 import { LEDGER } from "../../shared/limits.ts";
-import type { Database } from "../runtime/database.ts";
+import type { Database } from "../storage/database.ts";
 import type { Books } from "./books.ts";
 import { forgetExpired } from "./history.ts";
 

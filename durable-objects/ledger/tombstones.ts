@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
-import { slotOf } from "../../shared/board-id.ts";
-import type { Tombstone } from "../../shared/events.ts";
-import type { Database } from "../runtime/database.ts";
+import type { Tombstone } from "../../shared/protocol/events.ts";
+import { slotOf } from "../../shared/rules/ledger-map.ts";
+import type { Database } from "../storage/database.ts";
 
 /** What was erased: a player, their ban in a mode, or one of their matches there. */
 export type Erased = [player: string] | [player: string, mode: string] | [player: string, mode: string, match: string];

@@ -1,4 +1,4 @@
-import { writeJson } from "../archive/bucket.ts";
+import { writeJson } from "../../shared/archive/bucket.ts";
 import {
   DEPLOYMENT_PATH,
   MODES_PREFIX,
@@ -6,8 +6,8 @@ import {
   type SavedDeployment,
   sealMaster,
   WEBHOOKS_PATH,
-} from "../archive/settings-files.ts";
-import type { Platform } from "../runtime/platform.ts";
+} from "../../shared/archive/settings-files.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import type { RegistryStore } from "./store.ts";
 
 const FILES_PER_STEP = 50;

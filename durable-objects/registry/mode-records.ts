@@ -1,14 +1,14 @@
 // Stores changes to modes' records. `transitions.ts` works a change out from the record alone; the
 // changes here also depend on the registry's other tables, or on R2.
 import { MODE } from "../../shared/limits.ts";
-import { checkPreconditions, type Preconditions } from "../../shared/mode-tag.ts";
-import type { Deployment, Mode } from "../../shared/mode.ts";
+import { checkPreconditions, type Preconditions } from "../../shared/api/mode-tag.ts";
+import type { Deployment, Mode } from "../../shared/rules/mode.ts";
 import { Problem } from "../../shared/problem.ts";
-import type { ModeChanges } from "../../shared/schemas/mode.ts";
-import { windowState } from "../../shared/window-state.ts";
-import { FinalFiles } from "../archive/final-files.ts";
-import type { Platform } from "../runtime/platform.ts";
-import { restoreNeeded, restoring, seasonInUse } from "./refusals.ts";
+import type { ModeChanges } from "../../shared/api/mode.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
+import { FinalFiles } from "../../shared/archive/final-files.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
+import { restoreNeeded, restoring, seasonInUse } from "../../shared/protocol/refusals.ts";
 import type { RegistryStore } from "./store.ts";
 import * as transitions from "./transitions.ts";
 

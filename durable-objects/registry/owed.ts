@@ -1,6 +1,6 @@
 // The work that a mode's record calls for. It is read from the record alone, so no lost job can lose it.
-import type { Mode } from "../../shared/mode.ts";
-import { closesAt, windowState } from "../../shared/window-state.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
+import { closesAt, windowState } from "../../shared/rules/window-state.ts";
 import type { RegistryStore } from "./store.ts";
 
 export interface Owed {

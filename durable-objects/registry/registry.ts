@@ -1,20 +1,20 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
-import { type BoardId, parseBoardId } from "../../shared/board-id.ts";
+import type { ModeChanges, ReplayBody } from "../../shared/api/mode.ts";
+import { DEPLOYMENT_PATH, openMaster, type SavedDeployment } from "../../shared/archive/settings-files.ts";
 import { ACCESS, SECOND, WEBHOOK } from "../../shared/limits.ts";
-import type { Mode, Season } from "../../shared/mode.ts";
 import { assert, attempt, attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
-import type { ModeChanges, ReplayBody } from "../../shared/schemas/mode.ts";
-import { hasClosedWindows, isLive } from "../../shared/window-state.ts";
-import { DEPLOYMENT_PATH, openMaster, type SavedDeployment } from "../archive/settings-files.ts";
-import { Alarm } from "../runtime/alarm.ts";
-import { type Env, platformOf } from "../runtime/cloudflare.ts";
-import type { Platform } from "../runtime/platform.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
+import { checkPartitions, notEmpty, replaced, restoreNeeded, restoring } from "../../shared/protocol/refusals.ts";
+import { type BoardId, parseBoardId } from "../../shared/rules/board-id.ts";
+import type { LedgerMap } from "../../shared/rules/ledger-map.ts";
+import type { Mode, Season } from "../../shared/rules/mode.ts";
+import { hasClosedWindows, isLive } from "../../shared/rules/window-state.ts";
+import { type Env, platformOf } from "../cloudflare.ts";
+import { Alarm } from "../storage/alarm.ts";
 import { backUp, needsResealing } from "./backup.ts";
 import { type Condition, ModeRecords } from "./mode-records.ts";
 import { type Owed, owedBy } from "./owed.ts";
-import { checkPartitions, notEmpty, replaced, restoreNeeded, restoring } from "./refusals.ts";
-import * as replays from "./replays.ts";
 import {
   type BoardFilter,
   type BoardRow,
@@ -23,6 +23,7 @@ import {
   RegistryStore,
   type Webhook,
 } from "./store.ts";
+import * as replays from "./replays.ts";
 import * as transitions from "./transitions.ts";
 
 /** A deployment that a restore may take the place of: one that has lost a ledger, or whose restore was cut off. */
@@ -70,6 +71,18 @@ export class Registry extends DurableObject<Env> {
 
   ensureDeployment(): Promise<Outcome<DeploymentRecord>> {
     return attemptAsync(() => this.#ensure());
+  }
+
+  /**
+   * The ledgers as they are now. A scan of them all has met every player if the map is the same
+   * afterwards, and `splitting` is then false: while it is true, some players may be in a ledger that is not listed.
+   */
+  ledgers(): Promise<LedgerMap & { splitting: boolean }> {
+    return this.#read(() => {
+      const deployment = this.#store.deployment();
+      if (!deployment) throw replaced();
+      return { partitions: deployment.partitions, splits: deployment.splits, splitting: false };
+    });
   }
 
   /** A ledger's first write. One that enrols twice with different tokens has lost what it held. */

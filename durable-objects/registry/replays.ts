@@ -1,9 +1,9 @@
 // How a mode's record changes as a replay begins and ends. Each replay names the id of its rules, so
 // that a call which is repeated, or lands late, cannot touch another replay.
-import { mergeSettings, rulesFrom } from "../../shared/mode-changes.ts";
-import { activeRules, type Bound, findRules, type Mode, type Placement, type Rules } from "../../shared/mode.ts";
-import type { ReplayBody } from "../../shared/schemas/mode.ts";
-import { windowState } from "../../shared/window-state.ts";
+import { mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
+import { activeRules, type Bound, findRules, type Mode, type Placement, type Rules } from "../../shared/rules/mode.ts";
+import type { ReplayBody } from "../../shared/api/mode.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
 import { abandonReplay, type Transition, withSettings } from "./transitions.ts";
 
 export interface ReplayPlan {

@@ -1,11 +1,11 @@
 import create from "../../migrations/registry/0001-create.sql";
 import guestSettings from "../../migrations/registry/0002-guest-settings.sql";
-import type { BoardParts } from "../../shared/board-id.ts";
-import type { Deployment, Mode } from "../../shared/mode.ts";
-import type { WebhookEvent } from "../../shared/notices.ts";
-import type { Scope } from "../../shared/schemas/access.ts";
-import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, WEBHOOKS_PATH } from "../archive/settings-files.ts";
-import { Database, type Owner } from "../runtime/database.ts";
+import type { BoardParts } from "../../shared/rules/board-id.ts";
+import type { Deployment, Mode } from "../../shared/rules/mode.ts";
+import type { WebhookEvent } from "../../shared/protocol/notices.ts";
+import type { Scope } from "../../shared/api/access.ts";
+import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, WEBHOOKS_PATH } from "../../shared/archive/settings-files.ts";
+import { Database, type Owner } from "../storage/database.ts";
 
 export interface DeploymentRecord extends Deployment {
   /** Keys the hashes that erasures leave. */

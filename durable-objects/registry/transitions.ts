@@ -1,11 +1,11 @@
 // How a mode's record changes, apart from a replay. Each returns the fields to replace, and can be repeated.
 import { DAY, HOUR, JOB } from "../../shared/limits.ts";
-import { checkSameRules, DEFAULT_SETTINGS, mergeSettings, rulesFrom } from "../../shared/mode-changes.ts";
-import { type Deployment, findRules, type Mode, type ModeSettings, type Season } from "../../shared/mode.ts";
+import { checkSameRules, DEFAULT_SETTINGS, mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
+import { type Deployment, findRules, type Mode, type ModeSettings, type Season } from "../../shared/rules/mode.ts";
 import { Problem } from "../../shared/problem.ts";
-import type { ModeChanges } from "../../shared/schemas/mode.ts";
-import { closesAt, heldUntil, windowState } from "../../shared/window-state.ts";
-import { kindOf, windowByKey } from "../../shared/windows.ts";
+import type { ModeChanges } from "../../shared/api/mode.ts";
+import { closesAt, heldUntil, windowState } from "../../shared/rules/window-state.ts";
+import { kindOf, windowByKey } from "../../shared/rules/windows.ts";
 
 export type Transition = Partial<Mode>;
 

@@ -1,7 +1,7 @@
 import { runInDurableObject } from "cloudflare:test";
 import { expect, test, vi } from "vitest";
 import { SHARD } from "../../shared/limits.ts";
-import { packAll, unpackEntries } from "../../shared/records.ts";
+import { packAll, unpackEntries } from "../../shared/ranking/records.ts";
 import { stubOf } from "../../test/workerd/harness.ts";
 import { withLimits } from "../../test/workerd/support/boards.ts";
 import { history } from "../../test/workerd/support/histories.ts";

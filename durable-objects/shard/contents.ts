@@ -1,9 +1,9 @@
 import { sum } from "../../shared/collections.ts";
-import { type Delivery, DeliveryRecords } from "../../shared/delivery.ts";
+import { type Delivery, DeliveryRecords } from "../../shared/protocol/delivery.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { Entries } from "./entries.ts";
 import { type Journalled, journalSize, type ShardStore } from "./store.ts";
-import type { Summary } from "./summary.ts";
+import type { Summary } from "../../shared/protocol/summary.ts";
 
 /** The journal as it was when a checkpoint began, which the checkpoint will drop. */
 interface Cut {
@@ -54,6 +54,8 @@ export class Contents {
     for (const delivery of deliveries) {
       const { ledger, version, watermark, preview } = delivery;
       const fresh = { ledger, version, watermark, changes: this.records.fresh(delivery), effects: "" };
+      // An ancestor's watermark is journalled ahead of the changes that it protects.
+      if (this.records.isNewWatermark(delivery)) this.#unsaved.push(fresh);
       this.records.record(fresh);
       if (fresh.changes !== "") {
         fresh.effects = this.entries.apply(fresh.changes);
@@ -61,7 +63,7 @@ export class Contents {
         this.#unsavedVersions.set(ledger, Math.max(version, this.#unsavedVersions.get(ledger) ?? 0));
         this.#journalBytes += journalSize(fresh);
       }
-      mustSave ||= !preview && version <= (this.#unsavedVersions.get(ledger) ?? 0);
+      mustSave ||= !preview && version > 0 && version <= (this.#unsavedVersions.get(ledger) ?? 0);
     }
     if (mustSave || this.#journalBytes > SHARD.journalBytes) return this.save();
     const fullness = Math.max(this.#journalBytes / SHARD.journalBytes, this.#journalRows / SHARD.journalRows);

@@ -5,12 +5,12 @@
 // the journal, and waking needs no page: a change that a page lacks waits in `edits` until it loads.
 import { type Bytes, edgeBetween, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { runsOf } from "../../shared/collections.ts";
-import type { Sorted } from "../../shared/histogram.ts";
+import type { Sorted } from "../../shared/ranking/histogram.ts";
 import { SHARD } from "../../shared/limits.ts";
-import { COUNT_CHANGE, type Effect, Page } from "../../shared/page.ts";
-import { indexOfKey } from "../../shared/range-map.ts";
-import { keyAt, packAll, recordEnd, unpackEntries } from "../../shared/records.ts";
-import { SkipList } from "../../shared/skip-list.ts";
+import { COUNT_CHANGE, type Effect, Page } from "../../shared/ranking/page.ts";
+import { indexOfKey } from "../../shared/ranking/range-map.ts";
+import { keyAt, packAll, recordEnd, unpackEntries } from "../../shared/ranking/records.ts";
+import { SkipList } from "../../shared/ranking/skip-list.ts";
 import type { Journalled, ShardStore } from "./store.ts";
 
 interface Slot {

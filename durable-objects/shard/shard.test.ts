@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { pack, unpackEntries } from "../../shared/records.ts";
+import { pack, unpackEntries } from "../../shared/ranking/records.ts";
 import { abortAll, platform } from "../../test/workerd/harness.ts";
-import { isNewer } from "./summary.ts";
+import { isNewer } from "../../shared/protocol/summary.ts";
 
 const shard = platform.shard("one");
 const batch = (version, ...changes) => [{ ledger: 0, version, watermark: 0, changes: changes.join("") }];

@@ -1,14 +1,15 @@
 import { DurableObject } from "cloudflare:workers";
 import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
-import type { Delivery } from "../../shared/delivery.ts";
-import { type Bucket, sampleBuckets } from "../../shared/histogram.ts";
 import { SHARD } from "../../shared/limits.ts";
-import { type Columns, keyEdgeWithout } from "../../shared/sort-key.ts";
-import type { Env } from "../runtime/cloudflare.ts";
+import { type Delivery, watermarkOnly } from "../../shared/protocol/delivery.ts";
+import type { Watermark } from "../../shared/protocol/messages.ts";
+import type { Summary } from "../../shared/protocol/summary.ts";
+import { type Bucket, sampleBuckets } from "../../shared/ranking/histogram.ts";
+import { type Columns, keyEdgeWithout } from "../../shared/ranking/sort-key.ts";
+import type { Env } from "../cloudflare.ts";
 import { Contents } from "./contents.ts";
 import type { Entries } from "./entries.ts";
 import { type Phase, ShardStore } from "./store.ts";
-import type { Summary } from "./summary.ts";
 
 /** The answer of a shard that is retired or was never filled: the caller's map is out of date. */
 export type Moved = "moved";
@@ -37,8 +38,8 @@ export interface Slice {
 export interface Scrub {
   player: string;
   rules: Columns;
-  ledger: number;
-  watermark: number;
+  /** How far the player's ledger has come, and each that held them before it. */
+  watermarks: Watermark[];
 }
 
 function sliceOf(entries: Entries, { at, before, after, probe, maxBytes }: SliceQuery): Slice {
@@ -141,8 +142,8 @@ export class Shard extends DurableObject<Env> {
     return this.sample(step);
   }
 
-  /** A deleted key lingers in the journal, and perhaps as a page's edge. The player's ledger has reached `watermark`. */
-  scrub({ player, rules, ledger, watermark }: Scrub): "clean" | Moved | "sealed" {
+  /** A deleted key lingers in the journal, and perhaps as a page's edge. */
+  scrub({ player, rules, watermarks }: Scrub): "clean" | Moved | "sealed" {
     if (this.#phase !== "active") return this.#phase === "sealed" ? "sealed" : "moved";
     this.#write("active", () => this.#contents?.save());
     for (const { id, low } of this.#store.pageHeaders()) {
@@ -153,7 +154,7 @@ export class Shard extends DurableObject<Env> {
     }
     if (!this.#store.journalHolds(utf8(player))) return "clean";
     this.#write("active", () => {
-      this.#wake().records.record({ ledger, watermark, version: 0, changes: "" });
+      for (const watermark of watermarks) this.#wake().records.record(watermarkOnly(watermark));
       this.#wake().checkpoint();
     });
     return "clean";

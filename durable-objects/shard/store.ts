@@ -1,9 +1,9 @@
 import create from "../../migrations/shard/0001-create.sql";
 import { type Bytes, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { runsOf } from "../../shared/collections.ts";
-import type { Delivery } from "../../shared/delivery.ts";
+import type { Delivery } from "../../shared/protocol/delivery.ts";
 import { SHARD } from "../../shared/limits.ts";
-import { Database, type Owner } from "../runtime/database.ts";
+import { Database, type Owner } from "../storage/database.ts";
 
 /** A shard is filled once, and only ever moves rightwards through these. */
 export type Phase = "filling" | "active" | "sealed" | "retired";

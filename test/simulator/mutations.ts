@@ -10,7 +10,7 @@ export const MUTATIONS = {
   },
   /** A shard applies a batch that is older than its ledger's watermark. */
   watermark: {
-    file: "shared/delivery.ts",
+    file: "shared/protocol/delivery.ts",
     edits: [
       ['if (version <= stream.watermark) return "";', ""],
       [" && version > stream.watermark)", ")"],
@@ -23,13 +23,13 @@ export const MUTATIONS = {
   },
   /** A shard lets an older batch overwrite a key that a newer one has touched. */
   order: {
-    file: "shared/delivery.ts",
+    file: "shared/protocol/delivery.ts",
     edits: [["if (newer.length === 0) return changes;", "return changes;"]],
   },
   /** A shard confirms a batch that it holds only as previews. */
   preview: {
     file: "durable-objects/shard/contents.ts",
-    edits: [["version <= (this.#unsavedVersions.get(ledger) ?? 0);", 'fresh.changes !== "";']],
+    edits: [["version > 0 && version <= (this.#unsavedVersions.get(ledger) ?? 0);", 'fresh.changes !== "";']],
   },
   /** A board is registered before its first map is stored, so a lost reply makes it look lost. */
   register: {

@@ -47,7 +47,7 @@ function smallLimits(random) {
       resendMs: pick(500, 2000),
       maxBackoffMs: 4 * SECOND,
     },
-    SHARED_COMMIT: { rushCalls: pick(0, 8), ms: pick(50, 500) },
+    SHARED_COMMIT: { busyCalls: pick(0, 8), ms: pick(50, 500) },
     SHARD: {
       pageEntries: pick(2, 4, 512),
       cacheBytes: pick(1, 1e6),

@@ -1,10 +1,10 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import type { Directory, LookupGuard } from "../../durable-objects/readers/directory.ts";
-import type { Platform } from "../../durable-objects/runtime/platform.ts";
+import type { Directory, LookupGuard } from "../../shared/reading/directory.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import { ACCESS, SECOND } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
-import { isoTime } from "../../shared/windows.ts";
+import { isoTime } from "../../shared/rules/windows.ts";
 import { type Caller, type PlayerCaller, unauthenticated } from "./caller.ts";
 import { checkCertificate, isSigned, parseSignature, secretOf, signedOf, verifierOf } from "./signature.ts";
 import {

@@ -1,12 +1,12 @@
 // Who may do what.
 import type { Signed } from "../../durable-objects/ledger/signatures.ts";
 import type { Key } from "../../durable-objects/registry/store.ts";
-import { takesGuests } from "../../shared/guests.ts";
-import type { Mode } from "../../shared/mode.ts";
-import type { NameScope } from "../../shared/names.ts";
+import { takesGuests } from "../../shared/rules/guests.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
+import type { NameScope } from "../../shared/rules/names.ts";
 import { Problem, quote } from "../../shared/problem.ts";
-import type { Scope } from "../../shared/schemas/access.ts";
-import { PLAYER_SENDER } from "../../shared/score.ts";
+import type { Scope } from "../../shared/api/access.ts";
+import { PLAYER_SENDER } from "../../shared/rules/score.ts";
 
 export interface PlayerCaller {
   kind: "player";

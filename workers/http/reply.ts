@@ -1,4 +1,4 @@
-import { errorFields, type Platform } from "../../durable-objects/runtime/platform.ts";
+import { errorFields, type Platform } from "../../shared/protocol/platform.ts";
 import { DAY, SECOND } from "../../shared/limits.ts";
 import { isBug, Problem, type ProblemStatus, type Refusal } from "../../shared/problem.ts";
 

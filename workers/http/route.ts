@@ -2,11 +2,11 @@
 // handler runs, always in one order: authenticate, authorise, parse.
 import type { Context } from "hono";
 import type { z } from "zod";
-import type { LookupGuard } from "../../durable-objects/readers/directory.ts";
+import type { LookupGuard } from "../../shared/reading/directory.ts";
 import { invalid, Problem } from "../../shared/problem.ts";
-import { Id, Name } from "../../shared/schemas/fields.ts";
-import { parse } from "../../shared/schemas/parse.ts";
-import { NoQuery } from "../../shared/schemas/queries.ts";
+import { Id, Name } from "../../shared/api/fields.ts";
+import { parse } from "../../shared/api/parse.ts";
+import { NoQuery } from "../../shared/api/queries.ts";
 import { type Caller, checkKind, isTrusted, senderOf, type Who } from "../auth/caller.ts";
 import type { Services } from "../services.ts";
 import { clientOf } from "./throttle.ts";

@@ -1,8 +1,8 @@
 // Limits on what a stranger can make the objects do. Cloudflare counts them across a data centre's isolates.
 import { convertIPv6ToBinary, distinctRemoteAddr, isIPv4MappedIPv6 } from "hono/utils/ipaddr";
 import { LRUCache } from "lru-cache";
-import type { LookupGuard } from "../../durable-objects/readers/directory.ts";
-import type { Platform } from "../../durable-objects/runtime/platform.ts";
+import type { LookupGuard } from "../../shared/reading/directory.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import { RATE_LIMITS, type RateLimitName, SECOND } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { errorFields, type Platform } from "../../durable-objects/runtime/platform.ts";
+import { errorFields, type Platform } from "../../shared/protocol/platform.ts";
 import { CONSUMER } from "../../shared/limits.ts";
 
 /** An object is failing, and that has been logged. */

@@ -3,8 +3,15 @@
 // A preview takes the same path, but nothing stores it and its receipt confirms nothing.
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { errorFields, type Platform } from "../../durable-objects/runtime/platform.ts";
-import type { Summary } from "../../durable-objects/shard/summary.ts";
+import { fromUtf8 } from "../../shared/bytes.ts";
+import { ensure } from "../../shared/collections.ts";
+import { CACHE, CONSUMER } from "../../shared/limits.ts";
+import { watermarkOnly } from "../../shared/protocol/delivery.ts";
+import { type Batch, CORRECTIONS, type Receipt } from "../../shared/protocol/messages.ts";
+import { errorFields, type Platform } from "../../shared/protocol/platform.ts";
+import type { Summary } from "../../shared/protocol/summary.ts";
+import { indexOfKey, type Range } from "../../shared/ranking/range-map.ts";
+import { keyAt, keysOnly, recordEnd, unpackChanges } from "../../shared/ranking/records.ts";
 import {
   type Address,
   type BoardId,
@@ -12,13 +19,7 @@ import {
   parseAddress,
   parseBoardId,
   shardName,
-} from "../../shared/board-id.ts";
-import { fromUtf8 } from "../../shared/bytes.ts";
-import { ensure } from "../../shared/collections.ts";
-import { CACHE, CONSUMER } from "../../shared/limits.ts";
-import { type Batch, CORRECTIONS, type Receipt } from "../../shared/messages.ts";
-import { indexOfKey, type Range } from "../../shared/range-map.ts";
-import { keyAt, keysOnly, recordEnd, unpackChanges } from "../../shared/records.ts";
+} from "../../shared/rules/board-id.ts";
 import { Breaker, CallFailed, type Target } from "./breaker.ts";
 
 /** Some of one batch's changes for one address, all of one version. */
@@ -172,13 +173,15 @@ export class Consumer {
     call: Call,
   ): Promise<Summary | "moved" | "sealed" | "down"> {
     const name = shardName(board, shard);
-    const deliveries = parts.map(({ batch, version, changes }) => ({
+    const ancestors = new Set(parts.map(({ batch }) => batch)).values().flatMap((batch) => batch.ancestors ?? []);
+    const own = parts.map(({ batch, version, changes }) => ({
       ledger: batch.ledger,
       version,
       watermark: batch.watermark,
       changes,
       preview: batch.preview,
     }));
+    const deliveries = [...ancestors.map(watermarkOnly), ...own];
     const remote = this.#platform.shard(name);
     return call({ name, probe: () => remote.summary() }, () => remote.apply(deliveries)).catch((error: unknown) =>
       this.#park(name, error, "down" as const),

@@ -1,7 +1,7 @@
 import { createExecutionContext, createMessageBatch, getQueueResult } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, test, vi } from "vitest";
-import { platformOf } from "../../durable-objects/runtime/cloudflare.ts";
+import { platformOf } from "../../durable-objects/cloudflare.ts";
 import { calls, fail, get, makeMode, platform, settle, submitAll, until } from "../../test/workerd/harness.ts";
 import { expectBoard, holdQueue, ladder, logged, useFewLedgers } from "../../test/workerd/support/boards.ts";
 import { Services } from "../services.ts";

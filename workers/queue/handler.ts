@@ -1,14 +1,14 @@
-import { type Batch, MESSAGE_FORMAT } from "../../shared/messages.ts";
-import type { Notice } from "../../shared/notices.ts";
+import { type Batch, MESSAGE_FORMAT } from "../../shared/protocol/messages.ts";
+import type { Notice } from "../../shared/protocol/notices.ts";
 import type { Services } from "../services.ts";
 import { handleNotices } from "./webhooks.ts";
 
 async function handleBatches(messages: readonly Message<Batch>[], { consumer }: Services): Promise<void> {
   // A newer format, during a deploy, is left for a consumer that knows it.
-  const readable = messages.filter(({ body }) => body.format === MESSAGE_FORMAT).map(({ body }) => body);
+  const readable = messages.filter(({ body }) => body.format <= MESSAGE_FORMAT).map(({ body }) => body);
   const unconfirmed = await consumer.deliver(readable);
   for (const message of messages) {
-    if (message.body.format !== MESSAGE_FORMAT || unconfirmed.has(message.body)) message.retry({ delaySeconds: 1 });
+    if (message.body.format > MESSAGE_FORMAT || unconfirmed.has(message.body)) message.retry({ delaySeconds: 1 });
   }
 }
 

@@ -2,16 +2,16 @@
 // each copy, so that one endpoint's retries repeat nothing at another.
 import { createHmac, hash } from "node:crypto";
 import { Webhook as Signer } from "standardwebhooks";
-import { FinalFiles } from "../../durable-objects/archive/final-files.ts";
-import { Boards } from "../../durable-objects/readers/boards.ts";
-import { topPage } from "../../durable-objects/readers/top.ts";
-import { wants } from "../../durable-objects/readers/directory.ts";
+import { FinalFiles } from "../../shared/archive/final-files.ts";
+import { Boards } from "../../shared/reading/boards.ts";
+import { topPage } from "../../shared/reading/top.ts";
+import { wants } from "../../shared/reading/directory.ts";
 import type { Webhook } from "../../durable-objects/registry/store.ts";
-import { reason } from "../../durable-objects/runtime/platform.ts";
+import { reason } from "../../shared/protocol/platform.ts";
 import { SECOND, WEBHOOK } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/mode.ts";
-import { type Notice, NOTICE_FORMAT } from "../../shared/notices.ts";
-import { isoTime } from "../../shared/windows.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
+import { type Notice, NOTICE_FORMAT } from "../../shared/protocol/notices.ts";
+import { isoTime } from "../../shared/rules/windows.ts";
 import type { Services } from "../services.ts";
 
 export function webhookSecret(master: string, id: string): string {

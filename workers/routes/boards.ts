@@ -1,25 +1,25 @@
-import { windowOf } from "../../durable-objects/readers/boards.ts";
-import { ClosedBoard } from "../../durable-objects/readers/closed-board.ts";
-import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../durable-objects/readers/figures.ts";
-import { type BoardAddress, LiveBoard, ModeOutdated } from "../../durable-objects/readers/live-board.ts";
-import type { PlayerPage } from "../../durable-objects/readers/own-rank.ts";
-import type { Source } from "../../durable-objects/readers/source.ts";
-import { startOf, topPage } from "../../durable-objects/readers/top.ts";
-import { ledgerAt } from "../../durable-objects/runtime/fan-out.ts";
-import { partitionOf } from "../../shared/board-id.ts";
-import { fromUnits, parseScore } from "../../shared/decimal.ts";
+import { BoardQuery, FriendsQuery, PlayerQuery, RankQuery, TopQuery } from "../../shared/api/queries.ts";
 import { CACHE, SECOND } from "../../shared/limits.ts";
-import type { Mode, Rules } from "../../shared/mode.ts";
 import { Problem, quote } from "../../shared/problem.ts";
-import { BoardQuery, FriendsQuery, PlayerQuery, RankQuery, TopQuery } from "../../shared/schemas/queries.ts";
-import { COLUMN_BYTES, decodeColumn } from "../../shared/sort-key.ts";
-import { closesAt } from "../../shared/window-state.ts";
-import { describeWindow } from "../../shared/windows.ts";
-import * as replies from "../../shared/schemas/replies.ts";
+import { ledgerAt } from "../../shared/protocol/fan-out.ts";
+import { COLUMN_BYTES, decodeColumn } from "../../shared/ranking/sort-key.ts";
+import { windowOf } from "../../shared/reading/boards.ts";
+import { ClosedBoard } from "../../shared/reading/closed-board.ts";
+import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../shared/reading/figures.ts";
+import { type BoardAddress, LiveBoard, ModeOutdated } from "../../shared/reading/live-board.ts";
+import type { PlayerPage } from "../../shared/reading/own-rank.ts";
+import type { Source } from "../../shared/reading/source.ts";
+import { startOf, topPage } from "../../shared/reading/top.ts";
+import { fromUnits, parseScore } from "../../shared/rules/decimal.ts";
+import { ledgerOf } from "../../shared/rules/ledger-map.ts";
+import type { Mode, Rules } from "../../shared/rules/mode.ts";
+import { closesAt } from "../../shared/rules/window-state.ts";
+import { describeWindow } from "../../shared/rules/windows.ts";
 import { checkMember, checkRead, checkSelf, isTrusted, READERS } from "../auth/caller.ts";
+import { pageResponse } from "../caches/top-cache.ts";
 import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
-import { pageResponse } from "../top-cache.ts";
+import * as replies from "../../shared/api/replies.ts";
 
 export interface BoardCall extends Visit {
   params: { mode: string; window: string };
@@ -54,7 +54,7 @@ function describeShards({ map }: Source, { order, decimals }: Rules): { entries:
 async function storedFriends({ services, caller }: Visit, mode: Mode, player: string): Promise<string[]> {
   checkMember(caller, mode);
   checkSelf(caller, player);
-  return ledgerAt(services.platform, mode, partitionOf(player, mode)).friends(player);
+  return ledgerAt(services.platform, mode, ledgerOf(player, mode)).friends(player);
 }
 
 export const boardRoutes = [

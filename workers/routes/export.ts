@@ -1,9 +1,9 @@
 import { stringify } from "csv-stringify/sync";
-import { ClosedBoard } from "../../durable-objects/readers/closed-board.ts";
-import type { RankedEntry } from "../../durable-objects/readers/entries.ts";
-import type { Ranking } from "../../durable-objects/readers/source.ts";
-import { allEntries } from "../../durable-objects/readers/top.ts";
-import { ExportQuery } from "../../shared/schemas/queries.ts";
+import { ClosedBoard } from "../../shared/reading/closed-board.ts";
+import type { RankedEntry } from "../../shared/reading/entries.ts";
+import type { Ranking } from "../../shared/reading/source.ts";
+import { allEntries } from "../../shared/reading/top.ts";
+import { ExportQuery } from "../../shared/api/queries.ts";
 import { checkCovers } from "../auth/caller.ts";
 import { BASE_HEADERS } from "../http/reply.ts";
 import { route } from "../http/route.ts";

@@ -1,10 +1,10 @@
 import { HUB_FULL } from "../../durable-objects/hub/hub.ts";
 import { type Grant, hubName, type Viewer } from "../../durable-objects/hub/viewer.ts";
 import { LIVE } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/mode.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
 import { attempt, Problem } from "../../shared/problem.ts";
-import { LiveQuery } from "../../shared/schemas/queries.ts";
-import * as replies from "../../shared/schemas/replies.ts";
+import { LiveQuery } from "../../shared/api/queries.ts";
+import * as replies from "../../shared/api/replies.ts";
 import { type Caller, checkMember, READERS } from "../auth/caller.ts";
 import { route } from "../http/route.ts";
 import type { Services } from "../services.ts";

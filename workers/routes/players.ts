@@ -1,16 +1,16 @@
-import { fanOut, ledgerAt } from "../../durable-objects/runtime/fan-out.ts";
 import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
-import type { Remote } from "../../durable-objects/runtime/platform.ts";
-import { parseBoardKey, partitionOf } from "../../shared/board-id.ts";
+import { FriendsBody, RenameBody, TokenBody } from "../../shared/api/access.ts";
+import { StandingsQuery } from "../../shared/api/queries.ts";
 import { ACCESS } from "../../shared/limits.ts";
-import { takesGuests } from "../../shared/guests.ts";
-import type { Deployment } from "../../shared/mode.ts";
 import { attempt, Problem, quote, unwrap } from "../../shared/problem.ts";
-import { FriendsBody, RenameBody, TokenBody } from "../../shared/schemas/access.ts";
-import { StandingsQuery } from "../../shared/schemas/queries.ts";
-import { windowState } from "../../shared/window-state.ts";
-import { offeredWindow } from "../../shared/windows.ts";
-import * as replies from "../../shared/schemas/replies.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { Remote } from "../../shared/protocol/platform.ts";
+import { parseBoardKey } from "../../shared/rules/board-id.ts";
+import { takesGuests } from "../../shared/rules/guests.ts";
+import { ledgerOf } from "../../shared/rules/ledger-map.ts";
+import type { Deployment } from "../../shared/rules/mode.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
+import { offeredWindow } from "../../shared/rules/windows.ts";
 import {
   checkCovers,
   checkGuest,
@@ -26,9 +26,10 @@ import { json } from "../http/reply.ts";
 import { route, type Visit } from "../http/route.ts";
 import { clientOf } from "../http/throttle.ts";
 import { describeStanding } from "../submit.ts";
+import * as replies from "../../shared/api/replies.ts";
 
 export function homeOf({ services }: Visit, deployment: Deployment, player: string): Remote<Ledger> {
-  return ledgerAt(services.platform, deployment, partitionOf(player, deployment));
+  return ledgerAt(services.platform, deployment, ledgerOf(player, deployment));
 }
 
 /** A player may name themselves only where they may submit. */

@@ -1,4 +1,4 @@
-import * as replies from "../../shared/schemas/replies.ts";
+import * as replies from "../../shared/api/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { healthOf, statusOf } from "../health.ts";
 import { json } from "../http/reply.ts";

@@ -1,8 +1,8 @@
 import type { Webhook } from "../../durable-objects/registry/store.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
-import { WebhookBody } from "../../shared/schemas/access.ts";
-import { isoTime } from "../../shared/windows.ts";
-import * as replies from "../../shared/schemas/replies.ts";
+import { WebhookBody } from "../../shared/api/access.ts";
+import { isoTime } from "../../shared/rules/windows.ts";
+import * as replies from "../../shared/api/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { json, noContent } from "../http/reply.ts";
 import { route } from "../http/route.ts";

@@ -1,6 +1,6 @@
 // What the operator is told before a change that cannot be undone, loses data or widens access. One sentence for each.
 import type { BoardSummary, ModeSettings, Season } from "../../../client/index.ts";
-import { takesGuests } from "../../../shared/guests.ts";
+import { takesGuests } from "../../../shared/rules/guests.ts";
 import { serverNow } from "../../common/clock.ts";
 import { counted, formatDuration, formatUnrounded, HOUR } from "../../common/format.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { compactSome } from "../../../durable-objects/archive/compaction.ts";
-import { writeSegment } from "../../../durable-objects/archive/segments.ts";
+import { compactSome } from "../../../shared/archive/compaction.ts";
+import { writeSegment } from "../../../shared/archive/log-files.ts";
 import { range } from "../../../shared/collections.ts";
 import { ARCHIVE, DAY } from "../../../shared/limits.ts";
 import { fail, get, intercept, logs, makeMode, platform, START, submit, submitAll, until } from "../harness.ts";

@@ -1,7 +1,7 @@
 // One object loses its storage while the rest go on.
 import { runInDurableObject } from "cloudflare:test";
 import { expect, test } from "vitest";
-import { ledgerName } from "../../../shared/board-id.ts";
+import { ledgerName } from "../../../shared/rules/board-id.ts";
 import { HEALTH, JOB } from "../../../shared/limits.ts";
 import {
   advance,

@@ -1,6 +1,6 @@
 // Rebuilding and verifying a board.
 import { expect, test } from "vitest";
-import { pack, unpackEntries } from "../../../shared/records.ts";
+import { pack, unpackEntries } from "../../../shared/ranking/records.ts";
 import {
   advance,
   api,

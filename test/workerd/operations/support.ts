@@ -1,8 +1,8 @@
 // What the tests of operating share: a small deployment, and ways to read it and to lose it.
 import { runInDurableObject } from "cloudflare:test";
 import { beforeEach, expect } from "vitest";
-import { platformOf } from "../../../durable-objects/runtime/cloudflare.ts";
-import { boardId, boardKey, shardName } from "../../../shared/board-id.ts";
+import { platformOf } from "../../../durable-objects/cloudflare.ts";
+import { boardId, boardKey, shardName } from "../../../shared/rules/board-id.ts";
 import { DAY } from "../../../shared/limits.ts";
 import {
   advance,

@@ -1,6 +1,6 @@
 import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { describe, expect, test } from "vitest";
-import * as replies from "../../../shared/schemas/replies.ts";
+import * as replies from "../../../shared/api/replies.ts";
 import {
   api,
   type Call,

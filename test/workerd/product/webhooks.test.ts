@@ -2,7 +2,7 @@
 import { Webhook as Verifier } from "standardwebhooks";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { CACHE, HOUR, WEBHOOK } from "../../../shared/limits.ts";
-import { notice } from "../../../shared/notices.ts";
+import { notice } from "../../../shared/protocol/notices.ts";
 import { handleQueue } from "../../../workers/queue/handler.ts";
 import {
   api,

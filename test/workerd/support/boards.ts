@@ -1,7 +1,7 @@
 // Small boards with a known order, and ways to disturb their delivery.
 import { beforeEach, expect, onTestFinished } from "vitest";
-import { partitionOf } from "../../../shared/board-id.ts";
-import type { Batch } from "../../../shared/messages.ts";
+import type { Batch } from "../../../shared/protocol/messages.ts";
+import { ledgerOf } from "../../../shared/rules/ledger-map.ts";
 import { Consumer } from "../../../workers/queue/consumer.ts";
 import { calls, get, intercept, listing, logs, makeMode, platform, settle, submitAll } from "../harness.ts";
 import { setPartitions } from "./watch.ts";
@@ -26,7 +26,7 @@ export async function makeArena(rows: Row[], settings = {}) {
 /** Ids that all live in one ledger. */
 export function idsInLedger(index: number, count: number, prefix = "p") {
   const ids: string[] = [];
-  for (let n = 0; ids.length < count; n++) if (partitionOf(prefix + n, platform) === index) ids.push(prefix + n);
+  for (let n = 0; ids.length < count; n++) if (ledgerOf(prefix + n, platform) === index) ids.push(prefix + n);
   return ids;
 }
 

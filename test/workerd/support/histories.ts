@@ -1,6 +1,6 @@
 // Histories of delivery as a faulty Queue could produce them, with the board that they must end at.
-import type { Delivery } from "../../../shared/delivery.ts";
-import { type Change, packAll } from "../../../shared/records.ts";
+import type { Delivery } from "../../../shared/protocol/delivery.ts";
+import { type Change, packAll } from "../../../shared/ranking/records.ts";
 import { fc, sortedAfter } from "./properties.ts";
 
 const commit = fc.array(fc.record({ key: fc.constantFrom("a", "b", "c"), put: fc.boolean() }), {

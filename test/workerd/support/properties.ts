@@ -1,6 +1,6 @@
 // What the property tests share: one seed, and the plain sorted array that they compare against.
 import * as fc from "fast-check";
-import type { Change, Entry } from "../../../shared/records.ts";
+import type { Change, Entry } from "../../../shared/ranking/records.ts";
 
 fc.configureGlobal({ seed: 20261016, numRuns: 100 });
 

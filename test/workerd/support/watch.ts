@@ -1,7 +1,7 @@
 // The Worker and its objects run in the tests' isolate. This wraps their real platform from outside,
 // so that a test can move their clock, read their calls and logs, and inject faults.
 import { DurableObject, env } from "cloudflare:workers";
-import { platformOf } from "../../../durable-objects/runtime/cloudflare.ts";
+import { platformOf } from "../../../durable-objects/cloudflare.ts";
 import { RATE_LIMITS } from "../../../shared/limits.ts";
 import * as main from "../../../workers/index.ts";
 import { checkPayload, currentOwner, guardBindings, guardSql, invocation, noteSubrequest } from "./guard.ts";

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { ACCESS, REQUEST, WEBHOOK } from "../limits.ts";
+import { WEBHOOK_EVENTS } from "../protocol/notices.ts";
+import { Id, list, Name, PlayerName, plainText } from "./fields.ts";
+
+export const Scope = z.enum(["read", "submit", "moderate"]);
+export type Scope = z.output<typeof Scope>;
+
+const Modes = list(Name, ACCESS.keyModes)
+  .refine((modes) => modes.length > 0, "it must name a mode; leave it out to cover every mode")
+  .optional();
+
+export const KeyBody = z.strictObject({
+  name: plainText(REQUEST.nameBytes),
+  modes: Modes,
+  scopes: list(Scope, 3)
+    .refine((scopes) => scopes.length > 0, "it must name a scope")
+    .default(["read", "submit"]),
+  // Colons and capitals are how openssl prints a fingerprint.
+  client_cert_sha256: z
+    .string()
+    .overwrite((text) => text.replaceAll(":", "").toLowerCase())
+    .regex(/^[0-9a-f]{64}$/, "it must be a SHA-256 fingerprint in hex")
+    .optional(),
+});
+export type KeyBody = z.output<typeof KeyBody>;
+
+/** A payload holds players' names, so it travels in the clear only within one machine. */
+function isEndpoint(text: string): boolean {
+  const url = URL.parse(text);
+  if (!url || url.username || url.password) return false;
+  return (
+    url.protocol === "https:" ||
+    (url.protocol === "http:" && ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname))
+  );
+}
+
+export const WebhookBody = z.strictObject({
+  url: z
+    .string()
+    .max(WEBHOOK.urlCharacters)
+    .refine(isEndpoint, "it must be an https URL, or http on localhost, with no password in it"),
+  events: list(z.enum(WEBHOOK_EVENTS), WEBHOOK_EVENTS.length)
+    .refine((events) => events.length > 0, "it must name an event")
+    .default([...WEBHOOK_EVENTS]),
+  modes: Modes,
+});
+
+export const TokenBody = z.strictObject({ mode: Name.optional().describe("The token covers this mode alone") });
+
+export const RenameBody = z.strictObject({ name: PlayerName });
+
+export const FriendsBody = z.strictObject({ ids: list(Id, REQUEST.friends) });

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { utf8 } from "../bytes.ts";
+import { DECIMAL } from "../rules/decimal.ts";
+import { REQUEST } from "../limits.ts";
+import { cleanName } from "../rules/names.ts";
+
+const CONTROL = /\p{Cc}/u;
+
+/** A UTF-16 unit is at most 3 bytes, so most text needs no encoding to be measured. */
+export function fitsBytes(text: string, bytes: number): boolean {
+  return text.length * 3 <= bytes || (text.length <= bytes && utf8(text).length <= bytes);
+}
+
+function isPlainText(text: string, bytes: number): boolean {
+  return text !== "" && fitsBytes(text, bytes) && !CONTROL.test(text) && text.isWellFormed();
+}
+
+export function plainText(bytes: number): z.ZodString {
+  const rule = `it must be 1 to ${bytes} UTF-8 bytes with no control characters`;
+  return z
+    .string()
+    .refine((text) => isPlainText(text, bytes), rule)
+    .meta({ description: `1 to ${bytes} UTF-8 bytes, no control characters` });
+}
+
+export function isId(text: string): boolean {
+  return isPlainText(text, REQUEST.idBytes) && text !== "." && text !== "..";
+}
+
+export const Id = z
+  .string()
+  .refine(isId, `it must be 1 to ${REQUEST.idBytes} UTF-8 bytes with no control characters, and not "." or ".."`)
+  .meta({ description: `1 to ${REQUEST.idBytes} UTF-8 bytes, no control characters, not "." or ".."` });
+
+export const NAME = /^[A-Za-z0-9_-]{1,64}$/;
+export const Name = z.string().regex(NAME, "it must be 1 to 64 of A-Z a-z 0-9 _ -");
+
+/** A name that becomes a JSON field. */
+export const FieldName = Name.refine((name) => name !== "__proto__", "that name is reserved");
+
+const NAME_RULE = `it may be at most ${REQUEST.nameBytes} UTF-8 bytes`;
+
+/** Empty if nothing of it can be seen. The limit is on what is kept, and the first check only bounds the work. */
+export const PlayerName = z
+  .string()
+  .refine((text) => text.length <= REQUEST.uncleanedNameCharacters, { error: NAME_RULE, abort: true })
+  .overwrite(cleanName)
+  .refine((text) => fitsBytes(text, REQUEST.nameBytes), NAME_RULE)
+  .meta({ description: `At most ${REQUEST.nameBytes} UTF-8 bytes. Stored trimmed, without invisible characters.` });
+
+const TIME_RULE = "it must be a real RFC 3339 time with an offset, such as 2026-10-16T19:04:11Z";
+
+/** RFC 3339 lets "T" and "Z" be lower case, and a space stand for the "T". */
+export const Time = z
+  .string({ error: TIME_RULE })
+  .overwrite((text) => text.toUpperCase().replace(" ", "T"))
+  .check(z.iso.datetime({ offset: true, error: TIME_RULE }));
+
+export const Milliseconds = Time.transform((text) => Date.parse(text));
+
+const SCORE_RULE = "it must be a number or a decimal string";
+export const DecimalString = z.string().max(REQUEST.scoreCharacters).regex(DECIMAL, SCORE_RULE);
+export const ScoreValue = z.union([z.number(), DecimalString], { error: SCORE_RULE });
+
+/** Checks a list's length before its items, so that an oversized one is refused without the work. */
+export function list<T extends z.ZodType>(item: T, most: number): z.ZodPreprocess<z.ZodArray<T>> {
+  return z.preprocess((value, context) => {
+    if (Array.isArray(value) && value.length > most) {
+      context.addIssue({ code: "custom", message: `it has ${value.length} items, and the limit is ${most}` });
+    }
+    return value;
+  }, z.array(item).max(most));
+}
+
+/** As `list`, for an object whose fields a mode declares. */
+export function columns<T extends z.ZodType>(value: T, most: number): z.ZodPreprocess<z.ZodRecord<z.ZodString, T>> {
+  return z.preprocess(
+    (given, context) => {
+      const count = typeof given === "object" && given ? Object.keys(given).length : 0;
+      if (count > most)
+        context.addIssue({ code: "custom", message: `it has ${count} fields, and the limit is ${most}` });
+      return given;
+    },
+    z.record(z.string(), value),
+  );
+}
+
+export function distinct<T>(name: (item: T) => string): [(items: T[]) => boolean, string] {
+  return [(items) => new Set(items.map(name)).size === items.length, "it names one twice"];
+}

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { MODE, REQUEST } from "../limits.ts";
+import { isoTime, periodOf } from "../rules/windows.ts";
+import { distinct, FieldName, list, Milliseconds, Name, plainText } from "./fields.ts";
+
+const Order = z.enum(["desc", "asc"]);
+
+function isTimeZone(name: string): boolean {
+  try {
+    // An offset or a time is accepted here too, but is not a name.
+    return /^[A-Za-z]/.test(name) && Temporal.Now.zonedDateTimeISO(name).timeZoneId !== "";
+  } catch {
+    return false;
+  }
+}
+
+const Season = z
+  .strictObject({
+    key: Name.refine((key) => key !== "all-time" && !periodOf(key), "that key belongs to a calendar window"),
+    starts_at: Milliseconds.transform(isoTime),
+    ends_at: Milliseconds.transform(isoTime),
+  })
+  .refine((season) => season.starts_at < season.ends_at, "ends_at must be after starts_at");
+
+export const Tier = z.strictObject({
+  name: plainText(64),
+  top: z.int().min(1).optional(),
+  top_percent: z.number().gt(0).max(100).optional(),
+  score: z.number().optional(),
+});
+
+const Tiebreaker = z.strictObject({ name: FieldName, order: Order.default("desc") });
+
+export const ModeSettingsSchema = z.strictObject({
+  order: Order.describe("desc puts high scores first, and asc low ones"),
+  operator: z.enum(["best", "latest", "sum"]).describe("How a player's scores make a standing"),
+  decimals: z.int().min(0).max(MODE.decimals).describe("Places kept exactly"),
+  tiebreakers: list(Tiebreaker, MODE.tiebreakers)
+    .refine(...distinct(({ name }: { name: string }) => name))
+    .describe("Whole-number columns, compared in turn after the score"),
+  time_zone: z
+    .string()
+    .max(64)
+    .refine(isTimeZone, "it must be an IANA name, such as Europe/Paris")
+    .describe("IANA name. Days, weeks and months begin at its midnight."),
+  ties: z.enum(["earliest", "shared"]).describe("earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4"),
+  windows: list(z.enum(["daily", "weekly", "monthly", "all-time"]), 4)
+    .refine(...distinct(String))
+    .describe("The kinds of board that a score counts on"),
+  seasons: list(Season, MODE.allSeasons)
+    .refine(...distinct(({ key }: { key: string }) => key))
+    .describe("Merged by key. The end is exclusive."),
+  segments: list(FieldName, MODE.segments)
+    .refine(...distinct(String))
+    .describe("Each value of each has boards of its own"),
+  visibility: z.enum(["private", "public"]).describe("Anyone may read a public mode"),
+  client_scores: z.boolean().describe("Whether players and guests may submit for themselves"),
+  guests: z.boolean().nullable().describe("Whether anyone may become a guest. Null means while the mode is public."),
+  min_score: z.number().nullable().describe("The lowest score taken. Without it, a player's own may not be negative."),
+  max_score: z.number().nullable().describe("The highest score taken"),
+  max_scores_per_minute: z.int().min(1).max(MODE.scoresPerMinute).describe("For each player"),
+  max_player_scores_per_minute: z
+    .int()
+    .min(1)
+    .max(MODE.scoresPerMinute)
+    .describe("For each player, of the scores that they submit for themselves"),
+  late_hours: z.number().min(0).max(MODE.lateHours).describe("How long a window stays open past its end"),
+  history_days: z
+    .int()
+    .min(1)
+    .max(MODE.historyDays)
+    .describe("The oldest ended_at taken, and how long a score can be voided"),
+  tiers: list(Tier, MODE.tiers)
+    .refine(...distinct(({ name }: { name: string }) => name))
+    .describe("Best first. An entry gets the first whose bounds it meets."),
+  max_shard_entries: z.int().min(MODE.minShardEntries).max(MODE.maxShardEntries).describe("A larger shard splits"),
+});
+
+export const ModeChanges = ModeSettingsSchema.partial();
+export type ModeChanges = z.output<typeof ModeChanges>;
+
+const Rescore = z
+  .strictObject({ from: Milliseconds, to: Milliseconds, multiply: z.number().default(1), add: z.number().default(0) })
+  .refine(({ from, to }) => from < to, "to must be after from");
+
+export const ReplayBody = ModeChanges.extend({
+  rescore: list(Rescore, REQUEST.rescoreRanges)
+    .refine((ranges) => ranges.every((a) => ranges.every((b) => a === b || a.to <= b.from || b.to <= a.from)), {
+      error: "its ranges must not overlap",
+    })
+    .optional(),
+  dry_run: z.boolean().optional(),
+});
+export type ReplayBody = z.output<typeof ReplayBody>;

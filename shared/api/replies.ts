@@ -1,0 +1,182 @@
+// What the routes answer. These schemas describe and do not validate: a test holds real replies to them.
+import { z } from "zod";
+import { WEBHOOK_EVENTS } from "../protocol/notices.ts";
+import { Scope } from "./access.ts";
+import { ModeSettingsSchema, Tier } from "./mode.ts";
+
+const Time = z.iso.datetime();
+const Count = z.int().min(0);
+const Rank = z.int().min(1);
+const Cursor = z.string().nullable().describe("Pass as `cursor` for the next page. Null at the end.");
+const Stale = z.literal(true).optional().describe("Something is down, so this may be out of date");
+const Approximate = z.literal(true).optional().describe("From the histogram");
+const Bounds = { starts_at: Time.nullable(), ends_at: Time.nullable() };
+const Columns = {
+  tiebreakers: z.record(z.string(), z.int()).optional(),
+  metadata: z.record(z.string(), z.unknown()).optional(),
+};
+
+export const Problem = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  code: z.string(),
+  detail: z.string(),
+});
+
+const Unranked = z.object({
+  player_id: z.string().nullable().describe("Null for an erased player on a closed board"),
+  name: z.string().nullable(),
+  score: z.number(),
+  achieved_at: Time,
+  ...Columns,
+});
+export const Entry = Unranked.extend({ rank: Rank, tier: z.string().optional() });
+
+const Standing = z.object({
+  window: z.string(),
+  segment: z.string().optional(),
+  score: z.number(),
+  rank: Rank.optional(),
+});
+export const Accepted = z.object({
+  accepted: z.literal(true),
+  duplicate: z.boolean(),
+  counted: z.boolean().describe("False if no window took the score"),
+  standings: z.array(Standing),
+  closed: z.array(z.string()),
+});
+const Refused = z.object({ accepted: z.literal(false), code: z.string(), detail: z.string() });
+export const Results = z.object({
+  results: z.array(z.union([Accepted.partial({ standings: true, closed: true }), Refused])),
+});
+
+export const Board = z.object({
+  state: z.enum(["open", "closed"]),
+  revision: Rank.optional(),
+  total: Count,
+  ...Bounds,
+  order: ModeSettingsSchema.shape.order,
+  decimals: ModeSettingsSchema.shape.decimals,
+  tiers: z.array(z.object({ ...Tier.shape, cutoff: z.number().nullable().describe("The score of its last entry") })),
+  shards: z
+    .array(z.object({ entries: Count, from: z.number().nullable() }))
+    .optional()
+    .describe("For the operator"),
+  stale: Stale,
+});
+export const Top = z.object({ as_of: Time, total: Count, entries: z.array(Entry), next_cursor: Cursor, stale: Stale });
+export const ScoreRank = z.object({
+  rank: Rank,
+  total: Count,
+  percentile: z.number(),
+  stale: Stale,
+  approximate: Approximate,
+});
+export const Player = Entry.extend({ ...ScoreRank.shape, as_of: Time, above: z.array(Entry), below: z.array(Entry) });
+export const Histogram = z.object({
+  total: Count,
+  buckets: z.array(z.object({ from: z.number(), to: z.number(), count: Count })),
+  stale: Stale,
+});
+export const Friends = z.object({ entries: z.array(Unranked.extend({ rank_among_friends: Rank })) });
+export const LiveMessage = z.object({
+  type: z.enum(["snapshot", "update"]),
+  top: z.array(Entry).optional(),
+  player: Player.nullable().optional(),
+  stale: Stale,
+});
+
+export const KnownPlayer = z.object({
+  player_id: z.string(),
+  name: z.string().nullable().describe("The one given last"),
+  modes: z.array(z.string()).describe("Those in which they have scores or a ban"),
+});
+export const Renamed = z.object({ player_id: z.string(), name: z.string() });
+export const FriendList = z.object({ player_id: z.string(), ids: z.array(z.string()) });
+export const Standings = z.object({
+  player_id: z.string(),
+  standings: z.array(Standing.omit({ rank: true }).extend({ mode: z.string() })),
+});
+export const Token = z.object({ token: z.string(), expires_at: Time });
+export const Guest = Token.extend({ player_id: z.string() });
+
+export const Mode = ModeSettingsSchema.extend({
+  name: z.string(),
+  rescore: z.array(z.object({ from: Time, to: Time, multiply: z.number(), add: z.number() })).optional(),
+});
+export const ModeAt = Mode.extend({ current: z.array(z.object({ key: z.string(), ...Bounds })) });
+export const Modes = z.object({ modes: z.array(Mode), next_cursor: Cursor });
+export const Boards = z.object({
+  boards: z.array(z.object({ window: z.string(), segment: z.string().nullable(), state: Board.shape.state })),
+  next_cursor: Cursor,
+});
+
+const Issued = { modes: z.array(z.string()).nullable().describe("Null covers every mode"), created_at: Time };
+const Secret = { secret: z.string().describe("Shown once") };
+const Key = z.object({
+  key_id: z.string(),
+  name: z.string(),
+  scopes: z.array(Scope),
+  client_cert_sha256: z.string().nullable(),
+  ...Issued,
+});
+export const NewKey = Key.extend(Secret);
+export const Keys = z.object({ keys: z.array(Key) });
+const Webhook = z.object({
+  webhook_id: z.string(),
+  url: z.string(),
+  events: z.array(z.enum(WEBHOOK_EVENTS)),
+  ...Issued,
+});
+export const NewWebhook = Webhook.extend(Secret);
+export const Webhooks = z.object({ webhooks: z.array(Webhook) });
+
+export const Banned = z.object({ player_id: z.string(), banned: z.boolean() });
+export const Bans = z.object({
+  bans: z.array(z.object({ player_id: z.string(), reason: z.string().nullable(), banned_at: Time })),
+  next_cursor: Cursor,
+});
+export const Score = z.object({
+  match_id: z.string(),
+  score: z.number().describe("As submitted, before any rescore"),
+  ended_at: Time,
+  received_at: Time,
+  ...Columns,
+  segments: z.record(z.string(), z.string()).optional(),
+  windows: z.array(z.string()),
+  key_id: z.string().describe('The key that sent it, "operator" or "player"'),
+  imported: z.boolean(),
+  voided: z.boolean(),
+});
+export const Scores = z.object({ banned: z.boolean(), scores: z.array(Score), next_cursor: Cursor });
+
+export const JobStarted = z.object({ job_id: z.string() });
+export const Job = JobStarted.extend({
+  kind: z.string(),
+  mode: z.string().optional(),
+  window: z.string().optional(),
+  state: z.enum(["running", "done", "failed"]),
+  step: z.string().optional(),
+  done: Count,
+  total: Count,
+  result: z.unknown().optional(),
+  error: z.string().optional().describe("Why it failed or, while it runs, why its last step is being tried again"),
+  created_at: Time,
+  ended_at: Time.optional(),
+});
+export const Jobs = z.object({ jobs: z.array(Job), next_cursor: Cursor });
+
+export const Status = z.object({
+  healthy: z.boolean().describe("Whether `problems` is empty"),
+  problems: z.array(z.object({ code: z.string(), detail: z.string() })),
+  pending: Count.describe("Accepted changes not yet on the boards"),
+  lag_ms: z.number().describe("The age of the oldest"),
+  unarchived: Count.describe("Events and settings not yet in R2"),
+  parked: Count.describe("The pending changes that failed to apply and await a retry"),
+  jobs_running: Count,
+  jobs_failing: Count,
+  partitions: Count.nullable(),
+  restoring: z.boolean(),
+});
+export type Status = z.output<typeof Status>;

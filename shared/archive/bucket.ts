@@ -1,0 +1,66 @@
+// Reading and writing the bucket. Every JSON file there carries its format's version.
+import { Buffer } from "node:buffer";
+import { gunzipSync, gzipSync } from "node:zlib";
+import type { Bucket } from "../protocol/platform.ts";
+
+export const FILE_FORMAT = 2;
+
+/** A number that sorts as text. */
+export function padded(number: number): string {
+  return String(number).padStart(12, "0");
+}
+
+/** Each format so far only adds optional fields to the one before, so one reader serves them all. */
+export function checkFormat(path: string, format: unknown, newest: number): void {
+  if (typeof format === "number" && format >= 1 && format <= newest) return;
+  throw new Error(`${path} has format ${String(format)}, and this version reads up to ${newest}`);
+}
+
+export async function readBytes(bucket: Bucket, path: string): Promise<Buffer | undefined> {
+  const object = await bucket.get(path);
+  if (!object) return undefined;
+  const bytes = Buffer.from(await object.arrayBuffer());
+  return path.endsWith(".gz") ? gunzipSync(bytes) : bytes;
+}
+
+export async function writeBytes(bucket: Bucket, path: string, bytes: Uint8Array | string): Promise<void> {
+  await bucket.put(path, path.endsWith(".gz") ? gzipSync(bytes, { level: 1 }) : bytes);
+}
+
+export async function readJson<T>(bucket: Bucket, path: string): Promise<T | undefined> {
+  const bytes = await readBytes(bucket, path);
+  if (!bytes) return undefined;
+  const { format, content } = JSON.parse(bytes.toString()) as { format: number; content: T };
+  checkFormat(path, format, FILE_FORMAT);
+  return content;
+}
+
+export function writeJson(bucket: Bucket, path: string, content: unknown): Promise<void> {
+  return writeBytes(bucket, path, JSON.stringify({ format: FILE_FORMAT, content }));
+}
+
+/** Up to `limit` paths after `after`, in order. Fewer means that there are no more. */
+export async function listPaths(bucket: Bucket, prefix: string, limit: number, after = ""): Promise<string[]> {
+  const paths: string[] = [];
+  // A page may be short even when more follow.
+  for (let more = true; more && paths.length < limit;) {
+    const startAfter = paths.at(-1) ?? (after || undefined);
+    const page = await listPage(bucket, { prefix, startAfter, limit: Math.min(1000, limit - paths.length) });
+    paths.push(...page.objects.map((object) => object.key));
+    more = page.truncated;
+  }
+  return paths;
+}
+
+async function listPage(bucket: Bucket, options: R2ListOptions): Promise<R2Objects> {
+  let page = await bucket.list(options);
+  while (page.truncated && page.objects.length === 0) page = await bucket.list({ ...options, cursor: page.cursor });
+  return page;
+}
+
+/** Deletes some of the files under a prefix. Returns whether there may be more. */
+export async function deleteSome(bucket: Bucket, prefix: string): Promise<boolean> {
+  const paths = await listPaths(bucket, prefix, 1000);
+  if (paths.length > 0) await bucket.delete(paths);
+  return paths.length === 1000;
+}

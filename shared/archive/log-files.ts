@@ -1,0 +1,43 @@
+// The log as the ledgers write it: log/<ledger>/<first commit>-<last commit>-<size>.ndjson.gz, with
+// a line for the format and then one for each commit. A put that is repeated after a reset may
+// overlap an earlier one, so readers go by commit number.
+import { type LogEvent, LOG_FORMAT } from "../protocol/events.ts";
+import type { Bucket } from "../protocol/platform.ts";
+import { checkFormat, padded, readBytes, writeBytes } from "./bucket.ts";
+
+export const LOG_PREFIX = "log/";
+
+export interface Segment {
+  path: string;
+  ledger: string;
+  last: number;
+  /** Uncompressed. */
+  size: number;
+}
+
+export interface LoggedCommit {
+  commit: number;
+  events: LogEvent[];
+}
+
+export function parseSegmentPath(path: string): Segment {
+  const [, ledger, last, size] = /^log\/(.+)\/\d+-(\d+)-(\d+)\./.exec(path)!;
+  return { path, ledger: ledger!, last: Number(last), size: Number(size) };
+}
+
+export function writeSegment(bucket: Bucket, ledger: string, commits: [id: number, events: string][]): Promise<void> {
+  const lines = commits
+    .filter(([, events]) => events !== "")
+    .map(([id, events]) => `{"commit":${id},"events":[${events}]}\n`);
+  const text = `{"format":${LOG_FORMAT}}\n${lines.join("")}`;
+  const name = `${padded(commits[0]![0])}-${padded(commits.at(-1)![0])}-${text.length}`;
+  return writeBytes(bucket, `${LOG_PREFIX}${ledger}/${name}.ndjson.gz`, text);
+}
+
+export async function readSegment(bucket: Bucket, path: string): Promise<LoggedCommit[]> {
+  const bytes = await readBytes(bucket, path);
+  if (!bytes) throw new Error(`${path} is missing`);
+  const [header, ...lines] = bytes.toString().trimEnd().split("\n");
+  checkFormat(path, (JSON.parse(header!) as { format: number }).format, LOG_FORMAT);
+  return lines.map((line) => JSON.parse(line) as LoggedCommit);
+}

@@ -1,0 +1,40 @@
+import pLimit from "p-limit";
+import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
+import { PLATFORM } from "../limits.ts";
+import { ledgerName } from "../rules/board-id.ts";
+import { ledgerIndexes } from "../rules/ledger-map.ts";
+import type { Deployment } from "../rules/mode.ts";
+import type { Platform, Remote } from "./platform.ts";
+
+/** Calls a few at a time, and fails only after every call has settled, so none outlives its step. */
+export async function fanOut<T, R>(items: Iterable<T>, call: (item: T, index: number) => Promise<R>): Promise<R[]> {
+  const limit = pLimit(PLATFORM.concurrentCalls);
+  const results = await Promise.allSettled([...items].map((item, index) => limit(() => call(item, index))));
+  return results.map((result) => {
+    if (result.status === "rejected") throw result.reason;
+    return result.value;
+  });
+}
+
+export function ledgerAt(platform: Platform, deployment: Deployment, index: number): Remote<Ledger> {
+  return platform.ledger(ledgerName(deployment.epoch, index));
+}
+
+export function everyLedger<R>(
+  platform: Platform,
+  deployment: Deployment,
+  call: (ledger: Remote<Ledger>, index: number) => Promise<R>,
+): Promise<R[]> {
+  return fanOut(ledgerIndexes(deployment), (index) => call(ledgerAt(platform, deployment, index), index));
+}
+
+/** The same object, but a call that hangs fails instead. It may still take effect later, as any call can. */
+export function withDeadline<T>(platform: Platform, remote: Remote<T>, ms: number): Remote<T> {
+  const methods = remote as Record<string, (...args: unknown[]) => Promise<unknown>>;
+  return new Proxy(remote, {
+    get:
+      (_target, method: string) =>
+      (...args: unknown[]): Promise<unknown> =>
+        platform.deadline(methods[method]!(...args), ms),
+  });
+}

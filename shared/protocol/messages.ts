@@ -1,0 +1,44 @@
+import type { Address } from "../rules/board-id.ts";
+import type { Bytes } from "../bytes.ts";
+
+/** Format 1 has no `ancestors`, and is otherwise read in the same way. */
+export const MESSAGE_FORMAT = 2;
+
+/** Takes an address's place for the players whose closed boards may need a new revision. */
+export const CORRECTIONS = "corrections";
+
+/** A mode's `max_shard_entries` at one of its versions. */
+export interface Sizing {
+  version: number;
+  maxEntries: number;
+}
+
+export type Watermark = [ledger: number, watermark: number];
+
+/** A Queue message: what one ledger's commits [first, last] changed. */
+export interface Batch {
+  format: number;
+  /** A restore numbers commits from 1 again, under another epoch and for other objects. */
+  epoch: string;
+  ledger: number;
+  first: number;
+  last: number;
+  /** To be shown but not stored. The same changes follow in a batch. */
+  preview?: true;
+  /** Every commit up to this one is confirmed. */
+  watermark: number;
+  /** The ledgers that held its players before it, each with its watermark when it gave them up. */
+  ancestors?: Watermark[];
+  /** When the oldest of the changes was accepted. */
+  since: number;
+  /** In order of version, which is the commit as of which the packed changes give their keys' states. */
+  changes: [address: Address, packed: Bytes, version: number][];
+  /** By mode id. It rides along so that coordinators need not poll the registry. */
+  sizing: Record<string, Sizing>;
+}
+
+/** The consumer's answer to a batch. */
+export interface Receipt extends Pick<Batch, "first" | "last" | "preview" | "since"> {
+  /** The keys that could not be applied. */
+  failed: [address: Address, packed: Bytes][];
+}

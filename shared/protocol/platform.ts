@@ -1,0 +1,70 @@
+import type { BoardId } from "../rules/board-id.ts";
+import type { RateLimitName } from "../limits.ts";
+import type { Batch } from "./messages.ts";
+import type { Notice } from "./notices.ts";
+import { isBug } from "../problem.ts";
+import type { Coordinator } from "../../durable-objects/coordinator/coordinator.ts";
+import type { Jobs } from "../../durable-objects/jobs/jobs.ts";
+import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
+import type { Registry } from "../../durable-objects/registry/registry.ts";
+import type { Shard } from "../../durable-objects/shard/shard.ts";
+
+/** An object's methods as its callers see them. Every one is safe to call twice. */
+export type Remote<T> = {
+  [K in keyof T as T[K] extends (...args: never[]) => unknown ? K : never]: T[K] extends (...args: infer A) => infer R
+    ? (...args: A) => Promise<Awaited<R>>
+    : never;
+};
+
+export type Bucket = Pick<R2Bucket, "get" | "head" | "put" | "delete" | "list">;
+
+/** Fields of a log line. Never a secret, and never a player's id or name: logs outlive an erasure. */
+export type LogFields = Record<string, string | number | boolean | undefined>;
+
+/** Everything outside the code: clock, randomness, delivery and storage. The simulator replaces it. */
+export interface Platform {
+  readonly adminKey: string | undefined;
+  readonly partitions: number;
+  readonly bucket: Bucket;
+  readonly registry: Remote<Registry>;
+  readonly jobs: Remote<Jobs>;
+  ledger(name: string): Remote<Ledger>;
+  coordinator(board: BoardId): Remote<Coordinator>;
+  shard(name: string): Remote<Shard>;
+  /** A WebSocket crosses only in a fetch. */
+  hub(name: string): Pick<Fetcher, "fetch">;
+  /** Counts one more for a client, and says whether they are still within the limit. Counts are approximate. */
+  withinLimit(limit: RateLimitName, client: string): Promise<boolean>;
+  send(batch: Batch): Promise<void>;
+  notify(notice: Notice): Promise<void>;
+  readonly assets: Pick<Fetcher, "fetch">;
+  /** The data centre's cache. It may lose anything, and never fails. */
+  readonly edge: {
+    get(key: string): Promise<string | undefined>;
+    put(key: string, text: string, ms: number): Promise<void>;
+  };
+  now(): number;
+  sleep(ms: number): Promise<void>;
+  /** Rejects if `work` has not settled in time. The work itself goes on. */
+  deadline<T>(work: Promise<T>, ms: number): Promise<T>;
+  /** Keeps `work` running after the current request ends. It must not reject. */
+  background(work: Promise<unknown>): void;
+  /** In hex. */
+  random(bytes: number): string;
+  log(event: string, fields: LogFields): void;
+}
+
+export function reason(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** What a log line says of an error. Only a bug's has a stack. */
+export function errorFields(error: unknown): LogFields {
+  return isBug(error) ? { error: error.message, bug: true, stack: error.stack } : { error: reason(error) };
+}
+
+/** For before a lesser answer is given. An outage is logged. A bug is thrown on, since a lesser answer would hide it. */
+export function noteOutage(platform: Platform, event: string, fields: LogFields, error: unknown): void {
+  if (isBug(error)) throw error;
+  platform.log(event, { ...fields, error: reason(error) });
+}

@@ -1,0 +1,89 @@
+import { activeRules, type Mode } from "../rules/mode.ts";
+import { Problem, quote } from "../problem.ts";
+import { windowState } from "../rules/window-state.ts";
+import { describeWindow, offeredWindow, type Window, windowByKey } from "../rules/windows.ts";
+import { FinalFiles, type FinalWindow } from "../archive/final-files.ts";
+import type { BoardView } from "../../durable-objects/coordinator/coordinator.ts";
+import type { Platform } from "../protocol/platform.ts";
+import { ClosedBoard, ClosedCaches } from "./closed-board.ts";
+import { type BoardAddress, LiveBoard, LiveCaches } from "./live-board.ts";
+import { BOARD_LIFETIME, type Lifetime, type Stamped } from "./short-cache.ts";
+import { boardName } from "./source.ts";
+
+export function unknownWindow(mode: Mode, key: string): Problem {
+  return new Problem(404, "unknown_window", `window is ${quote(key)}: mode ${mode.name} has no such window`);
+}
+
+export function windowOf(mode: Mode, key: string): Window {
+  const window = offeredWindow(mode.settings, key);
+  if (!window) throw unknownWindow(mode, key);
+  return window;
+}
+
+/** The final settings of a window that closes now, or that closed with no scores. */
+export function finalWindowOf(mode: Mode, key: string, closedAt: number): FinalWindow {
+  const { ties, tiers, segments } = mode.settings;
+  const bounds = describeWindow(windowByKey(mode.settings, key)!);
+  return { rules: activeRules(mode), ties, tiers, segments, ...bounds, closedAt, partitions: mode.partitions };
+}
+
+function checkSegment(declared: string[], segment: string): void {
+  if (segment === "" || declared.includes(segment.slice(0, segment.indexOf(":")))) return;
+  throw new Problem(400, "unknown_segment", `segment is ${quote(segment)}: the mode declares only ${quote(declared)}`);
+}
+
+/** Finds whatever serves a board, through one isolate's caches. */
+export class Boards {
+  readonly #platform: Platform;
+  readonly #live: LiveCaches;
+  readonly #closed: ClosedCaches;
+
+  /** `maps` is how long an open board's map is kept. */
+  constructor(platform: Platform, maps: Lifetime = BOARD_LIFETIME) {
+    this.#platform = platform;
+    this.#live = new LiveCaches(platform, maps);
+    this.#closed = new ClosedCaches(platform);
+  }
+
+  /** `revision` picks an earlier state of a closed board. */
+  async open(address: BoardAddress, revision?: number): Promise<LiveBoard | ClosedBoard> {
+    const { mode, window, segment } = address;
+    if (windowState(mode, window) === "closed") return this.#openClosed(address, revision);
+    windowOf(mode, window);
+    checkSegment(mode.settings.segments, segment);
+    if (revision !== undefined)
+      throw new Problem(404, "unknown_revision", `revision is ${revision}: the board is still open`);
+    const board = new LiveBoard(this.#platform, address, this.#live);
+    // Each empty board that is named for the first time wakes a coordinator, which asks the registry.
+    if (address.guard && !this.#live.views.last(board.id)) {
+      const isEmpty = ({ value }: Stamped<BoardView>): boolean => value.shards.length === 0;
+      // An outage is not the caller's fault. The read that follows meets it again, and reports it.
+      await address.guard(() =>
+        board.view().then(
+          (view) => (isEmpty(view) ? null : true),
+          () => true,
+        ),
+      );
+    }
+    return board;
+  }
+
+  /** A closed board outlives its mode's interest in that kind of window, or in that segment. */
+  async #openClosed({ mode, window: key, segment }: BoardAddress, revision?: number): Promise<ClosedBoard> {
+    const files = new FinalFiles(this.#platform.bucket, mode.id, key);
+    const saved = await this.#closed.windows.get(
+      `${files.prefix}${mode.version}`,
+      async () => (await files.window()) ?? null,
+    );
+    const window = saved!.value ?? finalWindowOf(mode, windowOf(mode, key).key, 0);
+    checkSegment([...new Set([...mode.settings.segments, ...window.segments])], segment);
+    const board =
+      revision === undefined
+        ? await this.#closed.boards.get(`${files.boardPrefix(segment)}${mode.version}`, () => files.board(segment))
+        : await this.#closed.boards.get(`${files.boardPrefix(segment)}revisions/${revision}`, () =>
+            files.revision(segment, revision),
+          );
+    if (!board) throw new Problem(404, "unknown_revision", `revision is ${revision}: the board has no such revision`);
+    return new ClosedBoard({ name: boardName(mode.id, key, segment), files, window, segment, board }, this.#closed);
+  }
+}

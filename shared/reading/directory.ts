@@ -1,0 +1,162 @@
+import { CACHE } from "../limits.ts";
+import type { Mode } from "../rules/mode.ts";
+import type { WebhookEvent } from "../protocol/notices.ts";
+import { attemptAsync, Problem, quote, type Refusal, unwrap } from "../problem.ts";
+import { checkPartitions, restoring } from "../protocol/refusals.ts";
+import type { DeploymentRecord, Key, Webhook } from "../../durable-objects/registry/store.ts";
+import type { Platform } from "../protocol/platform.ts";
+import { ShortCache } from "./short-cache.ts";
+
+/** Stands between a caller and the registry, to refuse one who keeps asking for what does not exist. */
+export type LookupGuard = <T>(lookUp: () => Promise<T | null>) => Promise<T | null>;
+
+const unguarded: LookupGuard = (lookUp) => lookUp();
+
+export function unknownMode(name: string): Problem {
+  return new Problem(404, "unknown_mode", `mode is ${quote(name)}: there is no such mode`);
+}
+
+export function wants({ events, modes }: Webhook, event: WebhookEvent, mode: string): boolean {
+  return events.includes(event) && (modes === null || modes.includes(mode));
+}
+
+/** The registry's settings through short caches, so that the registry sits on no request. */
+export class Directory {
+  readonly #platform: Platform;
+  readonly #deployment: ShortCache<DeploymentRecord>;
+  readonly #modes: ShortCache<Mode>;
+  readonly #keys: ShortCache<Key>;
+  readonly #webhooks: ShortCache<Webhook[]>;
+  readonly #clientModes: ShortCache<boolean>;
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    const size = (value: unknown): number => JSON.stringify(value).length;
+    // It holds the master secret, so it stays out of the data centre's cache.
+    this.#deployment = new ShortCache<DeploymentRecord>(platform, { ms: CACHE.deploymentMs, size });
+    const lifetime = { ms: CACHE.settingsMs, renewMs: CACHE.renewMs };
+    this.#modes = new ShortCache<Mode>(platform, { ...lifetime, shared: "modes", size });
+    this.#keys = new ShortCache<Key>(platform, { ...lifetime, shared: "keys", size });
+    this.#webhooks = new ShortCache<Webhook[]>(platform, { ms: CACHE.settingsMs, size });
+    this.#clientModes = new ShortCache<boolean>(platform, { ms: CACHE.settingsMs, size });
+  }
+
+  /** Undefined until the first write. */
+  async deployment(guard = unguarded): Promise<DeploymentRecord | undefined> {
+    const found = await this.#deployment.get("", async () => {
+      const deployment = await guard(() => this.#platform.registry.deployment());
+      if (deployment?.restoring) throw restoring();
+      return deployment ?? undefined;
+    });
+    checkPartitions(found?.value.partitions, this.#platform.partitions);
+    return found?.value;
+  }
+
+  /** For when a restore is replacing it. */
+  forgetDeployment(): void {
+    this.#deployment.expire("");
+  }
+
+  /** For a write, which starts the deployment if it is the first. */
+  async ensureDeployment(): Promise<DeploymentRecord> {
+    return (await this.deployment()) ?? unwrap(await this.#platform.registry.ensureDeployment());
+  }
+
+  async mode(name: string, guard = unguarded): Promise<Mode> {
+    const key = await this.#scoped(name, guard);
+    const found = key && (await this.#lookUp(this.#modes, key, guard, () => this.#platform.registry.mode(name)));
+    if (!found) throw unknownMode(name);
+    return found;
+  }
+
+  /**
+   * Those of the names that a mode has. However many are unknown, that costs one call and counts as one look-up.
+   * `refusal` is the guard's, if it gave one: the other names may then not have been looked for.
+   */
+  async existingModes(names: string[], guard = unguarded): Promise<{ existing: string[]; refusal?: Refusal }> {
+    const scope = await this.#scoped("", guard);
+    if (!scope) return { existing: [] };
+    const { existing = [], unseen } = Object.groupBy(names, (name) =>
+      this.#wasFound(this.#modes, scope + name) ? "existing" : "unseen",
+    );
+    if (!unseen) return { existing };
+    const { refusal } = await attemptAsync(() =>
+      guard(async () => {
+        existing.push(...(await this.#platform.registry.modeNames(unseen)));
+        return existing.length === names.length ? existing : null;
+      }),
+    );
+    return { existing, refusal };
+  }
+
+  /** Past the caches: for the operator, and for a caller whose copy a ledger has shown to be old. */
+  async currentMode(name: string): Promise<Mode> {
+    const asOf = this.#platform.now();
+    const key = await this.#scoped(name, unguarded);
+    const mode = key && (await this.#platform.registry.mode(name));
+    if (key && !mode) this.#modes.expire(key);
+    if (!key || !mode) throw unknownMode(name);
+    this.#modes.set(key, { value: mode, asOf });
+    return mode;
+  }
+
+  forgetMode({ epoch, name }: Mode): void {
+    this.#modes.expire(`${epoch}/${name}`);
+  }
+
+  /** For objects, which know a mode by its id. A name has no "#". */
+  async modeById(id: string): Promise<Mode | undefined> {
+    return (await this.#modes.get(`#${id}`, async () => (await this.#platform.registry.modeById(id)) ?? undefined))
+      ?.value;
+  }
+
+  async webhooksFor(event: WebhookEvent, mode: string): Promise<Webhook[]> {
+    const webhooks = await this.#webhooks.get("", () => this.#platform.registry.webhooks());
+    return webhooks!.value.filter((webhook) => wants(webhook, event, mode));
+  }
+
+  async key(id: string, guard = unguarded): Promise<Key | undefined> {
+    const key = await this.#scoped(id, guard);
+    return key ? this.#lookUp(this.#keys, key, guard, () => this.#platform.registry.key(id)) : undefined;
+  }
+
+  async allowsClients(modes: string[] | null): Promise<boolean> {
+    return (await this.#clientModes.get(JSON.stringify(modes), () => this.#platform.registry.allowsClients(modes)))!
+      .value;
+  }
+
+  /** Two deployments can share a data centre's cache, and both have a mode of one name. */
+  async #scoped(name: string, guard: LookupGuard): Promise<string | undefined> {
+    const known = this.#deployment.fresh("")?.value;
+    const deployment = known?.partitions === this.#platform.partitions ? known : await this.deployment(guard);
+    return deployment && `${deployment.epoch}/${name}`;
+  }
+
+  #wasFound<T>(cache: ShortCache<T>, key: string): boolean {
+    return (cache.last(key)?.asOf ?? 0) > 0;
+  }
+
+  /** What has been found before is read again past the guard, so that a caller's typos cannot cost them a real mode. */
+  async #lookUp<T>(
+    cache: ShortCache<T>,
+    key: string,
+    guard: LookupGuard,
+    read: () => Promise<T | null>,
+  ): Promise<T | undefined> {
+    const load = async (): Promise<T | undefined> => {
+      if (!this.#wasFound(cache, key)) return (await guard(read)) ?? undefined;
+      const found = await read();
+      if (!found) cache.expire(key);
+      return found ?? undefined;
+    };
+    return (cache.fresh(key) ?? (await cache.get(key, load)))?.value;
+  }
+}
+
+const directories = new WeakMap<Platform, Directory>();
+
+/** The one that an isolate's objects share. */
+export function directoryOf(platform: Platform): Directory {
+  if (!directories.has(platform)) directories.set(platform, new Directory(platform));
+  return directories.get(platform)!;
+}

@@ -1,0 +1,74 @@
+// Turning stored entries into the ones that callers see. Every reply ranks them here.
+import { fromUnits } from "../rules/decimal.ts";
+import type { Rules } from "../rules/mode.ts";
+import type { Entry } from "../ranking/records.ts";
+import { decodeKey, playerHash, playerOf, tieOf } from "../ranking/sort-key.ts";
+import { decodeDetails } from "../rules/standing.ts";
+import { tierOf } from "../rules/tiers.ts";
+import { isoTime } from "../rules/windows.ts";
+import { positionsOf, type Ranking, type Source, type Stretch } from "./source.ts";
+
+export interface RankedEntry {
+  rank: number;
+  /** Null for an erased player's entry on a closed board. */
+  player_id: string | null;
+  name: string | null;
+  score: number;
+  achieved_at: string;
+  tiebreakers?: Record<string, number>;
+  metadata?: Record<string, unknown>;
+  tier?: string;
+}
+
+export function describeEntry(rules: Rules, { key, value }: Entry, rank: number): RankedEntry {
+  const { columns, achievedAt, player } = decodeKey(rules, key);
+  const { name, metadata } = decodeDetails(value);
+  const score = fromUnits(columns[0]!, rules.decimals);
+  const entry: RankedEntry = { rank, player_id: player || null, name, score, achieved_at: isoTime(achievedAt) };
+  if (columns.length > 1)
+    entry.tiebreakers = Object.fromEntries(rules.tiebreakers.map((column, i) => [column.name, columns[i + 1]!]));
+  if (metadata !== undefined) entry.metadata = JSON.parse(metadata) as Record<string, unknown>;
+  return entry;
+}
+
+/** A player who is on the move can be on the board twice for a moment. The first entry stays. */
+export function withoutRepeats(rules: Rules, entries: Entry[]): Entry[] {
+  // Nearly always there is none, which hashes show without a string for each id.
+  if (new Set(entries.map(({ key }) => playerHash(rules, key))).size === entries.length) return entries;
+  const seen = new Set<string>();
+  return entries.filter(({ key }) => {
+    const player = playerOf(rules, key);
+    return player === "" || (!seen.has(player) && seen.add(player));
+  });
+}
+
+/** `firstRank` differs from the first entry's position only if its tie began before the stretch. */
+export function rankEntries(
+  { rules, ties, tiers }: Ranking,
+  { entries, position, total }: Stretch,
+  firstRank: number,
+): RankedEntry[] {
+  let rank = firstRank;
+  return entries.map((stored, i) => {
+    if (i > 0 && (ties === "earliest" || tieOf(rules, stored.key) !== tieOf(rules, entries[i - 1]!.key)))
+      rank = position + i + 1;
+    const entry = describeEntry(rules, stored, rank);
+    if (tiers.length > 0)
+      entry.tier = tierOf({ tiers, order: rules.order }, { position: position + i, score: entry.score }, total);
+    return entry;
+  });
+}
+
+/** Ranks a stretch, asking the board where its first tie begins if ties are shared. */
+export async function rankStretch(source: Source, ranking: Ranking, stretch: Stretch): Promise<RankedEntry[]> {
+  const [first] = stretch.entries;
+  let start = stretch.position;
+  if (ranking.ties === "shared" && first && start > 0) {
+    start = Math.min(start, ...(await positionsOf(source, [tieOf(ranking.rules, first.key)])));
+  }
+  return rankEntries(ranking, stretch, start + 1);
+}
+
+export function percentile(rank: number, total: number): number {
+  return total === 0 ? 0 : Math.max(0, (100 * (total - rank)) / total);
+}

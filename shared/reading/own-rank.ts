@@ -1,0 +1,98 @@
+// A player's rank is the counts of the ranges above plus a position in one range. Their key comes
+// from the ledger, so it may not be on the board yet, and their old one may not be off it.
+import type { Histogram } from "../ranking/histogram.ts";
+import { type Entry, unpackEntries } from "../ranking/records.ts";
+import { decodeColumn } from "../ranking/sort-key.ts";
+import { isoTime } from "../rules/windows.ts";
+import { percentile, type RankedEntry, rankEntries, rankStretch, withoutRepeats } from "./entries.ts";
+import { beyond, type OwnEntry, type Ranking, type Readable, type Source, type Stretch, totalWith } from "./source.ts";
+
+export interface PlayerPage extends RankedEntry {
+  as_of: string;
+  total: number;
+  percentile: number;
+  above: RankedEntry[];
+  below: RankedEntry[];
+  stale?: true;
+  approximate?: true;
+}
+
+export type PlayerBoard = Pick<Readable, "ranking" | "own" | "read" | "histogramAfter">;
+
+async function neighbourhood(
+  source: Source,
+  { rules }: Ranking,
+  own: OwnEntry,
+  around: number,
+): Promise<Stretch & { index: number }> {
+  const { map } = source;
+  const { entry, demotedFrom } = own;
+  if (map.ranges.length === 0) return { entries: [entry], position: 0, total: 1, index: 0 };
+  const home = map.indexOfKey(entry.key);
+  const probe = demotedFrom !== undefined && map.indexOfKey(demotedFrom) === home ? demotedFrom : undefined;
+  // One spare each way, which the player's own entries may take.
+  const slice = await source.slice(home, { at: entry.key, before: around + 1, after: around + 1, probe });
+  const found = unpackEntries(slice.entries);
+  const cut = Math.min(around + 1, slice.position);
+  let [before, after]: [Entry[], Entry[]] = [found.slice(0, cut), found.slice(cut)];
+  const arrived = after[0]?.key === entry.key;
+  const [shortAbove, shortBelow] = [before.length < around, after.length - Number(arrived) < around];
+  if (shortAbove || shortBelow) {
+    const [higher, lower] = await Promise.all([
+      shortAbove ? beyond(source, home, around + 1 - before.length, -1) : [],
+      shortBelow ? beyond(source, home, around + 1 - after.length, 1) : [],
+    ]);
+    before = [...higher, ...before];
+    after = [...after, ...lower];
+  }
+
+  // The player's own entry goes first, so that it is the one that stays.
+  const others = withoutRepeats(rules, [entry, ...before, ...after.slice(Number(arrived))]).slice(1);
+  const above = others.filter((other) => before.includes(other));
+  const below = others.slice(above.length);
+  const unseenOld =
+    demotedFrom !== undefined && slice.probed !== false && before.every(({ key }) => key !== demotedFrom);
+  const repeatsAbove = before.length - above.length + Number(unseenOld);
+  const place = Math.max(above.length, map.before(home) + slice.position - repeatsAbove);
+  const counted = totalWith(source, home, slice) + 1 - repeatsAbove - (after.length - below.length);
+  const index = Math.min(around, above.length);
+  const entries = [...above.slice(above.length - index), entry, ...below.slice(0, around)];
+  return { entries, position: place - index, total: Math.max(counted, place + 1 + below.length), index };
+}
+
+function pageOf(ranked: RankedEntry[], index: number, total: number, asOf: number): PlayerPage {
+  const own = ranked[index]!;
+  const [above, below] = [ranked.slice(0, index), ranked.slice(index + 1)];
+  return { ...own, as_of: isoTime(asOf), total, percentile: percentile(own.rank, total), above, below };
+}
+
+export async function pageAround(source: Source, ranking: Ranking, own: OwnEntry, around: number): Promise<PlayerPage> {
+  const stretch = await neighbourhood(source, ranking, own, around);
+  const page = pageOf(await rankStretch(source, ranking, stretch), stretch.index, stretch.total, source.asOf);
+  if (source.stale) page.stale = true;
+  return page;
+}
+
+/** With a shard down, the histogram stands in, and there are no neighbours to show. */
+function approximatePage(ranking: Ranking, histogram: Histogram, { entry }: OwnEntry, now: number): PlayerPage {
+  const position = histogram.better(decodeColumn(entry.key, 0, "asc"));
+  const total = Math.max(histogram.total, position + 1);
+  const ranked = rankEntries(ranking, { entries: [entry], position, total }, position + 1);
+  return { ...pageOf(ranked, 0, total, now), approximate: true };
+}
+
+/** Undefined if the player has no standing. */
+export async function playerPage(
+  board: PlayerBoard,
+  player: string,
+  around: number,
+  now: number,
+): Promise<PlayerPage | undefined> {
+  const own = await board.own(player);
+  if (!own) return undefined;
+  try {
+    return await board.read((source) => pageAround(source, board.ranking, own, around));
+  } catch (error) {
+    return approximatePage(board.ranking, (await board.histogramAfter(error)).histogram, own, now);
+  }
+}

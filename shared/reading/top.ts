@@ -1,0 +1,72 @@
+import type { Bytes } from "../bytes.ts";
+import { decodeCursor, encodeCursor, invalidCursor } from "../api/cursor.ts";
+import { ARCHIVE } from "../limits.ts";
+import { Problem } from "../problem.ts";
+import type { Entry } from "../ranking/records.ts";
+import { isoTime } from "../rules/windows.ts";
+import { ClosedBoard } from "./closed-board.ts";
+import { type RankedEntry, rankStretch, withoutRepeats } from "./entries.ts";
+import type { Stamped } from "./short-cache.ts";
+import { type Readable, readFrom, scanFrom, successor } from "./source.ts";
+
+export interface TopPage {
+  as_of: string;
+  total: number;
+  entries: RankedEntry[];
+  next_cursor: string | null;
+  stale?: true;
+}
+
+/** An open board goes on by key, which holds still as others move. On a closed one, erased entries share keys. */
+function nextStart(board: Readable, last: Entry, position: number): Bytes | number {
+  return board instanceof ClosedBoard ? position : successor(last.key);
+}
+
+function cursorAt(board: Readable, start: Bytes | number): string {
+  return encodeCursor(board.name, `${board.ranking.rules.id}${typeof start === "number" ? "p" : "k"}${start}`);
+}
+
+export function startOf(board: Readable, cursor: string): Bytes | number {
+  const [, rules, position, key] = /^(\d+)(?:p(\d{1,15})|k(.{14,}))$/s.exec(decodeCursor(board.name, cursor)) ?? [];
+  if (rules === undefined) throw invalidCursor(cursor);
+  if (Number(rules) !== board.ranking.rules.id)
+    throw new Problem(409, "cursor_expired", "cursor is from before a replay: start again");
+  return key ?? Number(position);
+}
+
+export function topPage(board: Readable, from: Bytes | number, limit: number): Promise<Stamped<TopPage>> {
+  return board.read(async (source) => {
+    // One more than asked for tells whether this is the end.
+    const { entries: found, position, total: counted } = await readFrom(source, from, limit + 1);
+    const listed = found.slice(0, limit);
+    const entries = withoutRepeats(board.ranking.rules, listed);
+    const total = Math.max(counted - (listed.length - entries.length), position + entries.length);
+    const page: TopPage = {
+      as_of: isoTime(source.asOf),
+      total,
+      entries: await rankStretch(source, board.ranking, { entries, position, total }),
+      next_cursor: found.length > limit ? cursorAt(board, nextStart(board, listed.at(-1)!, position + limit)) : null,
+    };
+    if (source.stale) page.stale = true;
+    return { value: page, asOf: source.asOf };
+  });
+}
+
+/** The whole board, a bounded run at a time. It fails sooner than pass off a stale board as whole. */
+export async function* allEntries(board: Readable): AsyncGenerator<RankedEntry[]> {
+  for (let from: Bytes | number | undefined = 0; from !== undefined;) {
+    const start: Bytes | number = from;
+    const { ranked, next } = await board.read(async (source) => {
+      if (source.stale) throw new Problem(503, "board_unavailable", "the board is being rebuilt", 5);
+      const stretch = await scanFrom(source, start, ARCHIVE.chunkBytes);
+      const last = stretch.entries.at(-1);
+      const entries = withoutRepeats(board.ranking.rules, stretch.entries);
+      return {
+        ranked: await rankStretch(source, board.ranking, { ...stretch, entries }),
+        next: last && nextStart(board, last, stretch.position + stretch.entries.length),
+      };
+    });
+    if (ranked.length > 0) yield ranked;
+    from = next;
+  }
+}

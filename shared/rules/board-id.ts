@@ -1,0 +1,58 @@
+// How boards and their objects are named. No part of a name can contain "/" or "#".
+import type { Mode } from "./mode.ts";
+
+/** A board within its mode: "rules/window/segment", where the segment is "region:eu" or empty. */
+export type BoardKey = string;
+
+/** A board within the account: "epoch/mode id/board key". It names the board's coordinator. */
+export type BoardId = string;
+
+/** Where changes go: "board id#generation". */
+export type Address = string;
+
+export interface BoardParts {
+  rules: number;
+  window: string;
+  segment: string;
+}
+
+export function boardKey(rules: number, window: string, segment: string): BoardKey {
+  return `${rules}/${window}/${segment}`;
+}
+
+export function parseBoardKey(key: BoardKey): BoardParts {
+  const [rules, window, segment] = key.split("/") as [string, string, string];
+  return { rules: Number(rules), window, segment };
+}
+
+export function boardId(mode: Pick<Mode, "epoch" | "id">, key: BoardKey): BoardId {
+  return `${mode.epoch}/${mode.id}/${key}`;
+}
+
+export function parseBoardId(id: BoardId): { epoch: string; modeId: string; key: BoardKey } & BoardParts {
+  const [epoch, modeId] = id.split("/", 2) as [string, string];
+  const key = id.slice(epoch.length + modeId.length + 2);
+  return { epoch, modeId, key, ...parseBoardKey(key) };
+}
+
+export function addressOf(board: BoardId, generation: number): Address {
+  return `${board}#${generation}`;
+}
+
+export function parseAddress(address: Address): { board: BoardId; generation: number } {
+  const [board, generation] = address.split("#") as [string, string];
+  return { board, generation: Number(generation) };
+}
+
+export function shardName(board: BoardId, shard: number): string {
+  return `${board}#${shard}`;
+}
+
+export function ledgerName(epoch: string, index: number): string {
+  return `${epoch}-${index}`;
+}
+
+export function parseLedgerName(name: string): { epoch: string; index: number } {
+  const [epoch, index] = name.split("-") as [string, string];
+  return { epoch, index: Number(index) };
+}

@@ -1,0 +1,91 @@
+// The rules for changing a mode's settings.
+import { MODE } from "../limits.ts";
+import { type Mode, type ModeSettings, RULE_FIELDS, type Rules, type Season } from "./mode.ts";
+import { invalid, Problem, quote } from "../problem.ts";
+import type { ModeChanges } from "../api/mode.ts";
+import { lateUntil, windowState } from "./window-state.ts";
+import { seasonWindow } from "./windows.ts";
+
+export const DEFAULT_SETTINGS: ModeSettings = {
+  order: "desc",
+  operator: "best",
+  decimals: 0,
+  tiebreakers: [],
+  time_zone: "UTC",
+  ties: "earliest",
+  windows: ["daily", "weekly", "all-time"],
+  seasons: [],
+  segments: [],
+  visibility: "private",
+  client_scores: false,
+  guests: null,
+  min_score: null,
+  max_score: null,
+  max_scores_per_minute: 600,
+  max_player_scores_per_minute: 30,
+  late_hours: 24,
+  history_days: 30,
+  tiers: [],
+  max_shard_entries: MODE.defaultShardEntries,
+};
+
+function checkSeasonMove(mode: Mode, was: Season, is: Season, now: number): void {
+  const refuse = (field: "starts_at" | "ends_at", reason: string): never => {
+    throw new Problem(409, "season_change", `${field} of ${is.key} cannot become ${is[field]}: ${reason}`);
+  };
+  if (was.starts_at !== is.starts_at && Date.parse(was.starts_at) <= now) refuse("starts_at", "the season has begun");
+  if (was.ends_at === is.ends_at) return;
+  if (Date.parse(is.ends_at) < now) refuse("ends_at", "that is in the past");
+  if (windowState(mode, is.key) !== "open") refuse("ends_at", "the season has closed");
+}
+
+function mergeSeasons(mode: Mode | undefined, given: Season[], now: number): Season[] {
+  const seasons = new Map(mode?.settings.seasons.map((season) => [season.key, season]));
+  for (const season of given) {
+    const was = seasons.get(season.key);
+    if (mode && was) checkSeasonMove(mode, was, season, now);
+    seasons.set(season.key, season);
+  }
+  if (seasons.size > MODE.allSeasons)
+    throw invalid("seasons", seasons.size, `a mode may have ${MODE.allSeasons}, closed ones included`);
+  return [...seasons.values()];
+}
+
+/** Only the seasons that can still take a score count towards the limits. */
+function checkOpenSeasons(mode: Mode | undefined, settings: ModeSettings, now: number): void {
+  const open = settings.seasons
+    .map(seasonWindow)
+    .filter((window) => now < lateUntil(settings, window) && (!mode || windowState(mode, window.key) === "open"));
+  if (open.length > MODE.seasons)
+    throw invalid("seasons", open.length, `a mode may have ${MODE.seasons} that have not closed`);
+  for (const { key, start } of open) {
+    if (open.filter((other) => other.start <= start && start < other.end).length > MODE.overlappingSeasons) {
+      throw invalid("seasons", key, `at most ${MODE.overlappingSeasons} may run at once`);
+    }
+  }
+}
+
+/** The settings of `mode`, or the defaults, with the changes made. */
+export function mergeSettings(mode: Mode | undefined, changes: ModeChanges, now: number): ModeSettings {
+  const seasons = mergeSeasons(mode, changes.seasons ?? [], now);
+  const settings = { ...DEFAULT_SETTINGS, ...mode?.settings, ...changes, seasons };
+  checkOpenSeasons(mode, settings, now);
+  const { min_score, max_score } = settings;
+  if (min_score !== null && max_score !== null && min_score > max_score) {
+    throw invalid("min_score", min_score, `it must not be above max_score, ${max_score}`);
+  }
+  return settings;
+}
+
+export function checkSameRules(mode: Mode, settings: ModeSettings): void {
+  for (const field of RULE_FIELDS) {
+    if (JSON.stringify(settings[field]) === JSON.stringify(mode.settings[field])) continue;
+    const change = `${field} cannot change from ${quote(mode.settings[field])} to ${quote(settings[field])}`;
+    throw new Problem(409, "rule_change", `${change} here; POST /v1/modes/${mode.name}/replay does that`);
+  }
+}
+
+export function rulesFrom(id: number, settings: ModeSettings): Rules {
+  const { order, operator, decimals, tiebreakers, time_zone } = settings;
+  return { id, order, operator, decimals, tiebreakers, time_zone, rescore: [] };
+}

@@ -1,0 +1,87 @@
+// An accepted score, and where it counts.
+import { type BoardKey, boardKey } from "./board-id.ts";
+import { own } from "../collections.ts";
+import { toUnits, type Whole } from "./decimal.ts";
+import { DAY } from "../limits.ts";
+import type { Bound, Mode, Rules } from "./mode.ts";
+import { placeAgain } from "./placement.ts";
+import { windowByKey } from "./windows.ts";
+
+/** The `sender` of a score that its own player submitted. */
+export const PLAYER_SENDER = "player";
+
+/** "pinned" is an import that named its windows. */
+export type Source = "live" | "import" | "pinned";
+
+export interface Score {
+  match: string;
+  /** As submitted, before any rescore. */
+  value: number;
+  endedAt: number;
+  receivedAt: number;
+  /** The rules in force when it was accepted, and the windows that took it then. */
+  rules: number;
+  windows: string[];
+  source: Source;
+  /** The id of the key that sent it, "operator" or "player". */
+  sender: string;
+  tiebreakers?: Record<string, number>;
+  /** Values in lower case. */
+  segments?: Record<string, string>;
+  /** JSON text. */
+  metadata?: string;
+  voided?: boolean;
+}
+
+/** The bound that keeps a past score out under these rules, if there is one. */
+export function boundAgainst({ value, rules: acceptedUnder }: Score, { min, max }: Rules): Bound | undefined {
+  if (min && acceptedUnder < min.rules && value < min.value) return min;
+  if (max && acceptedUnder < max.rules && value > max.value) return max;
+  return undefined;
+}
+
+/** Whether the rules have a say about the score at all. */
+export function appliesTo(rules: Rules, score: Score): boolean {
+  return score.rules <= rules.id && score.receivedAt <= (rules.dryRunAt ?? Infinity);
+}
+
+/** The boards that a score counts on under these rules, which are among the mode's. The answer never changes. */
+export function boardsOf(score: Score, rules: Rules, { rulesets }: Pick<Mode, "rulesets">): BoardKey[] {
+  if (!appliesTo(rules, score) || boundAgainst(score, rules)) return [];
+  let { windows } = score;
+  let declared: string[] | undefined;
+  // Each replay since the score was accepted starts from where the one before it left the score.
+  for (const { id, replayed, time_zone } of rulesets) {
+    if (!replayed || id <= score.rules || id > rules.id) continue;
+    if (score.source !== "pinned") windows = placeAgain(score, windows, { ...replayed, time_zone });
+    if (!replayed.refill) declared = replayed.segments;
+  }
+  const segments = [""];
+  for (const name in score.segments)
+    if (declared?.includes(name) ?? true) segments.push(`${name}:${score.segments[name]}`);
+  const boards: BoardKey[] = [];
+  for (const window of windows) {
+    for (const segment of segments) boards.push(boardKey(rules.id, window, segment));
+  }
+  return boards;
+}
+
+/** The score in units, then each tiebreaker. One that a replay added is 0 in earlier scores. */
+export function columnsOf(score: Score, rules: Rules): Whole[] {
+  const adjust = rules.rescore.find(({ from, to }) => from <= score.endedAt && score.endedAt < to);
+  const columns = [toUnits(score.value, rules.decimals, adjust)];
+  for (const { name } of rules.tiebreakers) columns.push(own(score.tiebreakers, name) ?? 0);
+  return columns;
+}
+
+/** When the ledger may forget the score. An import or a void must outlast any retry, so never. */
+export function expiryOf(score: Score, mode: Mode): number {
+  if (score.source !== "live" || score.voided) return Infinity;
+  let last = score.receivedAt;
+  for (const key of score.windows) {
+    const end = windowByKey(mode.settings, key)?.end;
+    if (end !== undefined && end !== Infinity && end > last) last = end;
+  }
+  // A score may end a little after it arrives, and is only refused as too old by that time.
+  return Math.max(last, score.endedAt) + mode.settings.history_days * DAY;
+}

@@ -1,0 +1,70 @@
+// A window goes open -> closing -> closed, and only the registry moves it. The clock alone stops
+// new scores; bans, voids and renames reach the boards until the window is closing.
+import { type BoardKey, parseBoardKey } from "./board-id.ts";
+import { HOUR } from "../limits.ts";
+import type { Mode } from "./mode.ts";
+import { type Window, windowByKey } from "./windows.ts";
+
+export type WindowState = "open" | "closing" | "closed";
+
+/** A board of rules that are neither active nor being replayed is "retired". */
+export type BoardState = WindowState | "retired";
+
+export function heldUntil(mode: Mode, key: string): number | undefined {
+  return mode.held.find(([window]) => window === key)?.[1];
+}
+
+export function windowState(mode: Mode, key: string): WindowState {
+  if (mode.closing.includes(key)) return "closing";
+  if (mode.closed.includes(key)) return "closed";
+  if (mode.horizon === null || heldUntil(mode, key) !== undefined) return "open";
+  return (windowByKey(mode.settings, key)?.end ?? Infinity) <= mode.horizon ? "closed" : "open";
+}
+
+/** When the window stops taking late scores. */
+export function lateUntil(settings: { late_hours: number }, window: Window): number {
+  return window.end + settings.late_hours * HOUR;
+}
+
+export function takesScores(mode: Mode, window: Window, now: number): boolean {
+  return now < lateUntil(mode.settings, window) && windowState(mode, window.key) === "open";
+}
+
+/** Whether any window may have final standings, now or soon. */
+export function hasClosedWindows({ closing, closed, horizon }: Mode): boolean {
+  return closing.length + closed.length > 0 || horizon !== null;
+}
+
+/** When the window's final standings are due. */
+export function closesAt(mode: Mode, key: string): number {
+  const window = windowByKey(mode.settings, key);
+  return Math.max(window ? lateUntil(mode.settings, window) : Infinity, heldUntil(mode, key) ?? -Infinity);
+}
+
+const boardStates = new WeakMap<Mode, Map<BoardKey, BoardState>>();
+
+export function boardState(mode: Mode, key: BoardKey): BoardState {
+  let states = boardStates.get(mode);
+  if (!states) boardStates.set(mode, (states = new Map()));
+  let state = states.get(key);
+  if (!state) {
+    const { rules, window } = parseBoardKey(key);
+    const live = !mode.deleted && (rules === mode.activeRules || rules === mode.nextRules);
+    state = live ? windowState(mode, window) : "retired";
+    // Segment values are unbounded.
+    if (states.size >= 4096) states.clear();
+    states.set(key, state);
+  }
+  return state;
+}
+
+/** Whether the board's entries may change. A restore has to fill the boards that were closing, too. */
+export function takesChanges(mode: Mode, key: BoardKey): boolean {
+  return mode.restoring ? isLive(mode, key) : boardState(mode, key) === "open";
+}
+
+/** Whether the board still has objects, and standings in the ledgers. */
+export function isLive(mode: Mode, key: BoardKey): boolean {
+  const state = boardState(mode, key);
+  return state === "open" || state === "closing";
+}

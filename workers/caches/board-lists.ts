@@ -1,0 +1,94 @@
+import { closedSegments, closedWindows } from "../../shared/archive/final-files.ts";
+import { ShortCache } from "../../shared/reading/short-cache.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
+import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
+import { ACCESS, CACHE, REQUEST } from "../../shared/limits.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
+import { invalid } from "../../shared/problem.ts";
+import { hasClosedWindows, windowState } from "../../shared/rules/window-state.ts";
+import { offeredWindow } from "../../shared/rules/windows.ts";
+
+export interface ListedBoard {
+  window: string;
+  segment: string | null;
+  state: "open" | "closed";
+}
+
+/** Each board costs objects, so players may not invent segment values without end. `open` is the mode's boards. */
+export function checkPlayerSegments(open: ListedBoard[], segments: Record<string, string> = {}): void {
+  if (open.length < ACCESS.playerMadeBoards) return;
+  for (const [name, value] of Object.entries(segments)) {
+    if (open.some(({ segment }) => segment === `${name}:${value}`)) continue;
+    const rule = `a player cannot add a value to a mode that has ${ACCESS.playerMadeBoards} open boards`;
+    throw invalid(`segments.${name}`, value, rule, "too_many_boards");
+  }
+}
+
+/** Which boards a mode has. */
+export class BoardLists {
+  readonly #platform: Platform;
+  readonly #lists: ShortCache<ListedBoard[]>;
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#lists = new ShortCache(platform, {
+      ms: CACHE.settingsMs,
+      shared: "boards",
+      size: (list) => list.length * 150,
+    });
+  }
+
+  open(mode: Mode): Promise<ListedBoard[]> {
+    return this.#list(mode, "open", async () => {
+      const filter = { modeId: mode.id, rules: mode.activeRules };
+      const rows = await this.#platform.registry.boards(filter, undefined, REQUEST.listedBoards);
+      return rows
+        .filter(({ window }) => windowState(mode, window) !== "closed" && offeredWindow(mode.settings, window))
+        .map(({ window, segment }) => ({ window, segment: segment || null, state: "open" }));
+    });
+  }
+
+  /** The first page has the open boards and the closed windows. Closed windows' segments may run over further pages. */
+  async page(
+    mode: Mode,
+    { window: only, cursor }: { window?: string; cursor?: string },
+  ): Promise<{ boards: ListedBoard[]; next_cursor: string | null }> {
+    const list = `boards/${mode.id}/${only ?? ""}`;
+    const after = placeAfter(list, cursor);
+    const [first, found] = await Promise.all([
+      after === "" ? Promise.all([this.open(mode), this.#closedWindows(mode)]) : [],
+      this.#closedSegments(mode, only, after),
+    ]);
+    const { items, next_cursor } = pageOf(
+      list,
+      found,
+      REQUEST.listedBoards,
+      (last) => `${last.window}/${last.segment}`,
+    );
+    const segments = items.filter(({ window }) => windowState(mode, window) === "closed");
+    return { boards: [...first.flat().filter(({ window }) => window === (only ?? window)), ...segments], next_cursor };
+  }
+
+  /** With those of a window that is still closing. */
+  #closedSegments(mode: Mode, window: string | undefined, after: string): Promise<ListedBoard[]> {
+    return this.#list(mode, `segments/${window ?? ""}/${after}`, async () => {
+      if (window === undefined ? !hasClosedWindows(mode) : windowState(mode, window) !== "closed") return [];
+      const limit = REQUEST.listedBoards + 1;
+      const found = await closedSegments(this.#platform.bucket, mode.id, { window, after, limit });
+      return found.map((board) => ({ ...board, state: "closed" }));
+    });
+  }
+
+  #closedWindows(mode: Mode): Promise<ListedBoard[]> {
+    return this.#list(mode, "closed", async () => {
+      const windows = await closedWindows(this.#platform.bucket, mode.id, REQUEST.listedBoards);
+      return windows
+        .filter((window) => windowState(mode, window) === "closed")
+        .map((window) => ({ window, segment: null, state: "closed" }));
+    });
+  }
+
+  async #list(mode: Mode, state: string, load: () => Promise<ListedBoard[]>): Promise<ListedBoard[]> {
+    return (await this.#lists.get(`${mode.epoch}/${mode.id}/${mode.version}/${state}`, load))!.value;
+  }
+}
