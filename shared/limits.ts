@@ -249,7 +249,7 @@ export const BOARD = {
 export const ARCHIVE = {
   /** Log read in one compaction step, and so the most that one Parquet file holds. */
   fileBytes: 4 * MIB,
-  fileSegments: 500,
+  logFiles: 500,
   compactMs: HOUR,
   /** One file of final standings. */
   chunkBytes: 512 * KIB,

@@ -1,12 +1,12 @@
 // What /v1/status and /v1/metrics report. They answer whatever is down or lost, since that is when they are needed.
-import type { JobsStatus } from "../durable-objects/jobs/jobs.ts";
 import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
-import { checkPartitions, ledgerLost, restoreNeeded, restoring } from "../shared/protocol/refusals.ts";
-import type { RegistryStatus } from "../durable-objects/registry/registry.ts";
-import { everyLedger } from "../shared/protocol/fan-out.ts";
-import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
 import { sum } from "../shared/collections.ts";
 import { HEALTH, SECOND, SHARD } from "../shared/limits.ts";
+import { everyLedger } from "../shared/protocol/fan-out.ts";
+import type { JobsStatus } from "../shared/protocol/jobs.ts";
+import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
+import { checkPartitions, ledgerLost, restoreNeeded, restoring } from "../shared/protocol/refusals.ts";
+import type { RegistryStatus } from "../shared/protocol/registry.ts";
 import type * as replies from "../shared/api/replies.ts";
 
 /** An object that did not answer. */

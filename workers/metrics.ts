@@ -1,10 +1,10 @@
-import { idOf } from "../durable-objects/jobs/phases.ts";
 import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
+import { sum } from "../shared/collections.ts";
+import { REQUEST, SECOND, SHARD } from "../shared/limits.ts";
+import { DELAY_BOUNDS } from "../shared/protocol/delays.ts";
 import { fanOut } from "../shared/protocol/fan-out.ts";
 import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
-import { sum } from "../shared/collections.ts";
-import { DELAY_BOUNDS } from "../shared/protocol/delays.ts";
-import { REQUEST, SECOND, SHARD } from "../shared/limits.ts";
+import { idOf } from "../shared/protocol/registry.ts";
 import type { Deployment } from "../shared/rules/mode.ts";
 import { answeringLedgers, healthOf, statusOf } from "./health.ts";
 

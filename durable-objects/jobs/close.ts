@@ -1,19 +1,20 @@
 // Closing: fence every ledger, wait for what is in flight, write the final standings, and once no
 // reader can still be looking for them, delete the window's objects.
+import { deleteSome, readJson, writeJson } from "../../shared/archive/bucket.ts";
+import { type Chunk, FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
 import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
 import { runsOf, sum } from "../../shared/collections.ts";
 import { ARCHIVE, BOARD } from "../../shared/limits.ts";
-import { type Mode, refOf } from "../../shared/rules/mode.ts";
+import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { notice } from "../../shared/protocol/notices.ts";
+import type { Remote } from "../../shared/protocol/platform.ts";
 import type { Entry } from "../../shared/ranking/records.ts";
-import { windowState } from "../../shared/rules/window-state.ts";
-import { deleteSome, readJson, writeJson } from "../../shared/archive/bucket.ts";
-import { type Chunk, FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { finalWindowOf } from "../../shared/reading/boards.ts";
 import { LiveBoard, unavailable } from "../../shared/reading/live-board.ts";
 import { scanFrom, successor } from "../../shared/reading/source.ts";
-import type { Remote } from "../../shared/protocol/platform.ts";
+import { type Mode, refOf } from "../../shared/rules/mode.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { AGAIN, type Job, type JobKind } from "./job.ts";
 import {
   backUpSettings,
@@ -22,22 +23,18 @@ import {
   eachBoard,
   eachLedger,
   modeOf,
-  type OfMode,
   outlastCaches,
   tellLedgers,
 } from "./phases.ts";
 
-export interface CloseMemo extends OfMode {
-  window: string;
-  /** Started by the clock, not by the operator. */
-  automatic?: boolean;
+export type CloseMemo = JobMemos["close"] & {
   /** Found to be extended or held, and left as it is. */
   stillOpen?: boolean;
   /** The final standings exist already, or there is nothing to write. */
   written?: boolean;
   boards?: number;
   entries?: number;
-}
+};
 
 const WRITING = ["clear", "standings", "index", "seal", "announce"];
 const READS_PER_STEP = 16;

@@ -2,17 +2,16 @@
 import { closedWindows, FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
 import { revisePlayer } from "../../shared/archive/revisions.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { notice } from "../../shared/protocol/notices.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
 import { windowByKey } from "../../shared/rules/windows.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
-import type { OfMode } from "./phases.ts";
 
-export interface CorrectMemo extends OfMode {
-  player: string;
+export type CorrectMemo = JobMemos["correct"] & {
   revisions?: number;
-}
+};
 
 interface Plan {
   window: string;

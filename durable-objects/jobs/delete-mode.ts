@@ -1,14 +1,13 @@
 import { deleteSome } from "../../shared/archive/bucket.ts";
 import { closedPrefix, finalPrefix, segmentsPrefix } from "../../shared/archive/final-files.ts";
-import type { Deployment } from "../../shared/rules/mode.ts";
+import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { AGAIN, type JobKind } from "./job.ts";
-import { backUpSettings, destroyBoards, eachLedger, type OfMode, outlastCaches, tellLedgers } from "./phases.ts";
+import { backUpSettings, destroyBoards, eachLedger, outlastCaches, tellLedgers } from "./phases.ts";
 
-export interface DeleteModeMemo extends OfMode {
-  deployment: Deployment;
+export type DeleteModeMemo = JobMemos["delete_mode"] & {
   /** An earlier job has deleted it. */
   gone?: boolean;
-}
+};
 
 /** The mode's events stay in the archive, under an id that no mode will have again. */
 export const deleteMode: JobKind<DeleteModeMemo> = {

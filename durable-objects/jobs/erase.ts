@@ -4,25 +4,22 @@ import { anonymise } from "../../shared/archive/revisions.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { CACHE } from "../../shared/limits.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { CORRECTIONS, type Watermark } from "../../shared/protocol/messages.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
+import { type BoardRow, idOf } from "../../shared/protocol/registry.ts";
 import { indexOfKey } from "../../shared/ranking/range-map.ts";
 import { shardName } from "../../shared/rules/board-id.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
-import { type Deployment, findRules } from "../../shared/rules/mode.ts";
+import { findRules } from "../../shared/rules/mode.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { BoardRow } from "../registry/store.ts";
 import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
 import { discardFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
-import { compactLog, eachBoard, eachLedger, flushLog, idOf, outlastCaches } from "./phases.ts";
+import { compactLog, eachBoard, eachLedger, flushLog, outlastCaches } from "./phases.ts";
 
-export interface EraseMemo {
-  player: string;
-  deployment: Deployment;
-  /** When it was first asked for, if its job was lost since and may have been half done. */
-  resumedFrom?: number;
+export type EraseMemo = JobMemos["erase"] & {
   /** The modes that they have played. */
   modes?: string[];
   erasedAt?: number;
@@ -34,7 +31,7 @@ export interface EraseMemo {
   revisions?: number;
   /** Set once a pass over the archive, this job's or another's, has covered them. */
   outOfArchive?: boolean;
-}
+};
 
 export const ERASING_ARCHIVE = "erasing-archive";
 

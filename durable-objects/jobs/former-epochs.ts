@@ -1,13 +1,14 @@
 // A restore makes new objects under a new epoch. If the Worker was not deleted first, the old ones are
 // still there: their ledgers may hold scores that R2 lacks, and all of them hold players' ids and names.
-import { type BoardId, ledgerName, parseLedgerName } from "../../shared/rules/board-id.ts";
-import { range } from "../../shared/collections.ts";
-import type { Deployment } from "../../shared/rules/mode.ts";
 import { compactedLedgers } from "../../shared/archive/compaction.ts";
-import type { CareerCursor } from "../ledger/queries.ts";
+import { range } from "../../shared/collections.ts";
 import { fanOut } from "../../shared/protocol/fan-out.ts";
+import { idOf } from "../../shared/protocol/registry.ts";
+import { type BoardId, ledgerName, parseLedgerName } from "../../shared/rules/board-id.ts";
+import type { Deployment } from "../../shared/rules/mode.ts";
+import type { CareerCursor } from "../ledger/queries.ts";
 import { AGAIN, type Job, type Next, SOON } from "./job.ts";
-import { eachBoard, idOf } from "./phases.ts";
+import { eachBoard } from "./phases.ts";
 
 const CALLS_PER_STEP = 32;
 const FIRST_CAREER: CareerCursor = ["", ""];

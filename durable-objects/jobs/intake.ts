@@ -1,12 +1,13 @@
 // How jobs get into the runner's table: when they are asked for, and when they are found to be owed.
 import { JOB } from "../../shared/limits.ts";
+import type { JobReport, JobRequest } from "../../shared/protocol/jobs.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
+import type { Owed } from "../../shared/protocol/registry.ts";
 import { deploymentOf } from "../../shared/rules/mode.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
-import type { Owed } from "../registry/owed.ts";
-import type { Platform } from "../../shared/protocol/platform.ts";
-import { type JobRequest, lockOf } from "./kinds.ts";
+import { lockOf } from "./kinds.ts";
 import { type SavedRequest, savedRequests } from "./saved-requests.ts";
-import type { JobReport, JobStore } from "./store.ts";
+import type { JobStore } from "./store.ts";
 
 const PERCENT = 100;
 

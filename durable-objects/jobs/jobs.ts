@@ -1,30 +1,26 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
+import { compactSome } from "../../shared/archive/compaction.ts";
 import { ensure } from "../../shared/collections.ts";
 import { ARCHIVE, JOB } from "../../shared/limits.ts";
-import { deploymentOf } from "../../shared/rules/mode.ts";
 import { attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
-import { compactSome } from "../../shared/archive/compaction.ts";
-import type { Owed } from "../registry/owed.ts";
-import { notEmpty } from "../../shared/protocol/refusals.ts";
-import { Alarm } from "../storage/alarm.ts";
-import { type Env, platformOf } from "../cloudflare.ts";
 import { fanOut, withDeadline } from "../../shared/protocol/fan-out.ts";
+import type { JobReport, JobRequest, JobsApi, JobsStatus, ListedJob } from "../../shared/protocol/jobs.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
+import { notEmpty } from "../../shared/protocol/refusals.ts";
+import type { Owed } from "../../shared/protocol/registry.ts";
+import { deploymentOf } from "../../shared/rules/mode.ts";
+import { type Env, platformOf } from "../cloudflare.ts";
+import { Alarm } from "../storage/alarm.ts";
 import { Intake } from "./intake.ts";
 import type { Runner } from "./job.ts";
-import type { JobRequest } from "./kinds.ts";
 import type { Preview } from "./replay.ts";
 import { dropRequest, isSaved, saveRequest } from "./saved-requests.ts";
 import { stepJob } from "./step.ts";
-import { type JobReport, JobStore, type Schedule, type Unfinished } from "./store.ts";
-
-export interface JobsStatus extends ReturnType<JobStore["unfinished"]> {
-  isRestoring: boolean;
-}
+import { JobStore, type Schedule, type Unfinished } from "./store.ts";
 
 /** Runs long work on its alarm, and starts the work that the clock and the registry call for. */
-export class Jobs extends DurableObject<Env> {
+export class Jobs extends DurableObject<Env> implements JobsApi {
   readonly #platform: Platform;
   readonly #store: JobStore;
   readonly #intake: Intake;
@@ -55,7 +51,6 @@ export class Jobs extends DurableObject<Env> {
     };
   }
 
-  /** The caller picks the id, so that a call made twice starts one job. */
   start(id: string, request: JobRequest): Promise<Outcome<void>> {
     return attemptAsync(async () => {
       await this.#recover();
@@ -69,7 +64,6 @@ export class Jobs extends DurableObject<Env> {
     });
   }
 
-  /** Each subject is "mode id/player". */
   async correct(subjects: string[]): Promise<void> {
     await this.#recover();
     for (const subject of subjects) {
@@ -80,14 +74,12 @@ export class Jobs extends DurableObject<Env> {
     this.#arm();
   }
 
-  /** For a mode that has windows to refill. */
   async refill(mode: Owed["mode"]): Promise<void> {
     await this.#recover();
     this.#intake.refill(mode);
     this.#arm();
   }
 
-  /** Starts the clock's work if it has not begun, and arms the alarm. */
   async wake(): Promise<void> {
     this.#arm();
     await this.#recover();
@@ -97,7 +89,7 @@ export class Jobs extends DurableObject<Env> {
     return this.#store.report(id) ?? null;
   }
 
-  recent(mode: string | undefined, before: number, limit: number): ReturnType<JobStore["recent"]> {
+  recent(mode: string | undefined, before: number, limit: number): ListedJob[] {
     return this.#store.recent(mode, before, limit);
   }
 

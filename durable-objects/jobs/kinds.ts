@@ -1,4 +1,4 @@
-import type { Deployment } from "../../shared/rules/mode.ts";
+import type { JobMemos, JobRequest, Kind } from "../../shared/protocol/jobs.ts";
 import { close } from "./close.ts";
 import { correct } from "./correct.ts";
 import { deleteMode } from "./delete-mode.ts";
@@ -11,7 +11,7 @@ import { abandonReplay, refill, replay } from "./replay.ts";
 import { restore } from "./restore.ts";
 import { verify } from "./verify.ts";
 
-const compact: JobKind<{ deployment: Deployment }> = {
+const compact: JobKind<JobMemos["compact"]> = {
   phases: { flush: (job) => flushLog(job, job.memo.deployment), compact: compactLog },
   result: () => ({ compacted: true }),
 };
@@ -29,16 +29,7 @@ export const KINDS = {
   replay,
   restore,
   verify,
-};
-
-export type Kind = keyof typeof KINDS;
-
-export type JobRequest = {
-  [K in Kind]: { kind: K; memo: (typeof KINDS)[K] extends JobKind<infer Memo> ? Memo : never };
-}[Kind] & {
-  /** The mode's name, for the job's report. */
-  mode?: string;
-};
+} satisfies { [K in Kind]: JobKind<JobMemos[K]> };
 
 /** Jobs that share a lock run one at a time, in the order asked. */
 export function lockOf({ kind, memo }: JobRequest): string {

@@ -5,29 +5,21 @@ import { range } from "../../shared/collections.ts";
 import { CACHE, SECOND } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { OfMode } from "../../shared/protocol/jobs.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
-import { boardId, type BoardId, boardKey } from "../../shared/rules/board-id.ts";
+import { type BoardFilter, type BoardRow, idOf } from "../../shared/protocol/registry.ts";
 import { ledgerIndexes } from "../../shared/rules/ledger-map.ts";
 import type { Deployment, Mode } from "../../shared/rules/mode.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { BoardFilter, BoardRow } from "../registry/store.ts";
 import { AGAIN, type Job, type Next, SOON } from "./job.ts";
 
 const LEDGERS_PER_STEP = 32;
 const BOARD_STEPS = 8;
 
-export interface OfMode {
-  modeId: string;
-}
-
 export async function modeOf({ platform, memo }: Job<OfMode>): Promise<Mode> {
   const mode = await platform.registry.modeById(memo.modeId);
   if (!mode || mode.deleted) throw new Problem(404, "unknown_mode", "the mode has been deleted");
   return mode;
-}
-
-export function idOf(deployment: Deployment, { modeId, rules, window, segment }: BoardRow): BoardId {
-  return boardId({ epoch: deployment.epoch, id: modeId }, boardKey(rules, window, segment));
 }
 
 /** Steps every ledger from `initial` until it answers null. A step that gets no ledger further waits a little. */

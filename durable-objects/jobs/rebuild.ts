@@ -1,20 +1,10 @@
-import { boardId, boardKey } from "../../shared/rules/board-id.ts";
 import { CACHE } from "../../shared/limits.ts";
+import type { OfBoard } from "../../shared/protocol/jobs.ts";
+import { boardId, boardKey } from "../../shared/rules/board-id.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
-import { Problem } from "../../shared/problem.ts";
-import { windowState } from "../../shared/rules/window-state.ts";
+import { checkOpen } from "../../shared/rules/window-state.ts";
 import { type Job, type JobKind, SOON } from "./job.ts";
-import { drain, modeOf, type OfMode, outlastCaches } from "./phases.ts";
-
-export interface OfBoard extends OfMode {
-  window: string;
-  segment: string;
-}
-
-export function checkOpen(mode: Mode, window: string): void {
-  if (windowState(mode, window) !== "closed") return;
-  throw new Problem(409, "window_closed", `window ${window} has closed, and the ledgers no longer hold its standings`);
-}
+import { drain, modeOf, outlastCaches } from "./phases.ts";
 
 export async function openBoardOf(job: Job<OfBoard>): Promise<{ mode: Mode; board: string }> {
   const mode = await modeOf(job);

@@ -2,11 +2,12 @@
 // so every score is either remembered by its ledger or forgotten and in the archive. The forgotten
 // are folded from the archive, each career is then recounted, and one registry write swaps the rules.
 // A refill is a replay that changes no rule: it gives a window kind that came back the scores that it missed.
-import type { ReplayBody } from "../../shared/api/mode.ts";
 import { readRows, type Row, toEvent } from "../../shared/archive/parquet.ts";
 import { unwrap } from "../../shared/problem.ts";
 import type { PlayerEvent } from "../../shared/protocol/events.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { JobMemos, OfMode } from "../../shared/protocol/jobs.ts";
+import { idOf } from "../../shared/protocol/registry.ts";
 import type { RankedEntry } from "../../shared/reading/entries.ts";
 import { LiveBoard } from "../../shared/reading/live-board.ts";
 import { topPage } from "../../shared/reading/top.ts";
@@ -24,9 +25,7 @@ import {
   eachBoard,
   eachLedger,
   flushLog,
-  idOf,
   modeOf,
-  type OfMode,
   outlastCaches,
   tellLedgers,
 } from "./phases.ts";
@@ -37,14 +36,11 @@ export interface Preview {
   top: RankedEntry[];
 }
 
-export interface ReplayMemo extends OfMode {
-  body: ReplayBody;
-  requestedAt?: number;
-  refill?: true;
+export type ReplayMemo = JobMemos["replay"] & {
   newRules?: number;
   excluded?: number;
   preview?: Preview;
-}
+};
 
 const PREVIEW_ENTRIES = 100;
 

@@ -2,24 +2,16 @@
 // have any number of ledgers. Callers get 503 until the boards are whole.
 import { listPaths, readJson } from "../../shared/archive/bucket.ts";
 import { readRows, type Row, toEvent } from "../../shared/archive/parquet.ts";
-import {
-  DEPLOYMENT_PATH,
-  KEYS_PREFIX,
-  MODES_PREFIX,
-  type SavedDeployment,
-  WEBHOOKS_PATH,
-} from "../../shared/archive/settings-files.ts";
+import { KEYS_PREFIX, MODES_PREFIX, savedDeployment, WEBHOOKS_PATH } from "../../shared/archive/settings-files.ts";
 import { JOB } from "../../shared/limits.ts";
-import { Problem, unwrap } from "../../shared/problem.ts";
+import { unwrap } from "../../shared/problem.ts";
 import type { LogEvent } from "../../shared/protocol/events.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
-import type { Bucket } from "../../shared/protocol/platform.ts";
+import type { Key, Replaceable, Webhook } from "../../shared/protocol/registry.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { type Deployment, deploymentOf, type Mode, refOf } from "../../shared/rules/mode.ts";
 import { expiryOf } from "../../shared/rules/score.ts";
 import type { RestorePass } from "../ledger/history.ts";
-import type { Replaceable } from "../registry/registry.ts";
-import type { Key, Webhook } from "../registry/store.ts";
 import { destroyFormerBoards, discardFormerLedgers, retireFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, EVERYTHING, type Job, type JobKind, type Next, type Phase } from "./job.ts";
 import { backUpSettings, compactLog, drain, eachArchiveFile, eachMode } from "./phases.ts";
@@ -39,12 +31,6 @@ export interface RestoreMemo {
 }
 
 const FILES_PER_STEP = 100;
-
-export async function savedDeployment(bucket: Bucket): Promise<SavedDeployment> {
-  const saved = await readJson<SavedDeployment>(bucket, DEPLOYMENT_PATH);
-  if (!saved) throw new Problem(409, "nothing_to_restore", `the bucket has no ${DEPLOYMENT_PATH}`);
-  return saved;
-}
 
 async function eachSaved<T>(
   job: Job<RestoreMemo>,

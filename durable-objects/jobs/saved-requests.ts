@@ -2,8 +2,8 @@
 // So its request is kept in R2, as jobs/<id>.json, until the job ends: no loss of storage can drop it.
 import { listPaths, readJson, writeJson } from "../../shared/archive/bucket.ts";
 import { fanOut } from "../../shared/protocol/fan-out.ts";
+import type { JobRequest, Kind } from "../../shared/protocol/jobs.ts";
 import type { Bucket } from "../../shared/protocol/platform.ts";
-import type { JobRequest, Kind } from "./kinds.ts";
 
 const PREFIX = "jobs/";
 

@@ -1,11 +1,12 @@
 // Runs one step of one job, and works out what to store.
 import { Problem } from "../../shared/problem.ts";
+import type { JobReport } from "../../shared/protocol/jobs.ts";
+import { errorFields, type Platform, reason } from "../../shared/protocol/platform.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import { backoff } from "../storage/alarm.ts";
-import { errorFields, type Platform, reason } from "../../shared/protocol/platform.ts";
 import type { Job, JobKind, Runner } from "./job.ts";
 import { KINDS } from "./kinds.ts";
-import type { JobReport, Unfinished, Work } from "./store.ts";
+import type { Unfinished, Work } from "./store.ts";
 
 export type Stepped = Unfinished | { report: JobReport; work?: undefined };
 

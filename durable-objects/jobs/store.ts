@@ -1,31 +1,12 @@
 import create from "../../migrations/jobs/0001-create.sql";
 import recovery from "../../migrations/jobs/0002-recovery.sql";
 import type { Refusal } from "../../shared/problem.ts";
+import type { JobCounts, JobReport, ListedJob } from "../../shared/protocol/jobs.ts";
 import { Database, type Owner } from "../storage/database.ts";
 import type { Erasure } from "./erase-archive.ts";
 import { type EraseMemo, ERASING_ARCHIVE } from "./erase.ts";
 import { EVERYTHING, UNHINDERED } from "./job.ts";
-import { type Kind, KINDS } from "./kinds.ts";
-
-/** What the operator sees of a job. */
-export interface JobReport {
-  job_id: string;
-  kind: Kind;
-  mode?: string;
-  window?: string;
-  /** A job that waits its turn is running too. */
-  state: "running" | "done" | "failed";
-  /** The phase that it is in, or "queued". */
-  step?: string;
-  /** Out of `total`, which is 100. */
-  done: number;
-  total: number;
-  result?: unknown;
-  /** Why it failed, or while it runs, why its last step must be tried again. */
-  error?: string;
-  created_at: string;
-  ended_at?: string;
-}
+import { KINDS } from "./kinds.ts";
 
 export interface Work {
   memo: object;
@@ -169,7 +150,7 @@ export class JobStore {
   }
 
   /** Newest first, from before a position on. */
-  recent(mode: string | undefined, before: number, limit: number): { position: number; report: JobReport }[] {
+  recent(mode: string | undefined, before: number, limit: number): ListedJob[] {
     if (!this.exists) return [];
     const query = `SELECT position, report FROM jobs
       WHERE position < ?1 AND (?2 IS NULL OR json_extract(report, '$.mode') = ?2) ORDER BY position DESC LIMIT ?3`;
@@ -190,8 +171,7 @@ export class JobStore {
     this.#db.run("DELETE FROM jobs WHERE ended_at < ?", time);
   }
 
-  /** `pending` are those that boards wait on: until they are done, a rank may be wrong. */
-  unfinished(): { all: number; pending: number; failing: number } {
+  unfinished(): JobCounts {
     if (!this.exists) return { all: 0, pending: 0, failing: 0 };
     const query = `SELECT count(*), total(kind IN ('correct', 'refill', 'recover')), total(json_extract(work, '$.failures') > 0)
       FROM jobs WHERE ended_at IS NULL`;

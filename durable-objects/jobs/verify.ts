@@ -4,6 +4,7 @@ import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { OfBoard } from "../../shared/protocol/jobs.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { unpackChanges, unpackEntries } from "../../shared/ranking/records.ts";
 import { playerOf } from "../../shared/ranking/sort-key.ts";
@@ -14,7 +15,7 @@ import { type Mode, refOf } from "../../shared/rules/mode.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { drain, eachLedger } from "./phases.ts";
-import { type OfBoard, openBoardOf } from "./rebuild.ts";
+import { openBoardOf } from "./rebuild.ts";
 
 export interface VerifyMemo extends OfBoard {
   checked?: number;

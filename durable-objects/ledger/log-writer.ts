@@ -1,5 +1,5 @@
 import { LEDGER, SHARD } from "../../shared/limits.ts";
-import { writeSegment } from "../../shared/archive/log-files.ts";
+import { writeLogFile } from "../../shared/archive/log-files.ts";
 import { backoff } from "../storage/alarm.ts";
 import { type Platform, reason } from "../../shared/protocol/platform.ts";
 import type { CommitStore } from "./commit-store.ts";
@@ -55,7 +55,7 @@ export class LogWriter {
     try {
       if (commits.some(([, events]) => events !== "")) {
         this.#puts++;
-        const put = writeSegment(platform.bucket, this.#ledger, commits).finally(() => this.#puts--);
+        const put = writeLogFile(platform.bucket, this.#ledger, commits).finally(() => this.#puts--);
         await platform.deadline(put, SHARD.callMs);
       }
     } catch (error) {

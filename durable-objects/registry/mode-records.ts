@@ -1,19 +1,17 @@
 // Stores changes to modes' records. `transitions.ts` works a change out from the record alone; the
 // changes here also depend on the registry's other tables, or on R2.
-import { MODE } from "../../shared/limits.ts";
-import { checkPreconditions, type Preconditions } from "../../shared/api/mode-tag.ts";
-import type { Deployment, Mode } from "../../shared/rules/mode.ts";
-import { Problem } from "../../shared/problem.ts";
+import { checkPreconditions } from "../../shared/api/mode-tag.ts";
 import type { ModeChanges } from "../../shared/api/mode.ts";
-import { windowState } from "../../shared/rules/window-state.ts";
 import { FinalFiles } from "../../shared/archive/final-files.ts";
+import { MODE } from "../../shared/limits.ts";
+import { Problem } from "../../shared/problem.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import { restoreNeeded, restoring, seasonInUse } from "../../shared/protocol/refusals.ts";
+import type { Condition } from "../../shared/protocol/registry.ts";
+import type { Deployment, Mode } from "../../shared/rules/mode.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
 import type { RegistryStore } from "./store.ts";
 import * as transitions from "./transitions.ts";
-
-/** `request` tells a repeat of a conditional call from another caller's. */
-export type Condition = Preconditions & { request: string };
 
 export class ModeRecords {
   readonly #store: RegistryStore;

@@ -1,16 +1,8 @@
 // The work that a mode's record calls for. It is read from the record alone, so no lost job can lose it.
+import type { Owed } from "../../shared/protocol/registry.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { closesAt, windowState } from "../../shared/rules/window-state.ts";
 import type { RegistryStore } from "./store.ts";
-
-export interface Owed {
-  mode: Pick<Mode, "id" | "name" | "epoch" | "partitions">;
-  /** The windows that are due to close, or half closed. */
-  closings: string[];
-  /** The job that would finish a deletion or a replay that the record shows to be half done. */
-  repair?: "delete_mode" | "abandon_replay";
-  needsRefill: boolean;
-}
 
 function repairOf(store: RegistryStore, mode: Mode): Owed["repair"] {
   if (mode.deleted) return "delete_mode";

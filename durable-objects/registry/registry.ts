@@ -6,6 +6,19 @@ import { ACCESS, SECOND, WEBHOOK } from "../../shared/limits.ts";
 import { assert, attempt, attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import { checkPartitions, notEmpty, replaced, restoreNeeded, restoring } from "../../shared/protocol/refusals.ts";
+import type {
+  BoardFilter,
+  BoardRow,
+  Condition,
+  DeploymentRecord,
+  Key,
+  Owed,
+  RegistryApi,
+  RegistryStatus,
+  Replaceable,
+  ReplayPlan,
+  Webhook,
+} from "../../shared/protocol/registry.ts";
 import { type BoardId, parseBoardId } from "../../shared/rules/board-id.ts";
 import type { LedgerMap } from "../../shared/rules/ledger-map.ts";
 import type { Mode, Season } from "../../shared/rules/mode.ts";
@@ -13,32 +26,14 @@ import { hasClosedWindows, isLive } from "../../shared/rules/window-state.ts";
 import { type Env, platformOf } from "../cloudflare.ts";
 import { Alarm } from "../storage/alarm.ts";
 import { backUp, needsResealing } from "./backup.ts";
-import { type Condition, ModeRecords } from "./mode-records.ts";
-import { type Owed, owedBy } from "./owed.ts";
-import {
-  type BoardFilter,
-  type BoardRow,
-  type DeploymentRecord,
-  type Key,
-  RegistryStore,
-  type Webhook,
-} from "./store.ts";
+import { ModeRecords } from "./mode-records.ts";
+import { owedBy } from "./owed.ts";
+import { RegistryStore } from "./store.ts";
 import * as replays from "./replays.ts";
 import * as transitions from "./transitions.ts";
 
-/** A deployment that a restore may take the place of: one that has lost a ledger, or whose restore was cut off. */
-export type Replaceable = Pick<DeploymentRecord, "epoch" | "restoring">;
-
-export interface RegistryStatus {
-  deployment: Omit<DeploymentRecord, "salt" | "master"> | null;
-  /** It has no storage, although the bucket has an archive. */
-  lost: boolean;
-  /** Settings that R2 does not have yet. */
-  unsaved: number;
-}
-
 /** The deployment's settings: modes, keys, and which boards have objects. It calls no other object. */
-export class Registry extends DurableObject<Env> {
+export class Registry extends DurableObject<Env> implements RegistryApi {
   readonly #platform: Platform;
   readonly #store: RegistryStore;
   readonly #modes: ModeRecords;
@@ -57,7 +52,6 @@ export class Registry extends DurableObject<Env> {
     }
   }
 
-  /** Null until the first write. */
   deployment(): Promise<DeploymentRecord | null> {
     return this.#read(() => this.#store.deployment() ?? null);
   }
@@ -73,10 +67,6 @@ export class Registry extends DurableObject<Env> {
     return attemptAsync(() => this.#ensure());
   }
 
-  /**
-   * The ledgers as they are now. A scan of them all has met every player if the map is the same
-   * afterwards, and `splitting` is then false: while it is true, some players may be in a ledger that is not listed.
-   */
   ledgers(): Promise<LedgerMap & { splitting: boolean }> {
     return this.#read(() => {
       const deployment = this.#store.deployment();
@@ -85,7 +75,6 @@ export class Registry extends DurableObject<Env> {
     });
   }
 
-  /** A ledger's first write. One that enrols twice with different tokens has lost what it held. */
   enrolLedger(
     epoch: string,
     index: number,
@@ -97,7 +86,6 @@ export class Registry extends DurableObject<Env> {
     return this.#store.enrol(index, token) ? { partitions, salt, restoredAt } : "lost";
   }
 
-  /** The token that a ledger enrolled with, or null if it has never been written to. */
   ledgerToken(epoch: string, index: number): { token: string | null } | "replaced" {
     return this.#store.deployment()?.epoch === epoch ? { token: this.#store.ledgerToken(index) ?? null } : "replaced";
   }
@@ -106,7 +94,6 @@ export class Registry extends DurableObject<Env> {
     return this.#readWhole(() => this.#store.modeByName(name) ?? null);
   }
 
-  /** Those of the names that a mode has. */
   modeNames(names: string[]): Promise<string[]> {
     return this.#readWhole(() => this.#store.modeNames(names));
   }
@@ -115,17 +102,14 @@ export class Registry extends DurableObject<Env> {
     return this.#read(() => this.#modes.find(id) ?? null);
   }
 
-  /** By name. */
   modes(after: string, limit: number): Promise<Mode[]> {
     return this.#readWhole(() => this.#store.modes(after, limit));
   }
 
-  /** For jobs, which walk the modes during a restore too. */
   modeAfter(id: string): Promise<Mode | null> {
     return this.#read(() => this.#store.modesById(id, 1)[0] ?? null);
   }
 
-  /** Whether any of the modes, or with null any mode at all, has `client_scores`. */
   allowsClients(names: string[] | null): Promise<boolean> {
     return this.#readWhole(() => this.#store.allowsClients(names));
   }
@@ -142,7 +126,6 @@ export class Registry extends DurableObject<Env> {
     return this.#modes.change(id, (mode) => transitions.putSeasonBack(mode, season));
   }
 
-  /** Frees the name at once. The record stays until `dropMode`, for the job that clears up. */
   deleteMode(id: string): Mode | null {
     return this.#store.modeById(id) ? this.#modes.change(id, () => ({ deleted: true })) : null;
   }
@@ -195,7 +178,6 @@ export class Registry extends DurableObject<Env> {
     this.#changed();
   }
 
-  /** For a coordinator with no storage. Null if the board is not live. One that has used numbers has lost its storage. */
   liveBoard(board: BoardId): Promise<{ mode: Mode; numbersUsed: number } | null> {
     return this.#read(() => {
       const mode = this.#modeIfLive(board);
@@ -203,7 +185,6 @@ export class Registry extends DurableObject<Env> {
     });
   }
 
-  /** For a coordinator that has stored its first map, with the numbers below `numbers`. False if the board is not live. */
   registerBoard(board: BoardId, numbers: number): Promise<boolean> {
     return this.#read(() => {
       if (!this.#modeIfLive(board)) return false;
@@ -212,7 +193,6 @@ export class Registry extends DurableObject<Env> {
     });
   }
 
-  /** A repeated call only leaves some numbers unused. */
   reserveNumbers(board: BoardId, count: number): Promise<number> {
     return this.#read(() => {
       if (parseBoardId(board).epoch !== this.#store.deployment()?.epoch) throw replaced();
@@ -233,7 +213,6 @@ export class Registry extends DurableObject<Env> {
     return this.#read(() => this.#store.boards(filter, after, limit));
   }
 
-  /** The work that some modes call for, and the id to go on after, or null at the end. */
   owed(after: string, limit: number): { owed: Owed[]; after: string | null; hasScores: boolean } {
     const modes = this.#store.modesById(after, limit);
     return {
@@ -257,7 +236,7 @@ export class Registry extends DurableObject<Env> {
     return attemptAsync(() => this.#modes.holdWindows(id, windows));
   }
 
-  beginReplay(id: string, plan: replays.ReplayPlan): Outcome<Mode> {
+  beginReplay(id: string, plan: ReplayPlan): Outcome<Mode> {
     return attempt(() => this.#modes.change(id, (mode, now) => replays.beginReplay(mode, plan, now)));
   }
 
@@ -265,12 +244,10 @@ export class Registry extends DurableObject<Env> {
     return this.#modes.change(id, (mode) => replays.swapRules(mode, rules, body));
   }
 
-  /** Drops the rules, unless they have been swapped in. */
   abandonReplay(id: string, rules: number): Mode {
     return this.#modes.change(id, (mode) => (mode.nextRules === rules ? transitions.abandonReplay(mode) : {}));
   }
 
-  /** Starts a new epoch. `keysUsable` says whether the operator's key opened the saved master secret. */
   beginRestore(
     saved: SavedDeployment,
     replaces: Replaceable | undefined,
@@ -318,7 +295,6 @@ export class Registry extends DurableObject<Env> {
     this.#changed();
   }
 
-  /** Copies changed settings to R2 now. Returns whether none is left. */
   async backUp(): Promise<boolean> {
     await this.#oneBackup(() => backUp(this.#store, this.#platform));
     return this.#store.count("unsaved") === 0;

@@ -1,18 +1,11 @@
 // How a mode's record changes as a replay begins and ends. Each replay names the id of its rules, so
 // that a call which is repeated, or lands late, cannot touch another replay.
+import type { ReplayBody } from "../../shared/api/mode.ts";
+import type { ReplayPlan } from "../../shared/protocol/registry.ts";
 import { mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
 import { activeRules, type Bound, findRules, type Mode, type Placement, type Rules } from "../../shared/rules/mode.ts";
-import type { ReplayBody } from "../../shared/api/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
 import { abandonReplay, type Transition, withSettings } from "./transitions.ts";
-
-export interface ReplayPlan {
-  rules: number;
-  body: ReplayBody;
-  requestedAt: number;
-  /** It changes no setting, and only fills the windows that the mode has `missed`. */
-  refill?: boolean;
-}
 
 /** A bound that the body leaves out stays as the last replay had it, and null lifts it. */
 function boundOf(given: number | null | undefined, current: Bound | undefined, rules: number): Bound | undefined {

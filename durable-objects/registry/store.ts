@@ -1,47 +1,9 @@
 import create from "../../migrations/registry/0001-create.sql";
 import guestSettings from "../../migrations/registry/0002-guest-settings.sql";
-import type { BoardParts } from "../../shared/rules/board-id.ts";
-import type { Deployment, Mode } from "../../shared/rules/mode.ts";
-import type { WebhookEvent } from "../../shared/protocol/notices.ts";
-import type { Scope } from "../../shared/api/access.ts";
 import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, WEBHOOKS_PATH } from "../../shared/archive/settings-files.ts";
+import type { BoardFilter, BoardRow, DeploymentRecord, Key, Webhook } from "../../shared/protocol/registry.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
 import { Database, type Owner } from "../storage/database.ts";
-
-export interface DeploymentRecord extends Deployment {
-  /** Keys the hashes that erasures leave. */
-  salt: string;
-  /** Every key's secret and every token's signature derive from it. */
-  master: string;
-  restoring?: boolean;
-  /** Until the restore has installed every mode, one that is missing may only be late. */
-  awaitsModes?: boolean;
-  /** When the restore that made this epoch began. */
-  restoredAt?: number;
-}
-
-/** It holds no secret, so it may be cached anywhere. */
-export interface Key {
-  id: string;
-  name: string;
-  /** Null covers every mode. */
-  modes: string[] | null;
-  scopes: Scope[];
-  certificate: string | null;
-  createdAt: number;
-}
-
-export interface Webhook {
-  id: string;
-  url: string;
-  events: WebhookEvent[];
-  /** Null covers every mode. */
-  modes: string[] | null;
-  createdAt: number;
-}
-
-export type BoardRow = BoardParts & { modeId: string };
-
-export type BoardFilter = Partial<Omit<BoardRow, "segment"> & { exceptRules: number }>;
 
 const BOARD = "mode = ? AND window = ? AND rules = ? AND segment = ?";
 

@@ -1,6 +1,6 @@
-// Turns log segments into Parquet. Its state is in the bucket, so a restore can carry on where a
+// Turns log files into Parquet. Its state is in the bucket, so a restore can carry on where a
 // lost deployment was cut off. A round stores its plan, writes files named by the plan's number,
-// stores how far each ledger is now compacted, and only then deletes segments. Cut off anywhere, it
+// stores how far each ledger is now compacted, and only then deletes log files. Cut off anywhere, it
 // is run again to the same files, and no event is lost or written twice.
 import { ensure, runsOf } from "../collections.ts";
 import { ARCHIVE } from "../limits.ts";
@@ -9,7 +9,7 @@ import { fanOut } from "../protocol/fan-out.ts";
 import type { Platform } from "../protocol/platform.ts";
 import { listPaths, padded, readJson, writeJson } from "./bucket.ts";
 import { ARCHIVE_PREFIX, toRow, writeRows } from "./parquet.ts";
-import { LOG_PREFIX, parseSegmentPath, readSegment } from "./log-files.ts";
+import { LOG_PREFIX, parseLogPath, readLogFile } from "./log-files.ts";
 import type { LogEvent } from "../protocol/events.ts";
 
 const STATE_PREFIX = "compaction/";
@@ -46,9 +46,9 @@ async function carryOut(platform: Platform, { number, plan, through: before }: S
   const through = { ...before };
   const days = new Map<string, LogEvent[]>();
   const modeIds = new Set<string>();
-  const segments = await fanOut(plan, (path) => readSegment(platform.bucket, path));
-  for (const [i, commits] of segments.entries()) {
-    const { ledger, last } = parseSegmentPath(plan[i]!);
+  const logged = await fanOut(plan, (path) => readLogFile(platform.bucket, path));
+  for (const [i, commits] of logged.entries()) {
+    const { ledger, last } = parseLogPath(plan[i]!);
     for (const event of commits
       .filter(({ commit }) => commit > (through[ledger] ?? 0))
       .flatMap(({ events }) => events)) {
@@ -68,14 +68,14 @@ async function carryOut(platform: Platform, { number, plan, through: before }: S
   await platform.bucket.delete(plan);
 }
 
-/** One round, over the segments after a path. Returns where to go on, or null at the end. Rounds must not overlap. */
+/** One round, over the log files after a path. Returns where to go on, or null at the end. Rounds must not overlap. */
 export async function compactSome(platform: Platform, after: string): Promise<string | null> {
   const state = await loadState(platform);
   if (state.plan.length > 0) {
     await carryOut(platform, state);
     return after;
   }
-  const listed = (await listPaths(platform.bucket, LOG_PREFIX, ARCHIVE.fileSegments, after)).map(parseSegmentPath);
+  const listed = (await listPaths(platform.bucket, LOG_PREFIX, ARCHIVE.logFiles, after)).map(parseLogPath);
   const { done = [], fresh = [] } = Object.groupBy(listed, ({ ledger, last }) =>
     last <= (state.through[ledger] ?? 0) ? "done" : "fresh",
   );
@@ -84,5 +84,5 @@ export async function compactSome(platform: Platform, after: string): Promise<st
   if (plan.length > 0)
     await carryOut(platform, await saveState(platform, { ...state, number: state.number + 1, plan }));
   if (plan.length < fresh.length) return plan.at(-1)!;
-  return listed.length === ARCHIVE.fileSegments ? listed.at(-1)!.path : null;
+  return listed.length === ARCHIVE.logFiles ? listed.at(-1)!.path : null;
 }

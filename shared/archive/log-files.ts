@@ -7,7 +7,7 @@ import { checkFormat, padded, readBytes, writeBytes } from "./bucket.ts";
 
 export const LOG_PREFIX = "log/";
 
-export interface Segment {
+export interface LogFile {
   path: string;
   ledger: string;
   last: number;
@@ -20,12 +20,12 @@ export interface LoggedCommit {
   events: LogEvent[];
 }
 
-export function parseSegmentPath(path: string): Segment {
+export function parseLogPath(path: string): LogFile {
   const [, ledger, last, size] = /^log\/(.+)\/\d+-(\d+)-(\d+)\./.exec(path)!;
   return { path, ledger: ledger!, last: Number(last), size: Number(size) };
 }
 
-export function writeSegment(bucket: Bucket, ledger: string, commits: [id: number, events: string][]): Promise<void> {
+export function writeLogFile(bucket: Bucket, ledger: string, commits: [id: number, events: string][]): Promise<void> {
   const lines = commits
     .filter(([, events]) => events !== "")
     .map(([id, events]) => `{"commit":${id},"events":[${events}]}\n`);
@@ -34,7 +34,7 @@ export function writeSegment(bucket: Bucket, ledger: string, commits: [id: numbe
   return writeBytes(bucket, `${LOG_PREFIX}${ledger}/${name}.ndjson.gz`, text);
 }
 
-export async function readSegment(bucket: Bucket, path: string): Promise<LoggedCommit[]> {
+export async function readLogFile(bucket: Bucket, path: string): Promise<LoggedCommit[]> {
   const bytes = await readBytes(bucket, path);
   if (!bytes) throw new Error(`${path} is missing`);
   const [header, ...lines] = bytes.toString().trimEnd().split("\n");

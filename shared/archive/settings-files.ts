@@ -1,6 +1,9 @@
 // The registry's copy in R2, which is what a restore starts from.
 import { Buffer } from "node:buffer";
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+import { Problem } from "../problem.ts";
+import type { Bucket } from "../protocol/platform.ts";
+import { readJson } from "./bucket.ts";
 
 export const DEPLOYMENT_PATH = "settings/deployment.json";
 export const WEBHOOKS_PATH = "settings/webhooks.json";
@@ -39,4 +42,10 @@ export function openMaster({ salt, sealedMaster }: SavedDeployment, adminKey: st
   } catch {
     return undefined;
   }
+}
+
+export async function savedDeployment(bucket: Bucket): Promise<SavedDeployment> {
+  const saved = await readJson<SavedDeployment>(bucket, DEPLOYMENT_PATH);
+  if (!saved) throw new Problem(409, "nothing_to_restore", `the bucket has no ${DEPLOYMENT_PATH}`);
+  return saved;
 }

@@ -1,13 +1,13 @@
-import type { BoardId } from "../rules/board-id.ts";
+import type { Coordinator } from "../../durable-objects/coordinator/coordinator.ts";
+import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
+import type { Shard } from "../../durable-objects/shard/shard.ts";
 import type { RateLimitName } from "../limits.ts";
+import { isBug } from "../problem.ts";
+import type { BoardId } from "../rules/board-id.ts";
+import type { JobsApi } from "./jobs.ts";
 import type { Batch } from "./messages.ts";
 import type { Notice } from "./notices.ts";
-import { isBug } from "../problem.ts";
-import type { Coordinator } from "../../durable-objects/coordinator/coordinator.ts";
-import type { Jobs } from "../../durable-objects/jobs/jobs.ts";
-import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
-import type { Registry } from "../../durable-objects/registry/registry.ts";
-import type { Shard } from "../../durable-objects/shard/shard.ts";
+import type { RegistryApi } from "./registry.ts";
 
 /** An object's methods as its callers see them. Every one is safe to call twice. */
 export type Remote<T> = {
@@ -26,8 +26,8 @@ export interface Platform {
   readonly adminKey: string | undefined;
   readonly partitions: number;
   readonly bucket: Bucket;
-  readonly registry: Remote<Registry>;
-  readonly jobs: Remote<Jobs>;
+  readonly registry: Remote<RegistryApi>;
+  readonly jobs: Remote<JobsApi>;
   ledger(name: string): Remote<Ledger>;
   coordinator(board: BoardId): Remote<Coordinator>;
   shard(name: string): Remote<Shard>;

@@ -1,10 +1,10 @@
 import { CACHE } from "../limits.ts";
-import type { Mode } from "../rules/mode.ts";
-import type { WebhookEvent } from "../protocol/notices.ts";
 import { attemptAsync, Problem, quote, type Refusal, unwrap } from "../problem.ts";
-import { checkPartitions, restoring } from "../protocol/refusals.ts";
-import type { DeploymentRecord, Key, Webhook } from "../../durable-objects/registry/store.ts";
+import type { WebhookEvent } from "../protocol/notices.ts";
 import type { Platform } from "../protocol/platform.ts";
+import { checkPartitions, restoring } from "../protocol/refusals.ts";
+import type { DeploymentRecord, Key, Webhook } from "../protocol/registry.ts";
+import type { Mode } from "../rules/mode.ts";
 import { ShortCache } from "./short-cache.ts";
 
 /** Stands between a caller and the registry, to refuse one who keeps asking for what does not exist. */

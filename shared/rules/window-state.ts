@@ -1,7 +1,8 @@
 // A window goes open -> closing -> closed, and only the registry moves it. The clock alone stops
 // new scores; bans, voids and renames reach the boards until the window is closing.
-import { type BoardKey, parseBoardKey } from "./board-id.ts";
 import { HOUR } from "../limits.ts";
+import { Problem } from "../problem.ts";
+import { type BoardKey, parseBoardKey } from "./board-id.ts";
 import type { Mode } from "./mode.ts";
 import { type Window, windowByKey } from "./windows.ts";
 
@@ -67,4 +68,10 @@ export function takesChanges(mode: Mode, key: BoardKey): boolean {
 export function isLive(mode: Mode, key: BoardKey): boolean {
   const state = boardState(mode, key);
   return state === "open" || state === "closing";
+}
+
+/** For work that needs the ledgers' standings. */
+export function checkOpen(mode: Mode, window: string): void {
+  if (windowState(mode, window) !== "closed") return;
+  throw new Problem(409, "window_closed", `window ${window} has closed, and the ledgers no longer hold its standings`);
 }

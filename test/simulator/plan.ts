@@ -61,7 +61,7 @@ function smallLimits(random) {
     BOARD: { splitParts: pick(2, 16), inheritedShards: pick(1, 3, 3), mergeDelayMs: pick(SECOND, 12 * HOUR) },
     ARCHIVE: {
       fileBytes: pick(4000, 4e6),
-      fileSegments: pick(4, 500),
+      logFiles: pick(4, 500),
       chunkBytes: pick(100, 5e5),
       indexBytes: pick(300, 1e5),
     },

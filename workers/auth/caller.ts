@@ -1,11 +1,11 @@
 // Who may do what.
 import type { Signed } from "../../durable-objects/ledger/signatures.ts";
-import type { Key } from "../../durable-objects/registry/store.ts";
+import type { Scope } from "../../shared/api/access.ts";
+import { Problem, quote } from "../../shared/problem.ts";
+import type { Key } from "../../shared/protocol/registry.ts";
 import { takesGuests } from "../../shared/rules/guests.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import type { NameScope } from "../../shared/rules/names.ts";
-import { Problem, quote } from "../../shared/problem.ts";
-import type { Scope } from "../../shared/api/access.ts";
 import { PLAYER_SENDER } from "../../shared/rules/score.ts";
 
 export interface PlayerCaller {

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { createHmac } from "node:crypto";
 import type { Signed } from "../../durable-objects/ledger/signatures.ts";
-import type { Key } from "../../durable-objects/registry/store.ts";
 import { REQUEST, SECOND } from "../../shared/limits.ts";
+import type { Key } from "../../shared/protocol/registry.ts";
 import { unauthenticated } from "./caller.ts";
 import { spellingsOf } from "./spellings.ts";
 

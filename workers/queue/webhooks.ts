@@ -3,14 +3,14 @@
 import { createHmac, hash } from "node:crypto";
 import { Webhook as Signer } from "standardwebhooks";
 import { FinalFiles } from "../../shared/archive/final-files.ts";
-import { Boards } from "../../shared/reading/boards.ts";
-import { topPage } from "../../shared/reading/top.ts";
-import { wants } from "../../shared/reading/directory.ts";
-import type { Webhook } from "../../durable-objects/registry/store.ts";
-import { reason } from "../../shared/protocol/platform.ts";
 import { SECOND, WEBHOOK } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/rules/mode.ts";
 import { type Notice, NOTICE_FORMAT } from "../../shared/protocol/notices.ts";
+import { reason } from "../../shared/protocol/platform.ts";
+import type { Webhook } from "../../shared/protocol/registry.ts";
+import { Boards } from "../../shared/reading/boards.ts";
+import { wants } from "../../shared/reading/directory.ts";
+import { topPage } from "../../shared/reading/top.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import type { Services } from "../services.ts";
 

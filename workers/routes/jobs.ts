@@ -1,22 +1,22 @@
-import type { JobRequest } from "../../durable-objects/jobs/kinds.ts";
-import { checkOpen } from "../../durable-objects/jobs/rebuild.ts";
-import { savedDeployment } from "../../durable-objects/jobs/restore.ts";
-import { windowOf } from "../../shared/reading/boards.ts";
-import { checkPartitions, notEmpty } from "../../shared/protocol/refusals.ts";
-import type { Replaceable } from "../../durable-objects/registry/registry.ts";
-import { everyLedger } from "../../shared/protocol/fan-out.ts";
 import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
-import { mergeSettings } from "../../shared/rules/mode-changes.ts";
-import { type Deployment, deploymentOf } from "../../shared/rules/mode.ts";
-import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import { ReplayBody } from "../../shared/api/mode.ts";
 import { BoardQuery, JobListQuery } from "../../shared/api/queries.ts";
-import * as replies from "../../shared/api/replies.ts";
+import { savedDeployment } from "../../shared/archive/settings-files.ts";
+import { Problem, quote, unwrap } from "../../shared/problem.ts";
+import { everyLedger } from "../../shared/protocol/fan-out.ts";
+import type { JobRequest } from "../../shared/protocol/jobs.ts";
+import { checkPartitions, notEmpty } from "../../shared/protocol/refusals.ts";
+import type { Replaceable } from "../../shared/protocol/registry.ts";
+import { windowOf } from "../../shared/reading/boards.ts";
+import { mergeSettings } from "../../shared/rules/mode-changes.ts";
+import { type Deployment, deploymentOf } from "../../shared/rules/mode.ts";
+import { checkOpen } from "../../shared/rules/window-state.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { json } from "../http/reply.ts";
 import { type Route, route } from "../http/route.ts";
 import { markDeleted } from "../mode-removal.ts";
 import type { Services } from "../services.ts";
+import * as replies from "../../shared/api/replies.ts";
 
 async function start({ platform }: Services, request: JobRequest): Promise<Response> {
   const id = platform.random(8);

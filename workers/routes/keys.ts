@@ -1,12 +1,12 @@
-import type { Key } from "../../durable-objects/registry/store.ts";
-import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import { KeyBody } from "../../shared/api/access.ts";
+import { Problem, quote, unwrap } from "../../shared/problem.ts";
+import type { Key } from "../../shared/protocol/registry.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
-import * as replies from "../../shared/api/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { secretOf } from "../auth/signature.ts";
 import { json, noContent } from "../http/reply.ts";
 import { route } from "../http/route.ts";
+import * as replies from "../../shared/api/replies.ts";
 
 function describeKey({ id, name, modes, scopes, certificate, createdAt }: Key): object {
   return { key_id: id, name, modes, scopes, client_cert_sha256: certificate, created_at: isoTime(createdAt) };

@@ -1,12 +1,12 @@
-import type { Webhook } from "../../durable-objects/registry/store.ts";
-import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import { WebhookBody } from "../../shared/api/access.ts";
+import { Problem, quote, unwrap } from "../../shared/problem.ts";
+import type { Webhook } from "../../shared/protocol/registry.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
-import * as replies from "../../shared/api/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { json, noContent } from "../http/reply.ts";
 import { route } from "../http/route.ts";
 import { webhookSecret } from "../queue/webhooks.ts";
+import * as replies from "../../shared/api/replies.ts";
 
 function describeWebhook({ id, url, events, modes, createdAt }: Webhook): object {
   return { webhook_id: id, url, events, modes, created_at: isoTime(createdAt) };

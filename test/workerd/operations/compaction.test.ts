@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { compactSome } from "../../../shared/archive/compaction.ts";
-import { writeSegment } from "../../../shared/archive/log-files.ts";
+import { writeLogFile } from "../../../shared/archive/log-files.ts";
 import { range } from "../../../shared/collections.ts";
 import { ARCHIVE, DAY } from "../../../shared/limits.ts";
 import { fail, get, intercept, logs, makeMode, platform, START, submit, submitAll, until } from "../harness.ts";
@@ -11,7 +11,7 @@ import { archived, board, compact, crowd, passTime } from "./support.ts";
 function logCommits(ledger: string, first: number, last: number) {
   const commits = range(last + 1).slice(first);
   const event = (n: number) => ({ type: "friends", at: START + (n % 2 ? 0 : DAY), player: `${ledger}${n}`, ids: [] });
-  return writeSegment(
+  return writeLogFile(
     platform.bucket,
     ledger,
     commits.map((n) => [n, JSON.stringify(event(n))]),
@@ -59,7 +59,7 @@ test.each(["before", "after"])("cut off %s any call to R2, compaction loses and 
 });
 
 test("more segments than one round takes are all compacted, into a folder for each day", async () => {
-  const count = ARCHIVE.fileSegments + 2;
+  const count = ARCHIVE.logFiles + 2;
   await Promise.all(range(count).map((n) => logCommits("a", n + 1, n + 1)));
   await compactAll();
   expect(new Set(await archivedPlayers()).size).toBe(count);

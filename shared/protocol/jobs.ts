@@ -1,0 +1,90 @@
+// The job runner as its callers see it.
+import type { ReplayBody } from "../api/mode.ts";
+import type { Outcome } from "../problem.ts";
+import type { Deployment } from "../rules/mode.ts";
+import type { Owed, Replaceable } from "./registry.ts";
+
+export interface OfMode {
+  modeId: string;
+}
+
+export interface OfBoard extends OfMode {
+  window: string;
+  segment: string;
+}
+
+/** What each kind of job is asked. It is the start of the job's memo, to which its phases add. */
+export interface JobMemos {
+  abandon_replay: OfMode;
+  /** `automatic` if the clock started it, and not the operator. */
+  close: OfMode & { window: string; automatic?: boolean };
+  compact: { deployment: Deployment };
+  correct: OfMode & { player: string };
+  delete_mode: OfMode & { deployment: Deployment };
+  /** `resumedFrom` is when it was first asked for, if its job was lost since and may have been half done. */
+  erase: { player: string; deployment: Deployment; resumedFrom?: number };
+  rebuild: OfBoard;
+  recover: object;
+  refill: JobMemos["replay"];
+  replay: OfMode & { body: ReplayBody; requestedAt?: number; refill?: true };
+  restore: { replaces?: Replaceable };
+  verify: OfBoard;
+}
+
+export type Kind = keyof JobMemos;
+
+/** `mode` is the mode's name, for the job's report. */
+export type JobRequest = { [K in Kind]: { kind: K; memo: JobMemos[K]; mode?: string } }[Kind];
+
+/** What the operator sees of a job. */
+export interface JobReport {
+  job_id: string;
+  kind: Kind;
+  mode?: string;
+  window?: string;
+  /** A job that waits its turn is running too. */
+  state: "running" | "done" | "failed";
+  /** The phase that it is in, or "queued". */
+  step?: string;
+  /** Out of `total`, which is 100. */
+  done: number;
+  total: number;
+  result?: unknown;
+  /** Why it failed, or while it runs, why its last step must be tried again. */
+  error?: string;
+  created_at: string;
+  ended_at?: string;
+}
+
+/** Counts of unfinished jobs. */
+export interface JobCounts {
+  all: number;
+  /** Those that boards wait on: until they are done, a rank may be wrong. */
+  pending: number;
+  failing: number;
+}
+
+export interface JobsStatus extends JobCounts {
+  isRestoring: boolean;
+}
+
+export interface ListedJob {
+  /** Rises in the order in which jobs were asked for. */
+  position: number;
+  report: JobReport;
+}
+
+export interface JobsApi {
+  /** The caller picks the id, so that a call made twice starts one job. */
+  start(id: string, request: JobRequest): Promise<Outcome<void>>;
+  /** Has some players' closed boards brought in line with their ledgers. Each subject is "mode id/player". */
+  correct(subjects: string[]): Promise<void>;
+  /** For a mode that has windows to refill. */
+  refill(mode: Owed["mode"]): Promise<void>;
+  /** Starts the clock's work if it has not begun, and arms the alarm. */
+  wake(): Promise<void>;
+  report(id: string): JobReport | null;
+  /** Newest first, from before a position on. */
+  recent(mode: string | undefined, before: number, limit: number): ListedJob[];
+  status(): Promise<JobsStatus>;
+}
