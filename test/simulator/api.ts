@@ -1,10 +1,13 @@
 // The operator's side of the API. Requests go to the routes' own schemas and handlers, past HTTP and sign-in.
 
-export const MODE = "arena";
-
 const ISOLATES = 2;
 const MAX_TRIES = 200;
 const REQUEST = { headers: new Headers() };
+
+/** The path parameters that name one of the model's windows. */
+export function pathOf({ mode, key }) {
+  return { mode: mode.name, window: key };
+}
 
 export class Api {
   #world;
@@ -32,7 +35,7 @@ export class Api {
       services,
       request: REQUEST,
       caller: { kind: "operator" },
-      params: { mode: MODE, ...params },
+      params,
       query: route.query?.parse(query),
       body: { ...route.body?.parse(body), ...unchecked },
     };

@@ -2,13 +2,16 @@
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
 import { MINUTE, SECOND } from "../../shared/limits.ts";
+import { pathOf } from "./api.ts";
 import { checkErased } from "./erasure.ts";
 
 const PATIENCE_MS = 10 * MINUTE;
 /** Reads are promised to be exact once nothing has been pending for this long. */
 const QUIET_MS = 2 * SECOND;
-/** Own ranks checked on each board. Only the large runs have more players. */
+/** Own ranks checked on a whole board, and on a segment's. Only the large runs have more than 16 players. */
 const OWN_RANKS = 16;
+const SEGMENT_OWN_RANKS = 2;
+const READS_UNDER_FAULTS = 10;
 
 /** An answer that admits to being behind. It is a failure only if it lasts. */
 class NotYet extends Error {}
@@ -27,64 +30,115 @@ function withNames(rows, found) {
   }));
 }
 
-async function read({ api, faults }, path, input) {
-  const { status, body } = await api.request(`GET /v1/boards/:mode/:window${path}`, input);
-  if (status !== 503 && !body.stale && !body.approximate) return body;
-  // Lost storage may go unnoticed until this read, which then starts its rebuild.
-  const message = `${input.window}${path} answers ${JSON.stringify(body)}`;
-  throw faults.counts.storage_destroyed ? new NotYet(message) : new Error(message);
+/** A board as its listing showed it, once that had been found equal to the model. */
+class Board {
+  window;
+  segment;
+  entries = [];
+
+  constructor(window, segment) {
+    this.window = window;
+    this.segment = segment;
+  }
+
+  get name() {
+    return [this.window.mode.name, this.window.key, this.segment].filter(Boolean).join(" ");
+  }
+
+  ask({ api }, path, { query, ...params }: any = {}) {
+    const input = { ...pathOf(this.window), ...params, query: { segment: this.segment, ...query } };
+    return api.request(`GET /v1/boards/:mode/:window${path}`, input);
+  }
 }
 
-async function checkListing(run, window, segment, rows) {
+const isExact = ({ status, body }) => status !== 503 && !body.stale && !body.approximate;
+
+/** The body of an answer that must be exact, since nothing is failing. */
+async function readExactly(run, board, path, input?) {
+  const reply = await board.ask(run, path, input);
+  if (isExact(reply)) return reply.body;
+  // Lost storage may go unnoticed until this read, which then starts its rebuild.
+  const message = `${board.name} ${path} answers ${JSON.stringify(reply.body)}`;
+  throw run.faults.counts.storage_destroyed ? new NotYet(message) : new Error(message);
+}
+
+/** The body of an answer that claims to be exact, and otherwise nothing. */
+async function readIfExact(run, board, path, input?) {
+  const reply = await board.ask(run, path, input);
+  run.faults.count(isExact(reply) ? "rank_exact_under_faults" : "rank_degraded_under_faults");
+  return isExact(reply) ? reply.body : undefined;
+}
+
+async function checkListing(run, board, rows) {
   const limit = String(run.random.pick([Math.ceil(rows.length / 3) + 1, 1000]));
-  const found = [];
   for (let cursor; cursor !== null;) {
-    const page = await read(run, "/top", { window, query: { segment, limit, cursor } });
-    found.push(...page.entries);
+    const page = await readExactly(run, board, "/top", { query: { limit, cursor } });
+    board.entries.push(...page.entries);
     cursor = page.next_cursor;
   }
-  same(`the listing of ${window} ${segment ?? ""}`, found, withNames(rows, found));
-  return found;
+  same(`the listing of ${board.name}`, board.entries, withNames(rows, board.entries));
 }
 
-async function checkOwnRanks(run, window, segment, entries) {
-  const ids = [...new Set<string>(run.model.players.map(({ id }) => id))];
+async function checkOwnRank(run, board, player_id, read) {
+  const { entries } = board;
   const around = run.random.between(0, 2);
-  for (const player_id of ids.slice(0, OWN_RANKS)) {
-    const page = await read(run, "/players/:player_id", {
-      window,
-      player_id,
-      query: { segment, around: String(around) },
-    });
-    const what = `${player_id}'s rank on ${window} ${segment ?? ""}`;
-    const at = entries.findIndex((entry) => entry.player_id === player_id);
-    if (at < 0) {
-      same(what, page.code ?? page, "not_ranked");
-      continue;
-    }
-    const { above = [], below = [], total, as_of: _asOf, percentile: _percentile, ...own } = page;
-    same(what, [...above, own, ...below], entries.slice(Math.max(0, at - around), at + around + 1));
-    same(`the total beside ${what}`, total, entries.length);
-  }
+  const page = await read(run, board, "/players/:player_id", { player_id, query: { around: String(around) } });
+  if (!page) return;
+  const what = `${player_id}'s rank on ${board.name}`;
+  const at = entries.findIndex((entry) => entry.player_id === player_id);
+  if (at < 0) return same(what, page.code ?? page, "not_ranked");
+  const { above = [], below = [], total, as_of: _asOf, percentile: _percentile, ...own } = page;
+  same(what, [...above, own, ...below], entries.slice(Math.max(0, at - around), at + around + 1));
+  same(`the total beside ${what}`, total, entries.length);
 }
 
-async function checkBoard(run, window, segment) {
-  const { key } = window;
-  const { state, total, shards } = await read(run, "", { window: key, query: { segment } });
-  if (window.closed) same(`the state of ${key}`, state, "closed");
-  else if (run.clock.now < Math.min(window.dueAt, window.askedAt)) same(`the state of ${key}`, state, "open");
-  else if (window.dueAt <= run.clock.now && state === "open") throw new NotYet(`${key} is overdue and open`);
+async function checkRankOfScore(run, board, read) {
+  const { window, entries } = board;
+  const score = (run.random.pick(entries)?.score ?? 0) + run.random.between(-1, 1);
+  const found = await read(run, board, "/rank", { query: { score: String(score) } });
+  if (!found) return;
+  const { order } = window.closed?.rules ?? window.mode.rules;
+  const better = entries.filter((entry) => (order === "desc" ? entry.score > score : entry.score < score));
+  same(`the rank of ${score} on ${board.name}`, [found.rank, found.total], [better.length + 1, entries.length]);
+}
+
+/** A player on the board more often than not, since most are on few of a mode's segments. */
+function somePlayer({ model, random }, { entries }) {
+  return (random.chance(0.8) && random.pick(entries)?.player_id) || random.pick(model.players).id;
+}
+
+async function checkBoard(run, board) {
+  const { window, segment, name } = board;
+  const { state, total, shards } = await readExactly(run, board, "");
+  if (window.closed) same(`the state of ${name}`, state, "closed");
+  else if (run.clock.now < Math.min(window.dueAt, window.askedAt)) same(`the state of ${name}`, state, "open");
+  else if (window.dueAt <= run.clock.now && state === "open") throw new NotYet(`${name} is overdue and open`);
 
   // A restore loses the record of a closing that was nearly done.
-  if (state === "closed" && total > 0) run.model.close(key, run.clock.now);
+  if (state === "closed" && total > 0) run.model.close(window, run.clock.now);
 
   const rows = run.model.board(window, segment);
-  const entries = await checkListing(run, key, segment, rows);
-  same(`the total of ${key} ${segment ?? ""}`, total, rows.length);
-  await checkOwnRanks(run, key, segment, entries);
-  const largest = Math.max(0, ...shards.map((shard) => shard.entries));
-  if (largest > run.operator.shardLimit)
-    throw new NotYet(`${key} has a shard of ${largest} entries that does not split`);
+  await checkListing(run, board, rows);
+  same(`the total of ${name}`, total, rows.length);
+  const ids = segment
+    ? Array.from({ length: Math.min(SEGMENT_OWN_RANKS, rows.length) }, () => somePlayer(run, board))
+    : run.model.players.slice(0, OWN_RANKS).map(({ id }) => id);
+  for (const id of new Set(ids)) await checkOwnRank(run, board, id, readExactly);
+  if (rows.length > 0) await checkRankOfScore(run, board, readExactly);
+  if (Math.max(0, ...shards.map((shard) => shard.entries)) > run.operator.shardLimits.get(window.mode))
+    throw new NotYet(`${name} has a shard that is too large and does not split`);
+  if (segment && rows.length > 0) run.faults.count(window.closed ? "segment_closed" : "segment_open");
+  if (segment && shards.filter((shard) => shard.entries > 0).length > 1) run.faults.count("segment_across_shards");
+}
+
+/** Where renames raced, the model allows either name, but every open board of every mode must show the same one. */
+function checkNamesAgree(boards) {
+  const names = new Map();
+  for (const board of boards.filter(({ window }) => !window.closed))
+    for (const { player_id, name } of board.entries) {
+      if (!names.has(player_id)) names.set(player_id, name);
+      same(`${player_id}'s name on ${board.name}`, name, names.get(player_id));
+    }
 }
 
 /** Waits without asking for the status, since that wakes the ledgers and would hide a lost alarm. */
@@ -104,6 +158,7 @@ async function rest({ world, clock, operator, api }, deadline) {
   await clock.sleep(QUIET_MS);
 }
 
+/** Resolves to every board. */
 export async function settleAndCheck(run) {
   const { world, clock, model, random, faults } = run;
   faults.on = false;
@@ -114,13 +169,34 @@ export async function settleAndCheck(run) {
   for (;;) {
     try {
       await rest(run, deadline);
-      for (const window of model.windows.values())
-        for (const segment of model.segments) await checkBoard(run, window, segment);
-      return await checkErased(run);
+      const boards = model.windows.flatMap((window) => window.mode.segments.map((one) => new Board(window, one)));
+      for (const board of boards) await checkBoard(run, board);
+      checkNamesAgree(boards);
+      await checkErased(run);
+      if (model.modes.length > 1) faults.count("several_modes");
+      return boards;
     } catch (error) {
       if (!(error instanceof NotYet)) throw error;
       assert(clock.now < deadline, `stuck: ${error.message}`);
       await clock.sleep(world.product.limits.JOB.tickMs / 2);
     }
   }
+}
+
+/** With nothing left to deliver, faults may cost a rank its answer, but one that is not marked must be exact. */
+export async function readUnderFaults(run, boards) {
+  const { api, clock, random, faults } = run;
+  const filled = boards.filter(({ entries }) => entries.length > 0);
+  if (filled.length === 0) return;
+  if (random.chance(0.3)) api.restart();
+  faults.on = true;
+  const favourite = random.pick(filled);
+  const readOne = async () => {
+    // Longer than a map is cached, and one board is read often, so that a read meets what an earlier one set off.
+    await clock.sleep(random.between(0, 2 * SECOND));
+    const board = random.pick([favourite, random.pick(filled)]);
+    if (random.chance(0.3)) await checkRankOfScore(run, board, readIfExact);
+    else await checkOwnRank(run, board, somePlayer(run, board), readIfExact);
+  };
+  await Promise.all(Array.from({ length: READS_UNDER_FAULTS }, readOne));
 }

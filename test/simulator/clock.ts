@@ -11,6 +11,7 @@ export class Clock {
   #heap = [];
   #order = 0;
   #outcome;
+  #afterTurn = [];
 
   constructor(now) {
     this.now = now;
@@ -23,6 +24,11 @@ export class Clock {
     let at = heap.length;
     for (; at > 0 && earlier(event, heap[(at - 1) >> 1]); at = (at - 1) >> 1) heap[at] = heap[(at - 1) >> 1];
     heap[at] = event;
+  }
+
+  /** Runs once the current event's promises have settled, and before any other event. */
+  afterTurn(run) {
+    this.#afterTurn.push(run);
   }
 
   sleep(ms, owner?) {
@@ -57,6 +63,7 @@ export class Clock {
   }
 
   #runNext() {
+    if (this.#afterTurn.length > 0) return this.#afterTurn.shift()();
     if (++this.events > MAX_EVENTS) throw new Error(`stuck: still busy after ${MAX_EVENTS} events`);
     let event = this.#pop();
     while (event && !event.owner.alive) event = this.#pop();

@@ -1,8 +1,28 @@
 // One Durable Object: storage and an alarm that last, and an instance that can be reset between any two events.
+//
+// As in workerd, the writes of one turn commit together as it ends, and whatever the instance sends after the first
+// of them waits until then. So an abort takes back the turn's writes, and nobody has heard of them.
 import { Fault } from "./faults.ts";
 import { Storage } from "./storage.ts";
 
 const ALARM_RETRY_MS = 2000;
+const WRITE_FAILED = "the disk refused a write";
+const READ = /^\s*SELECT/i;
+
+/** Whether the running code has undertaken to abort its object if a write fails. */
+function isInsideAllOrReset() {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = Infinity;
+  const { stack } = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return stack.includes("allOrReset");
+}
+
+/** Sends for an object or a Worker. A Worker has no storage to wait for. */
+export function output(owner, send) {
+  if (owner.host) owner.host.output(owner, send);
+  else send();
+}
 
 export class Host {
   kind;
@@ -17,6 +37,9 @@ export class Host {
   #world;
   /** The instance in memory. Its timers and the replies to its calls are dropped once it is not `alive`. */
   #life;
+  /** Once this turn has written: the outputs that wait for its commit. */
+  #held;
+  #transactions = 0;
 
   constructor(world, kind, name) {
     this.#world = world;
@@ -29,11 +52,18 @@ export class Host {
   invoke(method, args, done) {
     const life = this.#wake();
     life.calls.add(done);
-    const finish = (outcome) => life.calls.delete(done) && done(outcome);
+    const finish = (outcome) => this.output(life, () => life.calls.delete(done) && done(outcome));
     new Promise((resolve) => resolve(life.object[method](...args))).then(
       (value) => finish({ value }),
       (error) => finish({ error }),
     );
+  }
+
+  /** Runs `send` once the instance's writes so far have committed, and never if they are taken back. */
+  output(life, send) {
+    if (!life.alive) return;
+    if (this.#held) this.#held.push(send);
+    else send();
   }
 
   reset() {
@@ -49,23 +79,54 @@ export class Host {
   destroy() {
     this.#world.trace?.(`destroy ${this.kind} ${this.name}`);
     this.wasDestroyed = true;
-    this.#deleteAll();
+    this.storage.wipe();
+    this.#clearAlarm();
     this.reset();
   }
 
-  #deleteAll() {
-    this.storage.wipe();
-    this.#clearAlarm();
+  #beginTurn() {
+    if (this.#held) return;
+    const held = (this.#held = []);
+    this.storage.begin();
+    this.#world.clock.afterTurn(() => {
+      if (this.#held !== held) return;
+      this.#held = undefined;
+      this.storage.commit();
+      for (const send of held) send();
+    });
+  }
+
+  /** The runtime would stop the instance's code here. In Node it runs on, but can reach nothing. */
+  #abort(life, why) {
+    if (life.aborted) throw new Fault(why);
+    life.aborted = true;
+    this.#world.trace?.(`abort ${this.kind} ${this.name}: ${why}`);
+    const held = this.#held;
+    this.#held = undefined;
+    // Inside a transaction, the error must first unwind that.
+    if (held) queueMicrotask(() => this.storage.rollback());
+    this.reset();
+    throw new Fault(why);
+  }
+
+  /** The product must cope with a failed write where it says that it can. Elsewhere the runtime resets the object. */
+  #failWrite(life) {
+    if (this.#transactions === 0 && !isInsideAllOrReset()) this.#abort(life, "storage is broken");
+    throw new Fault(WRITE_FAILED);
   }
 
   #wake() {
     if (this.#life) return this.#life;
     const world = this.#world;
-    const life = { alive: true, host: this, calls: new Set(), ringing: false, object: undefined };
+    const life = { alive: true, host: this, calls: new Set(), ringing: false, aborted: false, object: undefined };
     const ctx = {
       id: { name: this.name },
       storage: this.#storageFor(life),
-      abort: (why) => world.clock.fail(new Error(why)),
+      abort: (why) => {
+        if (!why.includes(WRITE_FAILED)) world.clock.fail(new Error(why));
+        world.faults.count("abort");
+        this.#abort(life, why);
+      },
     };
     life.object = new world.product[this.kind](ctx, {}, world.platformFor(life));
     return (this.#life = life);
@@ -73,22 +134,28 @@ export class Host {
 
   #storageFor(life) {
     const { storage } = this;
-    const { clock } = this.#world;
+    const { clock, faults } = this.#world;
     const guarded =
       (work) =>
       (...args) => {
+        if (life.aborted) throw new Fault("the object has aborted");
         try {
           if (!life.alive) throw new Error("an instance used its storage after a reset");
           return work(...args);
         } catch (error) {
           // The product would log this and try again for ever.
-          clock.fail(error);
+          if (!(error instanceof Fault)) clock.fail(error);
           throw error;
         }
       };
     return {
       sql: {
         exec: guarded((text, ...values) => {
+          if (!READ.test(text)) {
+            this.#beginTurn();
+            // Not while it is being made: a constructor that throws has no instance to reset.
+            if (life.object && faults.strikes("write_failed")) this.#failWrite(life);
+          }
           const rows = storage.exec(text, values);
           return { raw: () => rows.values(), close() {} };
         }),
@@ -96,9 +163,25 @@ export class Host {
           return storage.bytes;
         },
       },
-      transactionSync: (work) => storage.transaction(work),
-      setAlarm: guarded((time) => Promise.resolve(this.#setAlarm(time))),
-      deleteAll: guarded(() => Promise.resolve(this.#deleteAll())),
+      transactionSync: (work) => {
+        if (life.aborted) throw new Fault("the object has aborted");
+        this.#beginTurn();
+        this.#transactions++;
+        try {
+          return storage.transaction(work);
+        } finally {
+          this.#transactions--;
+        }
+      },
+      setAlarm: guarded((time) => {
+        if (!Number.isFinite(time)) throw new RangeError(`an alarm was set for ${time}`);
+        this.#beginTurn();
+        return Promise.resolve(this.output(life, () => this.#setAlarm(time)));
+      }),
+      deleteAll: guarded(() => {
+        storage.wipe();
+        return Promise.resolve(this.output(life, () => this.#clearAlarm()));
+      }),
     };
   }
 
@@ -109,7 +192,6 @@ export class Host {
 
   #setAlarm(time) {
     const { clock, faults } = this.#world;
-    if (!Number.isFinite(time)) throw new RangeError(`an alarm was set for ${time}`);
     this.#clearAlarm();
     const alarm = (this.alarm = { alive: true, time, waiting: false });
     clock.after(Math.max(0, time - clock.now) + faults.latency("alarm_late"), () => this.#ring(alarm), alarm);

@@ -37,70 +37,97 @@ function standingOf(rules, scores) {
 /** An id from one erasure to the next. */
 export class Player {
   id;
-  banned;
-  /** Each is { body, endedAt, windows, voided }. */
+  /** The modes that they are banned from. */
+  bans;
+  /** Each is { mode, body, endedAt, windows, voided }. */
   scores = [];
   /** Each was given at some moment between `from` and `by`. */
   names = [{ name: null, from: 0, by: 0 }];
   /** Set by an erasure: the windows that had closed, and so keep an anonymous entry. */
   anonymousIn;
 
-  constructor(id, banned = false) {
+  constructor(id, bans = []) {
     this.id = id;
-    this.banned = banned;
+    this.bans = new Set(bans);
   }
 
-  /** Every name that they may have had at some moment of the span. */
+  /** Every name that they may have had at some moment of the span. Of two that were given at once, either may last. */
   namesDuring(from, to) {
-    const held = this.names.filter((name, i) => name.from <= to && (this.names[i + 1]?.by ?? Infinity) >= from);
-    return held.map(({ name }) => name);
+    const isReplaced = (name) => this.names.some((other) => other !== name && other.from >= name.by && other.by < from);
+    return this.names.filter((name) => name.from <= to && !isReplaced(name)).map(({ name }) => name);
   }
 }
 
-export class Model {
+export class Mode {
+  name;
+  /** As it was made. */
+  settings;
+  /** As the last replay left them. */
   rules;
-  players = [];
   /** By key: `dueAt` is when it closes by itself, and `closed` holds its rules and the time by which it had closed. */
   windows = new Map();
-  #mode;
+  /** Every board of a window, by its segment. The first is the whole. */
+  segments;
 
-  constructor(mode) {
-    this.#mode = mode;
-    this.rules = mode;
+  constructor({ name, settings, segmentValues }) {
+    this.name = name;
+    this.settings = this.rules = settings;
+    this.segments = [undefined, ...settings.segments.flatMap((one) => segmentValues.map((value) => `${one}:${value}`))];
   }
 
   windowsAt(time) {
-    const { windows, seasons, late_hours } = this.#mode;
+    const { windows, seasons, late_hours } = this.settings;
     const ends = windows.map((kind) =>
       kind === "daily" ? [`daily-${iso(time).slice(0, 10)}`, time - (time % DAY) + DAY] : [kind, Infinity],
     );
     for (const { key, starts_at, ends_at } of seasons)
       if (Date.parse(starts_at) <= time && time < Date.parse(ends_at)) ends.push([key, Date.parse(ends_at)]);
     return ends.map(([key, end]) => {
-      if (!this.windows.has(key)) this.windows.set(key, { key, dueAt: end + late_hours * HOUR, askedAt: Infinity });
+      if (!this.windows.has(key))
+        this.windows.set(key, { mode: this, key, dueAt: end + late_hours * HOUR, askedAt: Infinity });
       return this.windows.get(key);
     });
   }
+}
 
-  get segments() {
-    return this.#mode.segments.length > 0 ? [undefined, "region:eu", "region:us"] : [undefined];
+/** Modes share their players, and so names and erasures. */
+export class Model {
+  modes;
+  players = [];
+
+  constructor(modes) {
+    this.modes = modes.map((mode) => new Mode(mode));
   }
 
-  close(key, by) {
-    this.windows.get(key).closed ??= { rules: this.rules, by };
+  get windows() {
+    return this.modes.flatMap((mode) => [...mode.windows.values()]);
+  }
+
+  mode(name) {
+    return this.modes.find((mode) => mode.name === name);
+  }
+
+  windowsAt(time) {
+    return this.modes.flatMap((mode) => mode.windowsAt(time));
+  }
+
+  close(window, by) {
+    window.closed ??= { rules: window.mode.rules, by };
   }
 
   erase(player) {
-    player.anonymousIn ??= new Set(this.windows.values().filter(({ closed }) => closed));
+    player.anonymousIn ??= new Set(this.windows.filter(({ closed }) => closed));
   }
 
   /** Best first. `entry` is as the API shows it, but for the name: any of `names` is right. */
   board(window, segment) {
-    const rules = window.closed?.rules ?? this.rules;
+    const rules = window.closed?.rules ?? window.mode.rules;
+    const [field, value] = segment?.split(":") ?? [];
     const counts = ({ body, windows, voided }) =>
-      !voided && windows.includes(window) && (!segment || segment === `region:${body.segments?.region}`);
+      !voided && windows.includes(window) && (!segment || body.segments?.[field] === value);
     const rows = this.players
-      .filter((player) => !player.banned && (player.anonymousIn?.has(window) ?? true) && player.scores.some(counts))
+      .filter((player) => !player.bans.has(window.mode) && (player.anonymousIn?.has(window) ?? true))
+      .filter((player) => player.scores.some(counts))
       .map((player) => ({ player, ...standingOf(rules, player.scores.filter(counts)) }))
       .sort((a, b) => compareColumns(rules, a.columns, b.columns) || a.at - b.at || byBytes(a.player.id, b.player.id));
     const span = window.closed ? [Math.min(window.dueAt, window.askedAt), window.closed.by] : [Infinity, Infinity];

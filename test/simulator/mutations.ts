@@ -37,6 +37,11 @@ export const MUTATIONS = {
     edits: [["const edges = await", "await platform.registry.registerBoard(board.id, 1);\nconst edges = await"]],
     symptom: "was reported lost",
   },
+  /** An object goes on after a write has failed half way. */
+  abort: {
+    file: "durable-objects/storage/database.ts",
+    edits: [["if (this.#writes > writes) this", "if (false) this"]],
+  },
   /** A job runner that has lost its storage does not look for the corrections that it owed. */
   recovery: {
     file: "durable-objects/jobs/intake.ts",

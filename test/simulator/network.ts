@@ -1,6 +1,6 @@
 // Calls between objects, and from Workers to objects.
 import { Fault } from "./faults.ts";
-import { Host } from "./host.ts";
+import { Host, output } from "./host.ts";
 
 /** The waits of the product's own retry rule, which lives in the part that the simulator replaces. */
 const RETRY_DELAYS_MS = [20, 200];
@@ -27,7 +27,10 @@ export class Network {
     get: ({ caller, kind, name }, method) => {
       const host = this.#host(kind, name);
       return (...args) =>
-        new Promise((resolve, reject) => this.#send({ caller, host, method, args: copy(args), resolve, reject }, 0));
+        new Promise((resolve, reject) => {
+          const call = { caller, host, method, args: copy(args), resolve, reject };
+          output(caller, () => this.#send(call, 0));
+        });
     },
   };
 

@@ -1,11 +1,12 @@
 // What the operator does. Jobs overtake requests, so the model learns their order from the job list.
 import assert from "node:assert/strict";
+import { pathOf } from "./api.ts";
 
 const JOBS_LISTED = 1000;
 
 export class Operator {
-  /** The highest `max_shard_entries` so far: a board hears of a change only with its next score. */
-  shardLimit = 0;
+  /** Each mode's highest `max_shard_entries` so far: a board hears of a change only with its next score. */
+  shardLimits = new Map();
   #run;
   /** Replays and erasures, one at a time. A request sent twice starts two jobs, which its time identifies. */
   #requests = [];
@@ -17,14 +18,15 @@ export class Operator {
   }
 
   /** Tiny shards are what lets a dozen players cause splits and merges. */
-  putMode({ max_shard_entries, ...body }) {
-    this.shardLimit = Math.max(this.shardLimit, max_shard_entries);
-    return this.#run.api.must("PUT /v1/modes/:mode", { body, unchecked: { max_shard_entries } });
+  putMode(mode, { max_shard_entries, ...body }) {
+    this.shardLimits.set(mode, Math.max(this.shardLimits.get(mode) ?? 0, max_shard_entries));
+    return this.#run.api.must("PUT /v1/modes/:mode", { mode: mode.name, body, unchecked: { max_shard_entries } });
   }
 
   resize() {
-    const { plan, random } = this.#run;
-    return this.putMode({ max_shard_entries: plan.mode.max_shard_entries * random.pick([1, 2, 5]) });
+    const { model, random } = this.#run;
+    const mode = random.pick(model.modes);
+    return this.putMode(mode, { max_shard_entries: mode.settings.max_shard_entries * random.pick([1, 2, 5]) });
   }
 
   rebuild() {
@@ -37,9 +39,9 @@ export class Operator {
 
   async close() {
     const { api, model, random, clock } = this.#run;
-    const window = random.pick([...model.windows.values()]);
+    const window = random.pick(model.windows);
     window.askedAt = Math.min(window.askedAt, clock.now);
-    await api.must("POST /v1/boards/:mode/:window/close", { window: window.key });
+    await api.must("POST /v1/boards/:mode/:window/close", pathOf(window));
   }
 
   compact() {
@@ -47,7 +49,8 @@ export class Operator {
   }
 
   replay() {
-    const { api, plan, random } = this.#run;
+    const { api, model, plan, random } = this.#run;
+    const mode = random.pick(model.modes).name;
     const [from, to] = [-60_000, random.between(1, 20) * 1000].map((ms) => new Date(plan.start + ms).toISOString());
     const body = {
       operator: random.pick(["best", "latest", "sum"]),
@@ -55,7 +58,7 @@ export class Operator {
       rescore: random.chance(0.5) ? [{ from, to, multiply: random.between(1, 3), add: random.between(-2, 2) }] : [],
       dry_run: random.chance(0.2),
     };
-    return this.#alone(() => this.#follow({ body }, () => api.must("POST /v1/modes/:mode/replay", { body })));
+    return this.#alone(() => this.#follow({ body }, () => api.must("POST /v1/modes/:mode/replay", { mode, body })));
   }
 
   erase() {
@@ -68,13 +71,18 @@ export class Operator {
   }
 
   /** Not where there are replays or erasures: the model learns their order from the job list. */
-  loseJobs() {
-    const { world, plan, faults } = this.#run;
-    if (!plan.weights.replay && !plan.weights.erase) {
-      world.network.hosts.get("Jobs jobs").destroy();
-      faults.count("jobs_destroyed");
+  async loseJobs() {
+    const { world, plan, random, clock, players, faults } = this.#run;
+    if (plan.weights.replay || plan.weights.erase) return;
+    // By chance alone, the runner would seldom be lost just while it owes a closed board a correction.
+    if (random.chance(0.25)) {
+      await this.close();
+      await clock.sleep(random.between(5000, 15_000));
+      await players.toggleBan();
+      await clock.sleep(random.between(0, 1000));
     }
-    return Promise.resolve();
+    world.network.hosts.get("Jobs jobs").destroy();
+    faults.count("jobs_destroyed");
   }
 
   async restore() {
@@ -99,20 +107,21 @@ export class Operator {
     return jobs.filter(({ state }) => state === "running");
   }
 
-  #noteDone({ kind, window, result, created_at, ended_at }) {
+  #noteDone({ kind, mode: name, window, result, created_at, ended_at }) {
     const { model, faults } = this.#run;
     const request = this.#requests.findLast(({ at }) => at <= Date.parse(created_at));
-    if (kind === "close" && result.closed) model.close(window, Date.parse(ended_at));
-    if (kind === "replay" && !request.body.dry_run) model.rules = { ...model.rules, ...request.body };
+    const mode = model.mode(name);
+    if (kind === "close" && result.closed) model.close(mode.windows.get(window), Date.parse(ended_at));
+    if (kind === "replay" && !request.body.dry_run) mode.rules = { ...mode.rules, ...request.body };
     if (kind === "erase") model.erase(request.player);
     if (kind === "verify") assert.equal(result.differences, 0, `verify of ${window} found ${JSON.stringify(result)}`);
     if (["erase", "verify", "compact"].includes(kind)) faults.count(kind);
   }
 
-  #mayFail({ kind, window, error }) {
+  #mayFail({ kind, mode, window, error }) {
     if (error.includes("a restore took its place")) return true;
     if (kind === "restore") return error.includes("only an empty deployment");
-    return ["rebuild", "verify"].includes(kind) && this.#mayBeClosed(this.#run.model.windows.get(window));
+    return ["rebuild", "verify"].includes(kind) && this.#mayBeClosed(this.#run.model.mode(mode).windows.get(window));
   }
 
   #mayBeClosed({ dueAt, askedAt }) {
@@ -121,9 +130,9 @@ export class Operator {
 
   async #startOnBoard(kind) {
     const { api, model, random } = this.#run;
-    const window = random.pick([...model.windows.values()]);
-    const query = { segment: random.pick(model.segments) };
-    const { status, body } = await api.insist(`POST /v1/boards/:mode/:window/${kind}`, { window: window.key, query });
+    const window = random.pick(model.windows);
+    const query = { segment: random.pick(window.mode.segments) };
+    const { status, body } = await api.insist(`POST /v1/boards/:mode/:window/${kind}`, { ...pathOf(window), query });
     assert(status === 202 || this.#mayBeClosed(window), `${kind} was refused: ${body.detail}`);
   }
 

@@ -3,6 +3,11 @@ import { DAY, HOUR, SECOND } from "../../shared/limits.ts";
 
 const MIDNIGHT = Date.UTC(2027, 2, 10);
 
+/** Some begin as others do, since a board's keys must not run into those of the next. */
+const SEGMENT_VALUES = ["e", "eu", "eu-1", "e_", "us", "0"];
+/** One name begins as the other does, for the same reason. */
+const MODE_NAMES = ["arena", "arena-2", "race"];
+
 /** The highest chance of each fault, at each point where it can strike. */
 export const FAULT_RATES = {
   message_lost: 0.2,
@@ -18,6 +23,7 @@ export const FAULT_RATES = {
   object_reset: 0.05,
   // High, since a sample saves a shard within 300 ms, and hides whatever it had confirmed too early.
   shard_reset_after_apply: 0.5,
+  write_failed: 0.02,
   object_down: 0.004,
   storage_destroyed: 0.005,
   alarm_late: 0.1,
@@ -69,7 +75,7 @@ function smallLimits(random) {
   };
 }
 
-function modeOf(random, start, large) {
+function settingsOf(random, start, large) {
   const season = {
     key: "season-1",
     starts_at: new Date(start - HOUR).toISOString(),
@@ -83,11 +89,19 @@ function modeOf(random, start, large) {
     tiebreakers: random.chance(0.25) ? [{ name: "deaths", order: "asc" }] : [],
     windows,
     seasons: windows.length === 1 && random.chance(0.2) ? [season] : [],
-    segments: random.chance(0.15) ? ["region"] : [],
+    segments: random.pick([[], [], [], ["region"], ["region"], ["region", "level"]]),
     late_hours: random.pick([0, 0, 1 / 1024, 24]),
     history_days: random.pick([1, 1, 30]),
     max_shard_entries: large ? 100 : random.pick([3, 4, 6, 8]),
   };
+}
+
+function modesOf(random, start, large) {
+  return MODE_NAMES.slice(0, large ? 1 : random.pick([1, 1, 1, 1, 2, 2, 3])).map((name) => ({
+    name,
+    settings: settingsOf(random, start, large),
+    segmentValues: SEGMENT_VALUES.slice(0, random.between(2, SEGMENT_VALUES.length)),
+  }));
 }
 
 export function makePlan(random) {
@@ -100,7 +114,7 @@ export function makePlan(random) {
     start,
     partitions: random.between(1, 3),
     players: large ? 160 : random.between(5, 12),
-    mode: modeOf(random, start, large),
+    modes: modesOf(random, start, large),
     limits: large ? {} : smallLimits(random),
     faultRates: Object.fromEntries(
       Object.entries(FAULT_RATES).map(([kind, rate]) => [kind, rate * random.pick([0, 0, 0.3, 1])]),
@@ -111,6 +125,7 @@ export function makePlan(random) {
       submit: 24,
       submitBatch: 10,
       resubmit: 4,
+      burst: sometimes(0.6, 5),
       rename: sometimes(0.7, 4),
       toggleBan: sometimes(0.7, 6),
       voidScore: sometimes(0.7, 6),

@@ -1,42 +1,58 @@
-// What game servers and moderators do. A player has one request under way at a time, and each is
-// sent until it is answered, so the model always knows what has been promised.
+// What game servers and moderators do. Each request is sent until it is answered, so the model always knows what
+// has been promised. A player may have several under way, except where their order would decide the result.
 import assert from "node:assert/strict";
 import { DAY } from "../../shared/limits.ts";
-import { MODE } from "./api.ts";
+import { pathOf } from "./api.ts";
 import { Player } from "./model.ts";
 
 /** The last two sort one way in UTF-8 and the other in UTF-16. */
 const ID_STARTS = ["p", "P", "é", "\uff5e", "\u{1f3c6}"];
 
 export class Players {
-  /** Those with no request under way. */
-  #free = [];
+  /** Those who are not being erased, and are not reading their own score. */
+  #available = [];
+  /** How many requests each has under way. */
+  #requests = new Map();
+  /** Those whose ban is being set or lifted. */
+  #beingBanned = new Set();
   #run;
   #serial = 0;
 
   constructor(run) {
     this.#run = run;
-    for (let i = 0; i < run.plan.players; i++) this.#free.push(this.#add(`${run.random.pick(ID_STARTS)}layer-${i}-id`));
+    for (let i = 0; i < run.plan.players; i++) this.#add(`${run.random.pick(ID_STARTS)}layer-${i}-id`);
   }
 
-  submit() {
+  submit(among?) {
     return this.#withOne(async (player) => {
       const score = this.#newScore(player);
       const query = this.#run.random.chance(0.05) ? { wait: "true" } : {};
       const { body } = await this.#run.api.insist("POST /v1/scores", { body: score.body, query });
       this.#accept(player, score, body);
-    });
+    }, among);
   }
 
-  async submitBatch() {
+  /** A game server that sends a score again before it has heard back. */
+  submitTwice(among?) {
+    return this.#withOne(async (player) => {
+      const score = this.#newScore(player);
+      const send = async () => (await this.#run.api.insist("POST /v1/scores", { body: score.body })).body;
+      const [one, other] = await Promise.all([send(), send()]);
+      assert(one.duplicate || other.duplicate, `${score.body.match_id} was sent twice at once, and was new both times`);
+      assert.deepEqual(one.closed, other.closed, `${score.body.match_id} had two answers about closed windows`);
+      this.#accept(player, score, one);
+    }, among);
+  }
+
+  submitBatch() {
     const { api, plan, random } = this.#run;
-    const players = this.#take(random.between(2, plan.large ? plan.players : 6));
-    if (players.length === 0) return;
-    const senders = [...players, random.pick(players)];
-    const scores = senders.map((player, i) => this.#newScore(player, i < players.length));
-    const { body } = await api.insist("POST /v1/scores/batch", { body: { scores: scores.map(({ body }) => body) } });
-    senders.forEach((player, i) => this.#accept(player, scores[i], body.results[i]));
-    this.#free.push(...players);
+    const players = this.#pick(random.between(2, plan.large ? plan.players : 6));
+    return this.#during(players, async () => {
+      const senders = [...players, random.pick(players)];
+      const scores = senders.map((player, i) => this.#newScore(player, i < players.length));
+      const { body } = await api.insist("POST /v1/scores/batch", { body: { scores: scores.map(({ body }) => body) } });
+      senders.forEach((player, i) => this.#accept(player, scores[i], body.results[i]));
+    });
   }
 
   resubmit() {
@@ -47,31 +63,46 @@ export class Players {
     });
   }
 
-  rename() {
+  /** Several requests for one player at once. */
+  burst() {
+    const { plan, random } = this.#run;
+    const [player] = this.#pick(1);
+    const others = ["rename", "toggleBan", "voidScore"].filter((action) => plan.weights[action]);
+    const actions = ["submit", "submit", "submitTwice", ...others];
+    const start = () => this[random.pick(actions)]((other) => other === player);
+    return Promise.all(Array.from({ length: random.between(2, 4) }, start));
+  }
+
+  rename(among?) {
     const { api, clock } = this.#run;
     return this.#withOne(async (player) => {
       const [name, from] = [this.#newName(), clock.now];
       await api.must("PUT /v1/players/:player_id", { player_id: player.id, body: { name } });
       player.names.push({ name, from, by: clock.now });
-    });
-  }
-
-  toggleBan() {
-    const { api, random, faults } = this.#run;
-    // Without a lean towards the banned, few bans would ever be lifted.
-    const among = random.chance(0.4) ? ({ banned }) => banned : undefined;
-    return this.#withOne(async (player) => {
-      const path = "/v1/boards/:mode/players/:player_id";
-      await api.must(player.banned ? `POST ${path}/restore` : `DELETE ${path}`, { player_id: player.id });
-      player.banned = !player.banned;
-      faults.count(player.banned ? "ban" : "ban_lifted");
     }, among);
   }
 
-  voidScore() {
+  /** Without a lean towards the banned, few bans would ever be lifted. */
+  toggleBan(among = this.#run.random.chance(0.4) ? ({ bans }) => bans.size > 0 : (_player) => true) {
+    const { api, model, random, faults } = this.#run;
+    const toggle = async (player) => {
+      this.#beingBanned.add(player);
+      const mode = random.pick([...model.modes, ...player.bans]);
+      const path = "/v1/boards/:mode/players/:player_id";
+      const lifts = player.bans.has(mode);
+      await api.must(lifts ? `POST ${path}/restore` : `DELETE ${path}`, { mode: mode.name, player_id: player.id });
+      player.bans[lifts ? "delete" : "add"](mode);
+      faults.count(lifts ? "ban_lifted" : "ban");
+      this.#beingBanned.delete(player);
+    };
+    return this.#withOne(toggle, (player) => among(player) && !this.#beingBanned.has(player));
+  }
+
+  voidScore(among?) {
     const { api, faults } = this.#run;
     return this.#withScore(async (player, score) => {
       const { status, body } = await api.insist("DELETE /v1/modes/:mode/players/:player_id/scores/:match_id", {
+        mode: score.mode.name,
         player_id: player.id,
         match_id: score.body.match_id,
       });
@@ -80,69 +111,83 @@ export class Players {
       assert.equal(status, 200, `voiding ${score.body.match_id}: ${body.detail}`);
       score.voided = true;
       faults.count("void");
-    });
+    }, among);
   }
 
   /** Under faults a read may fail or trail, but lists nobody twice, and shows a player their own score at once. */
-  read() {
+  async read() {
     const { api, model, plan, random, clock } = this.#run;
-    return this.#withOne(async (player) => {
-      const window = random.pick(model.windowsAt(clock.now));
-      if (!window) return;
-      const board = { window: window.key, player_id: player.id };
-      const top = await api.request("GET /v1/boards/:mode/:window/top", board);
-      const own = await api.request("GET /v1/boards/:mode/:window/players/:player_id", board);
-      for (const entries of [
-        top.body.entries ?? [],
-        own.status === 200 ? [...own.body.above, own.body, ...own.body.below] : [],
-      ]) {
-        const ids = entries.flatMap(({ player_id }) => player_id ?? []);
-        assert.equal(new Set(ids).size, ids.length, `${window.key} lists a player twice: ${ids.join()}`);
-      }
-      // The model hears of a replay only afterwards, and a closed board is corrected by a job.
-      if (own.status === 503 || plan.weights.replay || Math.min(window.dueAt, window.askedAt) <= clock.now) return;
-      const expected = model.board(window).find(({ entry }) => entry.player_id === player.id)?.entry.score;
-      assert.equal(own.body.score, expected, `${player.id} sees ${own.body.score} on ${window.key}, not ${expected}`);
-    });
+    const window = random.pick(model.windowsAt(clock.now));
+    const player = window && this.#takeIdle();
+    if (!player) return;
+    const segment = random.pick([undefined, random.pick(window.mode.segments)]);
+    const board = { ...pathOf(window), player_id: player.id, query: { segment } };
+    const top = await api.request("GET /v1/boards/:mode/:window/top", board);
+    const own = await api.request("GET /v1/boards/:mode/:window/players/:player_id", board);
+    this.#available.push(player);
+    for (const entries of [
+      top.body.entries ?? [],
+      own.status === 200 ? [...own.body.above, own.body, ...own.body.below] : [],
+    ]) {
+      const ids = entries.flatMap(({ player_id }) => player_id ?? []);
+      assert.equal(new Set(ids).size, ids.length, `${window.key} lists a player twice: ${ids.join()}`);
+    }
+    // The model hears of a replay only afterwards, and a closed board is corrected by a job.
+    if (own.status === 503 || plan.weights.replay || Math.min(window.dueAt, window.askedAt) <= clock.now) return;
+    const expected = model.board(window, segment).find(({ entry }) => entry.player_id === player.id)?.entry.score;
+    assert.equal(own.body.score, expected, `${player.id} sees ${own.body.score} on ${window.key}, not ${expected}`);
   }
 
-  /** `erase` resolves once the player is gone. Their id then plays on as someone new, who keeps only a ban. */
+  /** `erase` resolves once the player is gone. Their id then plays on as someone new, who keeps only their bans. */
   async replaceOne(erase) {
-    const [player] = this.#take(1);
+    const player = this.#takeIdle();
     if (!player) return;
     await erase(player);
-    const successor = this.#add(player.id, player.banned);
-    successor.names[0].by = this.#run.clock.now;
-    this.#free.push(successor);
+    this.#add(player.id, player.bans).names[0].by = this.#run.clock.now;
   }
 
-  #add(id, banned?) {
-    const player = new Player(id, banned);
+  #add(id, bans?) {
+    const player = new Player(id, bans);
     this.#run.model.players.push(player);
+    this.#available.push(player);
+    this.#requests.set(player, 0);
     return player;
   }
 
-  #take(count, among?) {
-    const taken = [];
-    for (let free; taken.length < count && (free = among ? this.#free.filter(among) : this.#free).length > 0;) {
-      // A player who has just acted often acts again, so that changes to one key race each other.
-      const player = this.#run.random.chance(0.3) ? free.at(-1) : this.#run.random.pick(free);
-      taken.push(...this.#free.splice(this.#free.indexOf(player), 1));
-    }
-    return taken;
+  /** Up to `count` different players. One who has just acted often acts again, so that changes to one key race. */
+  #pick(count, among = (_player) => true) {
+    const { random } = this.#run;
+    const [picked, left] = [[], this.#available.filter(among)];
+    while (picked.length < count && left.length > 0)
+      picked.push(...left.splice(random.chance(0.3) ? -1 : random.between(0, left.length - 1), 1));
+    this.#available = [...this.#available.filter((player) => !picked.includes(player)), ...picked];
+    return picked;
   }
 
-  async #withOne(act, among?) {
-    const [player] = this.#take(1, among);
-    if (!player) return;
-    await act(player);
-    this.#free.push(player);
+  /** A player with no request under way, who is given no other until they are available again. */
+  #takeIdle() {
+    const [player] = this.#pick(1, (one) => this.#requests.get(one) === 0);
+    return player && this.#available.pop();
   }
 
-  #withScore(act) {
+  async #during(players, act) {
+    if (players.length === 0) return;
+    const count = (change) => players.map((one) => this.#requests.set(one, this.#requests.get(one) + change));
+    if (players.some((player) => this.#requests.get(player) > 0)) this.#run.faults.count("requests_overlapped");
+    count(1);
+    await act();
+    count(-1);
+  }
+
+  #withOne(act, among?) {
+    const players = this.#pick(1, among);
+    return this.#during(players, () => act(players[0]));
+  }
+
+  #withScore(act, among = (_player) => true) {
     return this.#withOne(
       (player) => act(player, this.#run.random.pick(player.scores)),
-      ({ scores }) => scores.length > 0,
+      (player) => player.scores.length > 0 && among(player),
     );
   }
 
@@ -151,32 +196,37 @@ export class Players {
   }
 
   #newScore(player, mayName = true) {
-    const { random, clock, plan } = this.#run;
+    const { model, random, clock, plan } = this.#run;
+    // The first mode is the busiest, so that its boards grow across shards however many there are.
+    const mode = random.pick([model.modes[0], ...model.modes]);
     const named = mayName && random.chance(0.2);
     // Whole seconds, so that times tie. A score from before an erasure would be refused.
     const late = clock.now - (clock.now % 1000) - random.pick([0, 0, 1000, 20_000]);
     const endedAt = named ? clock.now : Math.max(late, player.names[0].by);
     const body: any = {
-      mode: MODE,
+      mode: mode.name,
       player_id: player.id,
       match_id: `${random.hex(1)}-${this.#serial++}`,
       score: random.between(-2, random.pick([3, 40])),
       ended_at: new Date(endedAt).toISOString(),
     };
     if (named) body.name = this.#newName();
-    if (plan.mode.tiebreakers.length > 0) body.tiebreakers = { deaths: random.between(0, 2) };
-    if (plan.mode.segments.length > 0 && random.chance(0.8))
-      body.segments = { region: random.pick(["eu", "eu", "us"]) };
+    if (mode.settings.tiebreakers.length > 0) body.tiebreakers = { deaths: random.between(0, 2) };
+    for (const field of mode.settings.segments.filter(() => random.chance(0.8))) {
+      // Half go to one value, whose board then spans shards while the others share one.
+      const boards = mode.segments.filter((segment) => segment?.startsWith(`${field}:`));
+      (body.segments ??= {})[field] = random.pick([boards[1], random.pick(boards)]).split(":")[1];
+    }
     if (plan.large || random.chance(0.3)) body.metadata = { note: body.match_id.padEnd(plan.large ? 1000 : 0, ".") };
-    return { body, endedAt, sentAt: clock.now, windows: [], voided: false };
+    return { mode, body, endedAt, sentAt: clock.now, windows: [], voided: false };
   }
 
   /** Around a window's closing either answer is right, and the board must then keep to the one given. */
   #accept(player, score, reply) {
-    const { model, clock, faults } = this.#run;
+    const { clock, faults } = this.#run;
     const { match_id, name } = score.body;
     assert(reply.accepted, `${match_id} was refused: ${reply.detail}`);
-    for (const window of model.windowsAt(score.endedAt)) {
+    for (const window of score.mode.windowsAt(score.endedAt)) {
       if (reply.closed?.includes(window.key)) {
         assert(Math.min(window.dueAt, window.askedAt) <= clock.now, `${window.key} is open, and skipped ${match_id}`);
       } else {
@@ -191,6 +241,6 @@ export class Players {
   }
 
   #mayHaveExpired(score) {
-    return score.endedAt + this.#run.plan.mode.history_days * DAY <= this.#run.clock.now;
+    return score.endedAt + score.mode.settings.history_days * DAY <= this.#run.clock.now;
   }
 }

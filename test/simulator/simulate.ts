@@ -1,7 +1,7 @@
 // One run: a plan drawn from the seed, a workload under faults, and then the check.
 import { setImmediate } from "node:timers/promises";
 import { Api } from "./api.ts";
-import { settleAndCheck } from "./check.ts";
+import { readUnderFaults, settleAndCheck } from "./check.ts";
 import { Model } from "./model.ts";
 import { Operator } from "./operator.ts";
 import { makePlan } from "./plan.ts";
@@ -44,7 +44,7 @@ async function loseAndRestore(run) {
 
 async function scenario(run) {
   const { world, plan, operator, faults } = run;
-  await operator.putMode(plan.mode);
+  for (const mode of run.model.modes) await operator.putMode(mode, mode.settings);
   run.model.windowsAt(run.clock.now);
   const share = plan.actions / (1 + Number(plan.outageMs > 0) + Number(plan.restoreInto > 0));
   await act(run, share);
@@ -60,7 +60,7 @@ async function scenario(run) {
   }
   // Closing, rebuilding and the last deliveries meet faults too.
   await run.clock.sleep(run.random.pick([0, 2000, 10_000]));
-  await settleAndCheck(run);
+  await readUnderFaults(run, await settleAndCheck(run));
 }
 
 /** Resolves to `{ error, events, counts }`. `print` is given a line for each thing that happens. */
@@ -71,7 +71,7 @@ export async function simulate(product, seed, print?) {
   setLimits(product, plan.limits);
   const world = new World(product, random, plan, print);
   const { clock, faults } = world;
-  const run: any = { plan, world, random, clock, faults, api: new Api(world), model: new Model(plan.mode) };
+  const run: any = { plan, world, random, clock, faults, api: new Api(world), model: new Model(plan.modes) };
   run.players = new Players(run);
   run.operator = new Operator(run);
 

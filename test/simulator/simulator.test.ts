@@ -34,6 +34,8 @@ test("every board equals the model, through every fault and operation", async ()
     ..."board_revised replay_swapped erase outage restore jobs_destroyed all_destroyed registry_destroyed ledger_destroyed".split(
       " ",
     ),
+    ..."abort several_modes requests_overlapped segment_open segment_closed segment_across_shards".split(" "),
+    ..."rank_exact_under_faults rank_degraded_under_faults".split(" "),
   ];
   expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
 });

@@ -1,9 +1,15 @@
 // An object's SQLite storage, with the limits that Cloudflare enforces and the local runtime does not.
+import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { PLATFORM } from "../../shared/limits.ts";
 
 /** Making tables and preparing statements would be most of a run, so emptied databases are used again. */
 const spare = new Map();
+const MIGRATIONS = new Set(
+  globSync(join(import.meta.dirname, "../../migrations/*/*.sql")).map((path) => readFileSync(path, "utf8")),
+);
+const DDL = /^\s*(--|CREATE|ALTER|DROP)/i;
 
 function sizeOf(value) {
   return typeof value === "string" ? Buffer.byteLength(value) : (value?.byteLength ?? 8);
@@ -30,7 +36,10 @@ function toBound(value) {
 
 class Connection {
   db = new DatabaseSync(":memory:");
+  /** The numbered migrations that have run, for this object or for one before it. */
   migrations = new Set();
+  /** Whether deleting every row would leave it just as those migrations leave a new database. */
+  reusable = true;
   #statements = new Map();
 
   constructor() {
@@ -52,6 +61,16 @@ class Connection {
     return rows;
   }
 
+  /** Runs a script of any length. A numbered migration runs only once on one database. */
+  define(script) {
+    if (this.migrations.has(script)) return;
+    this.db.exec(script);
+    if (MIGRATIONS.has(script)) this.migrations.add(script);
+    // Emptying would take away rows that a migration wrote, and would set off triggers.
+    const hasRows = () => this.tables().some((table) => this.query(`SELECT 1 FROM "${table}" LIMIT 1`).length > 0);
+    this.reusable &&= MIGRATIONS.has(script) && !/\bTRIGGER\b/.test(script) && !hasRows();
+  }
+
   tables() {
     return this.query("SELECT name FROM sqlite_master WHERE type = 'table'").flat();
   }
@@ -61,6 +80,8 @@ export class Storage {
   #pool;
   /** Absent until the object makes its tables. */
   #connection;
+  /** For each open transaction, outermost first, the connection on which it began, if there was one. */
+  #open = [];
 
   /** Objects of one `kind` have the same tables. */
   constructor(kind) {
@@ -79,47 +100,62 @@ export class Storage {
 
   exec(text, values = []) {
     checkLimits(text, values);
-    if (/^(--|CREATE|ALTER|DROP)/.test(text)) return this.#migrate(text);
+    if (DDL.test(text)) {
+      this.#connection ??= (MIGRATIONS.has(text) && this.#pool.pop()) || new Connection();
+      this.#connection.define(text);
+      return [];
+    }
     if (this.#connection) return this.#connection.query(text, values);
     if (text.includes("sqlite_master")) return [];
     throw new RangeError(`no such table: ${text}`);
   }
 
+  /** Transactions nest. */
+  begin() {
+    this.#open.push(this.#connection);
+    this.#connection?.query("SAVEPOINT work");
+  }
+
+  commit() {
+    this.#open.pop()?.query("RELEASE work");
+  }
+
+  rollback() {
+    if (this.#open.at(-1)) this.#connection.query("ROLLBACK TO work");
+    else this.wipe();
+    this.commit();
+  }
+
   transaction(work) {
-    const before = this.#connection;
-    before?.query("SAVEPOINT work");
+    this.begin();
     try {
-      return work();
+      const result = work();
+      this.commit();
+      return result;
     } catch (error) {
-      if (before) before.query("ROLLBACK TO work");
-      else this.wipe();
+      this.rollback();
       throw error;
-    } finally {
-      before?.query("RELEASE work");
     }
   }
 
   /** Every stored value, as text. */
   dump() {
-    const rows = this.#connection?.tables().flatMap((table) => this.exec(`SELECT * FROM ${table}`)) ?? [];
+    const rows = this.#connection?.tables().flatMap((table) => this.exec(`SELECT * FROM "${table}"`)) ?? [];
     return rows
       .flat()
       .map((value) => Buffer.from(value instanceof ArrayBuffer ? value : String(value)).toString())
       .join("\n");
   }
 
+  /** No rollback takes this back. */
   wipe() {
     const connection = this.#connection;
     if (!connection) return;
-    for (const table of connection.tables()) connection.query(`DELETE FROM ${table}`);
-    this.#pool.push(connection);
     this.#connection = undefined;
-  }
-
-  #migrate(script) {
-    const { db, migrations } = (this.#connection ??= this.#pool.pop() ?? new Connection());
-    if (!migrations.has(script)) db.exec(script);
-    migrations.add(script);
-    return [];
+    this.#open.fill(undefined);
+    if (!connection.reusable) return connection.db.close();
+    if (connection.db.isTransaction) connection.query("COMMIT");
+    for (const table of connection.tables()) connection.query(`DELETE FROM "${table}"`);
+    this.#pool.push(connection);
   }
 }

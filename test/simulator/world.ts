@@ -2,6 +2,7 @@
 import { Bucket } from "./bucket.ts";
 import { Clock } from "./clock.ts";
 import { Fault, Faults } from "./faults.ts";
+import { output } from "./host.ts";
 import { Network } from "./network.ts";
 import { Queue } from "./queue.ts";
 
@@ -67,7 +68,7 @@ export class World {
       ledger: (name) => network.remote(owner, "Ledger", name),
       coordinator: (name) => network.remote(owner, "Coordinator", name),
       shard: (name) => network.remote(owner, "Shard", name),
-      send: (batch) => this.queue.send(batch),
+      send: (batch) => new Promise((resolve) => output(owner, () => resolve(this.queue.send(batch)))),
       notify: () => Promise.resolve(),
       edge: {
         get: (key) => Promise.resolve(this.#edge.get(key)),
@@ -76,9 +77,10 @@ export class World {
       now: () => clock.now,
       sleep: (ms) => clock.sleep(ms, owner),
       deadline: (work, ms) => this.#deadline(owner, work, ms),
-      background: (work) => void work.catch((error) => clock.fail(error)),
+      background: (work) => void work.catch((error) => owner.aborted || clock.fail(error)),
       random: (bytes) => random.hex(bytes),
       log: (event, fields) => {
+        if (owner.aborted) return;
         this.trace?.(`log ${event}`, fields);
         if (MILESTONES.has(event)) faults.count(event);
         if (fields.bug) clock.fail(new Error(`${event}: ${fields.stack}`));
