@@ -35,7 +35,7 @@ export const FAULT_RATES = {
 };
 
 /** Limits small enough for a few players to reach their edges. */
-function smallLimits(random) {
+function smallLimits(random, modes) {
   const pick = (...values) => random.pick(values);
   return {
     LEDGER: {
@@ -63,7 +63,8 @@ function smallLimits(random) {
       checkpointPages: pick(1, 24),
       chunkBytes: pick(1, 1e6),
     },
-    CONSUMER: { calls: pick(12, 8000, 8000), moves: pick(1, 3) },
+    // A batch that had no calls left after fetching its maps would never get through.
+    CONSUMER: { calls: pick(12 * modes.length, 8000, 8000), moves: pick(1, 3) },
     BOARD: { splitParts: pick(2, 16), inheritedShards: pick(1, 3, 3), mergeDelayMs: pick(SECOND, 12 * HOUR) },
     ARCHIVE: {
       fileBytes: pick(4000, 4e6),
@@ -109,13 +110,15 @@ export function makePlan(random) {
   const large = random.chance(0.003);
   const start = MIDNIGHT - random.between(1, 12) * SECOND;
   const sometimes = (chance, weight) => (random.chance(chance) ? weight : 0);
+  const [partitions, players] = [random.between(1, 3), large ? 160 : random.between(5, 12)];
+  const modes = modesOf(random, start, large);
   return {
     large,
     start,
-    partitions: random.between(1, 3),
-    players: large ? 160 : random.between(5, 12),
-    modes: modesOf(random, start, large),
-    limits: large ? {} : smallLimits(random),
+    partitions,
+    players,
+    modes,
+    limits: large ? {} : smallLimits(random, modes),
     faultRates: Object.fromEntries(
       Object.entries(FAULT_RATES).map(([kind, rate]) => [kind, rate * random.pick([0, 0, 0.3, 1])]),
     ),
