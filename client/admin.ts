@@ -8,6 +8,13 @@ import type * as api from "./types.ts";
 const FIRST_POLL_MS = 50;
 const MAX_POLL_MS = 1000;
 
+export interface ModeCondition {
+  /** Change the mode only if it still has this ETag. */
+  ifMatch?: string;
+  /** Only create it. */
+  createOnly?: boolean;
+}
+
 /** The operator's routes. A key with the `moderate` scope may use bans, voids and score history. */
 export class Admin {
   readonly #transport: Transport;
@@ -36,7 +43,7 @@ export class Admin {
   putMode(
     mode: string,
     settings: Partial<api.ModeSettings> = {},
-    { ifMatch, createOnly }: api.ModeCondition = {},
+    { ifMatch, createOnly }: ModeCondition = {},
   ): Promise<api.Mode> {
     const headers = {
       ...(ifMatch !== undefined && { "if-match": ifMatch }),

@@ -1,5 +1,5 @@
 // Uses only web-standard APIs and no dependency, so that it runs in Node, browsers and Workers.
-export type { Admin } from "./admin.ts";
+export type { Admin, ModeCondition } from "./admin.ts";
 export type { Board } from "./board.ts";
 export { RostrumError } from "./errors.ts";
 export type { LiveOptions, LiveView, Subscription } from "./live.ts";

@@ -1,16 +1,19 @@
 // The API's JSON, with its own field names. Times are RFC 3339 strings.
+// Made from the schemas in shared/api by `npm run client-types`. Change those, and not this file.
 
-export type Order = "asc" | "desc";
+export type Order = "desc" | "asc";
+
 export type Scope = "read" | "submit" | "moderate";
 
 export interface Season {
   key: string;
   starts_at: string;
-  /** Exclusive. */
+  /** Exclusive */
   ends_at: string;
 }
 
 export interface Tier {
+  /** 1 to 64 UTF-8 bytes, no control characters */
   name: string;
   top?: number;
   top_percent?: number;
@@ -18,160 +21,322 @@ export interface Tier {
 }
 
 export interface ModeSettings {
+  /** desc puts high scores first, and asc low ones */
   order: Order;
+  /** How a player's scores make a standing */
   operator: "best" | "latest" | "sum";
+  /** Places kept exactly */
   decimals: number;
-  tiebreakers: { name: string; order: Order }[];
+  /** Whole-number columns, compared in turn after the score */
+  tiebreakers: {
+    name: string;
+    order: Order;
+  }[];
+  /** IANA name. Days, weeks and months begin at its midnight. */
   time_zone: string;
+  /** earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4 */
   ties: "earliest" | "shared";
+  /** The kinds of board that a score counts on */
   windows: ("daily" | "weekly" | "monthly" | "all-time")[];
+  /** Merged by key. The end is exclusive. */
   seasons: Season[];
+  /** Each value of each has boards of its own */
   segments: string[];
+  /** Anyone may read a public mode */
   visibility: "private" | "public";
+  /** Whether players and guests may submit for themselves */
   client_scores: boolean;
-  /** Null lets anyone become a guest only while the mode is public. */
+  /** Whether anyone may become a guest. Null means while the mode is public. */
   guests: boolean | null;
+  /** The lowest score taken. Without it, a player's own may not be negative. */
   min_score: number | null;
+  /** The highest score taken */
   max_score: number | null;
+  /** For each player */
   max_scores_per_minute: number;
+  /** For each player, of the scores that they submit for themselves */
   max_player_scores_per_minute: number;
+  /** How long a window stays open past its end */
   late_hours: number;
+  /** The oldest ended_at taken, and how long a score can be voided */
   history_days: number;
+  /** Best first. An entry gets the first whose bounds it meets. */
   tiers: Tier[];
+  /** A larger shard splits */
   max_shard_entries: number;
 }
 
-export interface Mode extends ModeSettings {
+export interface Mode {
+  /** desc puts high scores first, and asc low ones */
+  order: Order;
+  /** How a player's scores make a standing */
+  operator: "best" | "latest" | "sum";
+  /** Places kept exactly */
+  decimals: number;
+  /** Whole-number columns, compared in turn after the score */
+  tiebreakers: {
+    name: string;
+    order: Order;
+  }[];
+  /** IANA name. Days, weeks and months begin at its midnight. */
+  time_zone: string;
+  /** earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4 */
+  ties: "earliest" | "shared";
+  /** The kinds of board that a score counts on */
+  windows: ("daily" | "weekly" | "monthly" | "all-time")[];
+  /** Merged by key. The end is exclusive. */
+  seasons: Season[];
+  /** Each value of each has boards of its own */
+  segments: string[];
+  /** Anyone may read a public mode */
+  visibility: "private" | "public";
+  /** Whether players and guests may submit for themselves */
+  client_scores: boolean;
+  /** Whether anyone may become a guest. Null means while the mode is public. */
+  guests: boolean | null;
+  /** The lowest score taken. Without it, a player's own may not be negative. */
+  min_score: number | null;
+  /** The highest score taken */
+  max_score: number | null;
+  /** For each player */
+  max_scores_per_minute: number;
+  /** For each player, of the scores that they submit for themselves */
+  max_player_scores_per_minute: number;
+  /** How long a window stays open past its end */
+  late_hours: number;
+  /** The oldest ended_at taken, and how long a score can be voided */
+  history_days: number;
+  /** Best first. An entry gets the first whose bounds it meets. */
+  tiers: Tier[];
+  /** A larger shard splits */
+  max_shard_entries: number;
   name: string;
-  /** From the last replay. */
-  rescore?: Rescore[];
+  /** From the last replay */
+  rescore?: {
+    from: string;
+    to: string;
+    multiply: number;
+    add: number;
+  }[];
 }
 
-export interface ModeCondition {
-  /** Change the mode only if it still has this ETag. */
-  ifMatch?: string;
-  /** Only create it. */
-  createOnly?: boolean;
+export interface ModeWithWindows {
+  /** desc puts high scores first, and asc low ones */
+  order: Order;
+  /** How a player's scores make a standing */
+  operator: "best" | "latest" | "sum";
+  /** Places kept exactly */
+  decimals: number;
+  /** Whole-number columns, compared in turn after the score */
+  tiebreakers: {
+    name: string;
+    order: Order;
+  }[];
+  /** IANA name. Days, weeks and months begin at its midnight. */
+  time_zone: string;
+  /** earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4 */
+  ties: "earliest" | "shared";
+  /** The kinds of board that a score counts on */
+  windows: ("daily" | "weekly" | "monthly" | "all-time")[];
+  /** Merged by key. The end is exclusive. */
+  seasons: Season[];
+  /** Each value of each has boards of its own */
+  segments: string[];
+  /** Anyone may read a public mode */
+  visibility: "private" | "public";
+  /** Whether players and guests may submit for themselves */
+  client_scores: boolean;
+  /** Whether anyone may become a guest. Null means while the mode is public. */
+  guests: boolean | null;
+  /** The lowest score taken. Without it, a player's own may not be negative. */
+  min_score: number | null;
+  /** The highest score taken */
+  max_score: number | null;
+  /** For each player */
+  max_scores_per_minute: number;
+  /** For each player, of the scores that they submit for themselves */
+  max_player_scores_per_minute: number;
+  /** How long a window stays open past its end */
+  late_hours: number;
+  /** The oldest ended_at taken, and how long a score can be voided */
+  history_days: number;
+  /** Best first. An entry gets the first whose bounds it meets. */
+  tiers: Tier[];
+  /** A larger shard splits */
+  max_shard_entries: number;
+  name: string;
+  /** From the last replay */
+  rescore?: {
+    from: string;
+    to: string;
+    multiply: number;
+    add: number;
+  }[];
+  /** The windows that contain the time asked about */
+  current: {
+    key: string;
+    starts_at: string | null;
+    ends_at: string | null;
+  }[];
 }
-
-export interface ModeWithWindows extends Mode {
-  /** The windows that contain the time asked about. All-time has no bounds. */
-  current: { key: string; starts_at: string | null; ends_at: string | null }[];
-}
-
-export interface Score {
-  mode: string;
-  player_id: string;
-  /** With the mode and the player it identifies the score, which is what makes a retry safe. */
-  match_id: string;
-  /** A number, or a decimal string. */
-  score: number | string;
-  ended_at?: string;
-  name?: string;
-  tiebreakers?: Record<string, number>;
-  segments?: Record<string, string>;
-  metadata?: Record<string, unknown>;
-}
-
-export type ImportedScore = Omit<Score, "mode">;
 
 export interface Standing {
   window: string;
   segment?: string;
   score: number;
-  /** Only with `wait`, and only if the board showed the score in time. */
+  /** Only with `wait`, and only if the board showed the score in time */
   rank?: number;
 }
 
 export interface Receipt {
   accepted: true;
   duplicate: boolean;
-  /** False if no window took the score. */
+  /** False if no window took the score */
   counted: boolean;
   standings: Standing[];
-  /** Windows that were closed, and so did not count the score. */
+  /** Windows that were closed, and so did not count the score */
   closed: string[];
 }
 
 export type BatchResult =
-  | { accepted: true; duplicate: boolean; counted: boolean; closed?: string[]; standings?: Standing[] }
-  | { accepted: false; code: string; detail: string };
+  | {
+      accepted: true;
+      duplicate: boolean;
+      /** False if no window took the score */
+      counted: boolean;
+      standings?: Standing[];
+      /** Windows that were closed, and so did not count the score */
+      closed?: string[];
+    }
+  | {
+      accepted: false;
+      code: string;
+      detail: string;
+    };
 
 export interface Entry {
-  rank: number;
-  /** Null for an erased player on a closed board. */
+  /** Null for an erased player on a closed board */
   player_id: string | null;
   name: string | null;
   score: number;
   achieved_at: string;
   tiebreakers?: Record<string, number>;
   metadata?: Record<string, unknown>;
+  rank: number;
   tier?: string;
 }
 
-/** A reply that is not exact says so. */
 export interface Exactness {
-  stale?: boolean;
-  approximate?: boolean;
+  /** Something is down, so this may be out of date */
+  stale?: true;
+  /** From the histogram */
+  approximate?: true;
 }
 
-export interface BoardSummary extends Exactness {
+export interface BoardSummary {
   state: "open" | "closed";
+  /** Of a closed board */
+  revision?: number;
   total: number;
   starts_at: string | null;
   ends_at: string | null;
-  /** A closed board keeps those that it closed with, and so do its tiers. */
+  /** A closed board keeps the order, decimals and tiers that it closed with */
   order: Order;
+  /** Places kept exactly */
   decimals: number;
-  /** `cutoff` is the score of the tier's last entry. */
-  tiers: (Tier & { cutoff: number | null })[];
-  /** Closed boards only. */
-  revision?: number;
-  /** For the operator only. */
-  shards?: { entries: number; from: number | null }[];
+  tiers: {
+    /** 1 to 64 UTF-8 bytes, no control characters */
+    name: string;
+    top?: number;
+    top_percent?: number;
+    score?: number;
+    /** The score of its last entry */
+    cutoff: number | null;
+  }[];
+  /** For the operator */
+  shards?: {
+    entries: number;
+    from: number | null;
+  }[];
+  /** Something is down, so this may be out of date */
+  stale?: true;
 }
 
-export interface TopPage extends Exactness {
+export interface TopPage {
   as_of: string;
   total: number;
   entries: Entry[];
+  /** Pass as `cursor` for the next page. Null at the end. */
   next_cursor: string | null;
+  /** Something is down, so this may be out of date */
+  stale?: true;
 }
 
-export interface PlayerView extends Entry, Exactness {
-  as_of: string;
+export interface PlayerView {
+  /** Null for an erased player on a closed board */
+  player_id: string | null;
+  name: string | null;
+  score: number;
+  achieved_at: string;
+  tiebreakers?: Record<string, number>;
+  metadata?: Record<string, unknown>;
+  rank: number;
+  tier?: string;
   total: number;
   percentile: number;
+  /** Something is down, so this may be out of date */
+  stale?: true;
+  /** From the histogram */
+  approximate?: true;
+  as_of: string;
   above: Entry[];
   below: Entry[];
 }
 
-export interface RankOfScore extends Exactness {
+export interface RankOfScore {
   rank: number;
   total: number;
   percentile: number;
+  /** Something is down, so this may be out of date */
+  stale?: true;
+  /** From the histogram */
+  approximate?: true;
 }
 
-export interface Histogram extends Exactness {
+export interface Histogram {
   total: number;
-  buckets: { from: number; to: number; count: number }[];
+  buckets: {
+    from: number;
+    to: number;
+    count: number;
+  }[];
+  /** Something is down, so this may be out of date */
+  stale?: true;
 }
 
-export interface FriendEntry extends Pick<
-  Entry,
-  "player_id" | "name" | "score" | "tiebreakers" | "achieved_at" | "metadata"
-> {
+export interface FriendEntry {
+  /** Null for an erased player on a closed board */
+  player_id: string | null;
+  name: string | null;
+  score: number;
+  achieved_at: string;
+  tiebreakers?: Record<string, number>;
+  metadata?: Record<string, unknown>;
   rank_among_friends: number;
 }
 
-export interface PlayerStanding extends Omit<Standing, "rank"> {
+export interface PlayerStanding {
+  window: string;
+  segment?: string;
+  score: number;
   mode: string;
 }
 
 export interface KnownPlayer {
   player_id: string;
+  /** The one given last */
   name: string | null;
-  /** Those in which they have scores or a ban. */
+  /** Those in which they have scores or a ban */
   modes: string[];
 }
 
@@ -180,45 +345,35 @@ export interface PlayerToken {
   expires_at: string;
 }
 
-export interface Guest extends PlayerToken {
+export interface Guest {
+  token: string;
+  expires_at: string;
   player_id: string;
 }
 
 export interface ServerKey {
   key_id: string;
+  /** Shown once */
   secret: string;
-}
-
-export interface KeySettings {
-  name: string;
-  modes?: string[];
-  scopes?: Scope[];
-  client_cert_sha256?: string;
 }
 
 export interface KeySummary {
   key_id: string;
   name: string;
-  /** Null covers every mode. */
-  modes: string[] | null;
   scopes: Scope[];
   client_cert_sha256: string | null;
+  /** Null covers every mode */
+  modes: string[] | null;
   created_at: string;
 }
 
 export type WebhookEvent = "window.closed" | "window.revised" | "leader.changed";
 
-export interface WebhookSettings {
-  url: string;
-  events?: WebhookEvent[];
-  modes?: string[];
-}
-
 export interface Webhook {
   webhook_id: string;
   url: string;
   events: WebhookEvent[];
-  /** Null covers every mode. */
+  /** Null covers every mode */
   modes: string[] | null;
   created_at: string;
 }
@@ -229,12 +384,17 @@ export interface Ban {
   banned_at: string;
 }
 
-export interface RememberedScore extends Omit<ImportedScore, "player_id" | "name"> {
+export interface RememberedScore {
+  match_id: string;
+  /** As submitted, before any rescore */
   score: number;
   ended_at: string;
   received_at: string;
+  tiebreakers?: Record<string, number>;
+  metadata?: Record<string, unknown>;
+  segments?: Record<string, string>;
   windows: string[];
-  /** The key that sent it, or "operator" or "player". */
+  /** The key that sent it, "operator" or "player" */
   key_id: string;
   imported: boolean;
   voided: boolean;
@@ -243,25 +403,33 @@ export interface RememberedScore extends Omit<ImportedScore, "player_id" | "name
 export interface BoardName {
   window: string;
   segment: string | null;
-  state: BoardSummary["state"];
+  state: "open" | "closed";
 }
 
 export interface BoardPage {
   boards: BoardName[];
+  /** Pass as `cursor` for the next page. Null at the end. */
   next_cursor: string | null;
 }
 
 export interface Status {
+  /** Whether `problems` is empty */
   healthy: boolean;
-  /** Why it is not healthy. */
-  problems: { code: string; detail: string }[];
+  problems: {
+    code: string;
+    detail: string;
+  }[];
+  /** Accepted changes not yet on the boards */
   pending: number;
+  /** The age of the oldest */
   lag_ms: number;
+  /** Events and settings not yet in R2 */
   unarchived: number;
+  /** The pending changes that failed to apply and await a retry */
   parked: number;
   jobs_running: number;
   jobs_failing: number;
-  /** Null until the deployment's first use. */
+  /** Null until the deployment's first use */
   partitions: number | null;
   restoring: boolean;
 }
@@ -270,24 +438,82 @@ export interface StartedJob {
   job_id: string;
 }
 
-export interface Job extends StartedJob {
+export interface Job {
+  job_id: string;
   kind: string;
   mode?: string;
   window?: string;
-  step?: string;
+  /** A job that waits its turn is running too */
   state: "running" | "done" | "failed";
+  /** The phase that it is in, or "queued" */
+  step?: string;
+  /** Out of `total` */
   done: number;
   total: number;
   result?: Record<string, unknown>;
-  /** Why it failed or, while it runs, why a step must be tried again. */
+  /** Why it failed or, while it runs, why its last step is being tried again */
   error?: string;
-  ended_at?: string;
   created_at: string;
+  ended_at?: string;
 }
 
 export interface JobPage {
   jobs: Job[];
+  /** Pass as `cursor` for the next page. Null at the end. */
   next_cursor: string | null;
+}
+
+export interface Score {
+  mode: string;
+  /** 1 to 128 UTF-8 bytes, no control characters, not "." or ".." */
+  player_id: string;
+  /** 1 to 128 UTF-8 bytes, no control characters, not "." or "..". With the mode and the player it identifies the score, so a retry is safe. */
+  match_id: string;
+  /** A number, or a decimal string */
+  score: number | string;
+  /** Decides the windows. Defaults to now, except under the operator latest. Ignored in a player's own score. */
+  ended_at?: string;
+  /** At most 256 UTF-8 bytes. Stored trimmed, without invisible characters. */
+  name?: string;
+  /** Every one that the mode declares */
+  tiebreakers?: Record<string, number>;
+  /** By name. Values ignore letter case. */
+  segments?: Record<string, string>;
+  /** At most 1024 bytes of JSON */
+  metadata?: Record<string, unknown>;
+}
+
+export interface ImportedScore {
+  /** 1 to 128 UTF-8 bytes, no control characters, not "." or ".." */
+  player_id: string;
+  /** 1 to 128 UTF-8 bytes, no control characters, not "." or "..". With the mode and the player it identifies the score, so a retry is safe. */
+  match_id: string;
+  /** A number, or a decimal string */
+  score: number | string;
+  /** Decides the windows. Defaults to now, except under the operator latest. Ignored in a player's own score. */
+  ended_at?: string;
+  /** At most 256 UTF-8 bytes. Stored trimmed, without invisible characters. */
+  name?: string;
+  /** Every one that the mode declares */
+  tiebreakers?: Record<string, number>;
+  /** By name. Values ignore letter case. */
+  segments?: Record<string, string>;
+  /** At most 1024 bytes of JSON */
+  metadata?: Record<string, unknown>;
+}
+
+export interface KeySettings {
+  /** 1 to 256 UTF-8 bytes, no control characters */
+  name: string;
+  modes?: string[];
+  scopes?: Scope[];
+  client_cert_sha256?: string;
+}
+
+export interface WebhookSettings {
+  url: string;
+  events?: WebhookEvent[];
+  modes?: string[];
 }
 
 export interface Rescore {
@@ -297,7 +523,50 @@ export interface Rescore {
   add?: number;
 }
 
-export interface ReplaySettings extends Partial<ModeSettings> {
+export interface ReplaySettings {
+  /** desc puts high scores first, and asc low ones */
+  order?: Order;
+  /** How a player's scores make a standing */
+  operator?: "best" | "latest" | "sum";
+  /** Places kept exactly */
+  decimals?: number;
+  /** Whole-number columns, compared in turn after the score */
+  tiebreakers?: {
+    name: string;
+    order?: Order;
+  }[];
+  /** IANA name. Days, weeks and months begin at its midnight. */
+  time_zone?: string;
+  /** earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4 */
+  ties?: "earliest" | "shared";
+  /** The kinds of board that a score counts on */
+  windows?: ("daily" | "weekly" | "monthly" | "all-time")[];
+  /** Merged by key. The end is exclusive. */
+  seasons?: Season[];
+  /** Each value of each has boards of its own */
+  segments?: string[];
+  /** Anyone may read a public mode */
+  visibility?: "private" | "public";
+  /** Whether players and guests may submit for themselves */
+  client_scores?: boolean;
+  /** Whether anyone may become a guest. Null means while the mode is public. */
+  guests?: boolean | null;
+  /** The lowest score taken. Without it, a player's own may not be negative. */
+  min_score?: number | null;
+  /** The highest score taken */
+  max_score?: number | null;
+  /** For each player */
+  max_scores_per_minute?: number;
+  /** For each player, of the scores that they submit for themselves */
+  max_player_scores_per_minute?: number;
+  /** How long a window stays open past its end */
+  late_hours?: number;
+  /** The oldest ended_at taken, and how long a score can be voided */
+  history_days?: number;
+  /** Best first. An entry gets the first whose bounds it meets. */
+  tiers?: Tier[];
+  /** A larger shard splits */
+  max_shard_entries?: number;
   rescore?: Rescore[];
   dry_run?: boolean;
 }

@@ -1,29 +1,110 @@
-// The client declares its own types, so that it needs no dependency. `npm run typecheck` fails here if a reply of the
-// server's no longer fits the type that the client promises.
-import type { z } from "zod";
-import type * as client from "../client/types.ts";
-import type * as server from "../shared/api/replies.ts";
+// Writes client/types.ts from the API's zod schemas, so that the client has their types and no dependency.
+// With --check it writes nothing, and fails if the file is out of date.
+import { readFileSync, writeFileSync } from "node:fs";
+import { format } from "oxfmt";
+import { z } from "zod";
+import formatting from "../.oxfmtrc.json" with { type: "json" };
+import { KeyBody, Scope, WebhookBody } from "../shared/api/access.ts";
+import { ModeSettingsSchema, Order, ReplayBody, Rescore, Season, Tier } from "../shared/api/mode.ts";
+import * as replies from "../shared/api/replies.ts";
+import { ScoreBody } from "../shared/api/score.ts";
 
-type Fits<Reply extends z.ZodType<Promised>, Promised> = Reply;
+type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export type Checked = [
-  Fits<typeof server.Accepted, client.Receipt>,
-  Fits<typeof server.Results, { results: client.BatchResult[] }>,
-  Fits<typeof server.Board, client.BoardSummary>,
-  Fits<typeof server.Top, client.TopPage>,
-  Fits<typeof server.Player, client.PlayerView>,
-  Fits<typeof server.ScoreRank, client.RankOfScore>,
-  Fits<typeof server.Histogram, client.Histogram>,
-  Fits<typeof server.Friends, { entries: client.FriendEntry[] }>,
-  Fits<typeof server.Standings, { standings: client.PlayerStanding[] }>,
-  Fits<typeof server.KnownPlayer, client.KnownPlayer>,
-  Fits<typeof server.Guest, client.Guest>,
-  Fits<typeof server.ModeAt, client.ModeWithWindows>,
-  Fits<typeof server.Boards, { boards: client.BoardName[] }>,
-  Fits<typeof server.NewKey, client.KeySummary & client.ServerKey>,
-  Fits<typeof server.Webhooks, { webhooks: client.Webhook[] }>,
-  Fits<typeof server.Bans, { bans: client.Ban[] }>,
-  Fits<typeof server.Score, client.RememberedScore>,
-  Fits<typeof server.Job, Omit<client.Job, "result">>,
-  Fits<typeof server.Status, client.Status>,
-];
+const FILE = "client/types.ts";
+const HEADER = `// The API's JSON, with its own field names. Times are RFC 3339 strings.
+// Made from the schemas in shared/api by \`npm run client-types\`. Change those, and not this file.`;
+
+/** By the names that the client exports. A type must come after those that it contains, to refer to them by name. */
+const RECEIVED = {
+  Order,
+  Scope,
+  Season,
+  Tier,
+  ModeSettings: ModeSettingsSchema,
+  Mode: replies.Mode,
+  ModeWithWindows: replies.ModeAt,
+  Standing: replies.Standing,
+  Receipt: replies.Accepted,
+  BatchResult: replies.BatchResult,
+  Entry: replies.RankedEntry,
+  Exactness: replies.ScoreRank.pick({ stale: true, approximate: true }),
+  BoardSummary: replies.Board,
+  TopPage: replies.TopPage,
+  PlayerView: replies.PlayerPage,
+  RankOfScore: replies.ScoreRank,
+  Histogram: replies.Histogram,
+  FriendEntry: replies.FriendEntry,
+  PlayerStanding: replies.PlayerStanding,
+  KnownPlayer: replies.KnownPlayer,
+  PlayerToken: replies.Token,
+  Guest: replies.Guest,
+  ServerKey: replies.NewKey.pick({ key_id: true, secret: true }),
+  KeySummary: replies.Key,
+  WebhookEvent: replies.Webhook.shape.events.element,
+  Webhook: replies.Webhook,
+  Ban: replies.Ban,
+  RememberedScore: replies.Score,
+  BoardName: replies.ListedBoard,
+  BoardPage: replies.Boards,
+  Status: replies.Status,
+  StartedJob: replies.JobStarted,
+  Job: replies.Job,
+  JobPage: replies.Jobs,
+};
+/** As a caller writes them, before any default or transform. */
+const SENT = {
+  Score: ScoreBody,
+  ImportedScore: ScoreBody.omit({ mode: true }),
+  KeySettings: KeyBody,
+  WebhookSettings: WebhookBody,
+  Rescore,
+  ReplaySettings: ReplayBody,
+};
+
+/** The name of each type so far, by its text. */
+const names = new Map<string, string>();
+
+function fieldsOf({ properties = {}, required = [] }: JsonSchema): string[] {
+  return Object.entries(properties as Record<string, JsonSchema>).map(([name, field]) => {
+    const comment = field.description ? `/** ${field.description} */\n` : "";
+    return `${comment}${name}${required.includes(name) ? "" : "?"}: ${typeOf(field)};`;
+  });
+}
+
+/** Knows only the parts of JSON Schema that the API uses, and throws at any other. */
+function writeOut(schema: JsonSchema): string {
+  const { type, anyOf, items, properties, additionalProperties } = schema;
+  const values = schema.const === undefined ? schema.enum : [schema.const];
+  if (values) return values.map((value) => JSON.stringify(value)).join(" | ");
+  if (anyOf) return anyOf.map(typeOf).join(" | ");
+  if (Array.isArray(type)) return type.map((one) => typeOf({ ...schema, type: one })).join(" | ");
+  if (type === "array") return `(${typeOf(items as JsonSchema)})[]`;
+  if (properties) return `{\n${fieldsOf(schema).join("\n")}\n}`;
+  if (type === "object") return `Record<string, ${typeOf((additionalProperties ?? {}) as JsonSchema)}>`;
+  if (type) return type === "integer" ? "number" : type;
+  if (Object.keys(schema).every((key) => key === "description")) return "unknown";
+  throw new Error(`no type is known for ${JSON.stringify(schema)}`);
+}
+
+function typeOf(schema: JsonSchema): string {
+  const text = writeOut(schema);
+  return names.get(text) ?? text;
+}
+
+function declare(schemas: Record<string, z.ZodType>, io: "input" | "output"): string[] {
+  return Object.entries(schemas).map(([name, schema]) => {
+    const converted = z.toJSONSchema(schema, { io });
+    const text = writeOut(converted);
+    names.set(text, name);
+    return converted.properties ? `export interface ${name} ${text}` : `export type ${name} = ${text};`;
+  });
+}
+
+const source = [HEADER, ...declare(RECEIVED, "output"), ...declare(SENT, "input")].join("\n\n");
+const { code } = await format(FILE, source, formatting);
+if (!process.argv.includes("--check")) writeFileSync(FILE, code);
+else if (readFileSync(FILE, "utf8") !== code) {
+  console.error(`${FILE} does not match the schemas in shared/api: run npm run client-types`);
+  process.exitCode = 1;
+}

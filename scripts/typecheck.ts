@@ -2,7 +2,9 @@
 import { spawnSync } from "node:child_process";
 
 const projects = ["tsconfig.json", "tsconfig.node.json", "console/tsconfig.json", "bench/workers/tsconfig.json"];
-for (const project of projects) {
-  const args = ["node_modules/typescript/bin/tsc", "--project", project];
+const checks = [
+  ["scripts/client-types.ts", "--check"],
+  ...projects.map((project) => ["node_modules/typescript/bin/tsc", "--project", project]),
+];
+for (const args of checks)
   if (spawnSync(process.execPath, args, { stdio: "inherit" }).status !== 0) process.exitCode = 1;
-}

@@ -15,8 +15,9 @@ export { Shard } from "../durable-objects/shard/shard.ts";
 const services = new WeakMap<Env, Services>();
 
 function servicesOf(env: Env): Services {
-  if (!services.has(env)) services.set(env, new Services(platformOf(env)));
-  return services.get(env)!;
+  const known = services.get(env) ?? new Services(platformOf(env));
+  services.set(env, known);
+  return known;
 }
 
 export default {

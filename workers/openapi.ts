@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ImportedScore, ScoreBody } from "../shared/api/score.ts";
 import * as replies from "../shared/api/replies.ts";
 import type { Who } from "./auth/caller.ts";
-import { PARAMS, type Route } from "./http/route.ts";
+import { PARAMS, type Route } from "./routes/route.ts";
 import { ROUTE_GROUPS } from "./routes/index.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;

@@ -5,7 +5,7 @@ import type { Platform } from "../shared/protocol/platform.ts";
 import { HOUR } from "../shared/limits.ts";
 import { Authenticator } from "./auth/authenticator.ts";
 import { BoardLists } from "./caches/board-lists.ts";
-import { Throttle } from "./http/throttle.ts";
+import { Throttle } from "./auth/throttle.ts";
 import { Consumer } from "./queue/consumer.ts";
 import { RankReads } from "./caches/rank-reads.ts";
 import { TopCache } from "./caches/top-cache.ts";

@@ -2,6 +2,7 @@
 import { MODE_GONE } from "../durable-objects/ledger/known-modes.ts";
 import type { Detail } from "../durable-objects/ledger/ledger.ts";
 import type { Accepted } from "../durable-objects/ledger/submit.ts";
+import type * as replies from "../shared/api/replies.ts";
 import type { Bytes } from "../shared/bytes.ts";
 import { ensure } from "../shared/collections.ts";
 import { REQUEST } from "../shared/limits.ts";
@@ -23,21 +24,6 @@ export interface Posted {
   submission: Submission;
 }
 
-export interface StandingReply {
-  window: string;
-  segment?: string;
-  score: number;
-  rank?: number;
-}
-
-export interface ScoreReply {
-  accepted: true;
-  duplicate: boolean;
-  counted: boolean;
-  standings?: StandingReply[];
-  closed: string[];
-}
-
 interface Stored {
   mode: Mode;
   accepted: Accepted;
@@ -45,7 +31,7 @@ interface Stored {
   shown: boolean;
 }
 
-export function describeStanding(mode: Mode, board: BoardKey, key: Bytes): StandingReply {
+export function describeStanding(mode: Mode, board: BoardKey, key: Bytes): replies.Standing {
   const { rules, window, segment } = parseBoardKey(board);
   const { order, decimals } = findRules(mode, rules)!;
   return { window, segment: segment || undefined, score: fromUnits(decodeColumn(key, 0, order), decimals) };
@@ -107,7 +93,7 @@ async function addRanks(
   { platform }: Services,
   mode: Mode,
   board: BoardKey,
-  wanted: [StandingReply, Bytes][],
+  wanted: [replies.Standing, Bytes][],
 ): Promise<void> {
   const live = new LiveBoard(platform, { mode, ...parseBoardKey(board) });
   const keys = wanted.map(([, key]) => (mode.settings.ties === "shared" ? tieOf(live.ranking.rules, key) : key));
@@ -126,14 +112,18 @@ export async function submitScores(
   posted: Posted[],
   origin: Origin,
   detail: Detail,
-): Promise<Outcome<ScoreReply>[]> {
-  const replies: Outcome<ScoreReply>[] = [];
-  const toRank = new Map<string, { mode: Mode; board: BoardKey; wanted: [StandingReply, Bytes][] }>();
-  const reply = ({ mode, accepted: { duplicate, counted, closed, standings, banned }, shown }: Stored): ScoreReply => ({
+): Promise<Outcome<replies.Accepted>[]> {
+  const answers: Outcome<replies.Accepted>[] = [];
+  const toRank = new Map<string, { mode: Mode; board: BoardKey; wanted: [replies.Standing, Bytes][] }>();
+  const reply = ({
+    mode,
+    accepted: { duplicate, counted, closed, standings = [], banned },
+    shown,
+  }: Stored): replies.Accepted => ({
     accepted: true,
     duplicate,
     counted,
-    standings: standings?.map(([board, key]) => {
+    standings: standings.map(([board, key]) => {
       const standing = describeStanding(mode, board, key);
       if (shown && !banned)
         ensure(toRank, `${mode.id}/${board}`, () => ({ mode, board, wanted: [] })).wanted.push([standing, key]);
@@ -151,7 +141,7 @@ export async function submitScores(
         detail,
       );
       outcomes.forEach(
-        (outcome, i) => (replies[members[i]!] = outcome.refusal ? outcome : { value: reply(outcome.value) }),
+        (outcome, i) => (answers[members[i]!] = outcome.refusal ? outcome : { value: reply(outcome.value) }),
       );
     }),
   );
@@ -159,5 +149,5 @@ export async function submitScores(
     await fanOut(toRank.values().take(REQUEST.waitBoards), ({ mode, board, wanted }) =>
       addRanks(services, mode, board, wanted),
     );
-  return replies;
+  return answers;
 }

@@ -1,6 +1,7 @@
 // What a hub reads. A board's state has a signature that changes whenever the board does, so an
 // idle board costs one look at its map. The top goes through the data centre's cache, so all the
 // hubs there make one read between them, however many viewers they have.
+import type { PlayerPage, RankedEntry } from "../../shared/api/replies.ts";
 import { runsOf } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
 import { isBug, Problem } from "../../shared/problem.ts";
@@ -9,9 +10,8 @@ import type { ShardRecord } from "../coordinator/layout.ts";
 import { batched } from "../../shared/reading/batched.ts";
 import { Boards } from "../../shared/reading/boards.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
-import type { RankedEntry } from "../../shared/reading/entries.ts";
 import type { BoardAddress, LiveBoard } from "../../shared/reading/live-board.ts";
-import { pageAround, type PlayerPage, playerPage } from "../../shared/reading/own-rank.ts";
+import { pageAround, playerPage } from "../../shared/reading/own-rank.ts";
 import { ShortCache, type Stamped } from "../../shared/reading/short-cache.ts";
 import type { Source } from "../../shared/reading/source.ts";
 import { topPage } from "../../shared/reading/top.ts";

@@ -55,5 +55,5 @@ export interface JobKind<Memo> {
   relock?: Record<string, string>;
   /** Phases that this job has no need of. */
   skips?(memo: Memo, phase: string): boolean;
-  result(memo: Memo): unknown;
+  result(memo: Memo): Record<string, unknown>;
 }

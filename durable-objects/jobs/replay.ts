@@ -2,13 +2,13 @@
 // so every score is either remembered by its ledger or forgotten and in the archive. The forgotten
 // are folded from the archive, each career is then recounted, and one registry write swaps the rules.
 // A refill is a replay that changes no rule: it gives a window kind that came back the scores that it missed.
+import type { RankedEntry } from "../../shared/api/replies.ts";
 import { readRows, type Row, toEvent } from "../../shared/archive/parquet.ts";
 import { unwrap } from "../../shared/problem.ts";
 import type { PlayerEvent } from "../../shared/protocol/events.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos, OfMode } from "../../shared/protocol/jobs.ts";
 import { idOf } from "../../shared/protocol/registry.ts";
-import type { RankedEntry } from "../../shared/reading/entries.ts";
 import { LiveBoard } from "../../shared/reading/live-board.ts";
 import { topPage } from "../../shared/reading/top.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";

@@ -3,7 +3,7 @@ import { MODE, REQUEST } from "../limits.ts";
 import { isoTime, periodOf } from "../rules/windows.ts";
 import { distinct, FieldName, list, Milliseconds, Name, plainText } from "./fields.ts";
 
-const Order = z.enum(["desc", "asc"]);
+export const Order = z.enum(["desc", "asc"]);
 
 function isTimeZone(name: string): boolean {
   try {
@@ -14,11 +14,14 @@ function isTimeZone(name: string): boolean {
   }
 }
 
-const Season = z
+/** Stored in one spelling, so that times compare as text. */
+const UtcTime = Milliseconds.transform(isoTime).pipe(z.string());
+
+export const Season = z
   .strictObject({
     key: Name.refine((key) => key !== "all-time" && !periodOf(key), "that key belongs to a calendar window"),
-    starts_at: Milliseconds.transform(isoTime),
-    ends_at: Milliseconds.transform(isoTime),
+    starts_at: UtcTime,
+    ends_at: UtcTime.describe("Exclusive"),
   })
   .refine((season) => season.starts_at < season.ends_at, "ends_at must be after starts_at");
 
@@ -79,7 +82,7 @@ export const ModeSettingsSchema = z.strictObject({
 export const ModeChanges = ModeSettingsSchema.partial();
 export type ModeChanges = z.output<typeof ModeChanges>;
 
-const Rescore = z
+export const Rescore = z
   .strictObject({ from: Milliseconds, to: Milliseconds, multiply: z.number().default(1), add: z.number().default(0) })
   .refine(({ from, to }) => from < to, "to must be after from");
 

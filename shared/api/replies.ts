@@ -1,4 +1,5 @@
-// What the routes answer. These schemas describe and do not validate: a test holds real replies to them.
+// What the routes answer. Each shape is written only here: handlers return these types, and the OpenAPI document and
+// the client's types are made from the schemas. Nothing is validated at run time, but a test holds real replies to them.
 import { z } from "zod";
 import { WEBHOOK_EVENTS } from "../protocol/notices.ts";
 import { Scope } from "./access.ts";
@@ -31,41 +32,53 @@ const Unranked = z.object({
   achieved_at: Time,
   ...Columns,
 });
-export const Entry = Unranked.extend({ rank: Rank, tier: z.string().optional() });
+export const RankedEntry = Unranked.extend({ rank: Rank, tier: z.string().optional() });
+export const FriendEntry = Unranked.extend({ rank_among_friends: Rank });
 
-const Standing = z.object({
+export const Standing = z.object({
   window: z.string(),
   segment: z.string().optional(),
   score: z.number(),
-  rank: Rank.optional(),
+  rank: Rank.optional().describe("Only with `wait`, and only if the board showed the score in time"),
 });
 export const Accepted = z.object({
   accepted: z.literal(true),
   duplicate: z.boolean(),
   counted: z.boolean().describe("False if no window took the score"),
   standings: z.array(Standing),
-  closed: z.array(z.string()),
+  closed: z.array(z.string()).describe("Windows that were closed, and so did not count the score"),
 });
 const Refused = z.object({ accepted: z.literal(false), code: z.string(), detail: z.string() });
-export const Results = z.object({
-  results: z.array(z.union([Accepted.partial({ standings: true, closed: true }), Refused])),
-});
+export const BatchResult = z.union([Accepted.partial({ standings: true, closed: true }), Refused]);
+export const Results = z.object({ results: z.array(BatchResult) });
 
+export const Cutoff = z.object({
+  ...Tier.shape,
+  cutoff: z.number().nullable().describe("The score of its last entry"),
+});
 export const Board = z.object({
   state: z.enum(["open", "closed"]),
-  revision: Rank.optional(),
+  revision: Rank.optional().describe("Of a closed board"),
   total: Count,
   ...Bounds,
-  order: ModeSettingsSchema.shape.order,
+  order: ModeSettingsSchema.shape.order.describe(
+    "A closed board keeps the order, decimals and tiers that it closed with",
+  ),
   decimals: ModeSettingsSchema.shape.decimals,
-  tiers: z.array(z.object({ ...Tier.shape, cutoff: z.number().nullable().describe("The score of its last entry") })),
+  tiers: z.array(Cutoff),
   shards: z
     .array(z.object({ entries: Count, from: z.number().nullable() }))
     .optional()
     .describe("For the operator"),
   stale: Stale,
 });
-export const Top = z.object({ as_of: Time, total: Count, entries: z.array(Entry), next_cursor: Cursor, stale: Stale });
+export const TopPage = z.object({
+  as_of: Time,
+  total: Count,
+  entries: z.array(RankedEntry),
+  next_cursor: Cursor,
+  stale: Stale,
+});
 export const ScoreRank = z.object({
   rank: Rank,
   total: Count,
@@ -73,17 +86,22 @@ export const ScoreRank = z.object({
   stale: Stale,
   approximate: Approximate,
 });
-export const Player = Entry.extend({ ...ScoreRank.shape, as_of: Time, above: z.array(Entry), below: z.array(Entry) });
+export const PlayerPage = RankedEntry.extend({
+  ...ScoreRank.shape,
+  as_of: Time,
+  above: z.array(RankedEntry),
+  below: z.array(RankedEntry),
+});
 export const Histogram = z.object({
   total: Count,
   buckets: z.array(z.object({ from: z.number(), to: z.number(), count: Count })),
   stale: Stale,
 });
-export const Friends = z.object({ entries: z.array(Unranked.extend({ rank_among_friends: Rank })) });
+export const Friends = z.object({ entries: z.array(FriendEntry) });
 export const LiveMessage = z.object({
   type: z.enum(["snapshot", "update"]),
-  top: z.array(Entry).optional(),
-  player: Player.nullable().optional(),
+  top: z.array(RankedEntry).optional(),
+  player: PlayerPage.nullable().optional(),
   stale: Stale,
 });
 
@@ -94,27 +112,28 @@ export const KnownPlayer = z.object({
 });
 export const Renamed = z.object({ player_id: z.string(), name: z.string() });
 export const FriendList = z.object({ player_id: z.string(), ids: z.array(z.string()) });
-export const Standings = z.object({
-  player_id: z.string(),
-  standings: z.array(Standing.omit({ rank: true }).extend({ mode: z.string() })),
-});
+export const PlayerStanding = Standing.omit({ rank: true }).extend({ mode: z.string() });
+export const Standings = z.object({ player_id: z.string(), standings: z.array(PlayerStanding) });
 export const Token = z.object({ token: z.string(), expires_at: Time });
 export const Guest = Token.extend({ player_id: z.string() });
 
 export const Mode = ModeSettingsSchema.extend({
   name: z.string(),
-  rescore: z.array(z.object({ from: Time, to: Time, multiply: z.number(), add: z.number() })).optional(),
+  rescore: z
+    .array(z.object({ from: Time, to: Time, multiply: z.number(), add: z.number() }))
+    .optional()
+    .describe("From the last replay"),
 });
-export const ModeAt = Mode.extend({ current: z.array(z.object({ key: z.string(), ...Bounds })) });
+export const ModeAt = Mode.extend({
+  current: z.array(z.object({ key: z.string(), ...Bounds })).describe("The windows that contain the time asked about"),
+});
 export const Modes = z.object({ modes: z.array(Mode), next_cursor: Cursor });
-export const Boards = z.object({
-  boards: z.array(z.object({ window: z.string(), segment: z.string().nullable(), state: Board.shape.state })),
-  next_cursor: Cursor,
-});
+export const ListedBoard = z.object({ window: z.string(), segment: z.string().nullable(), state: Board.shape.state });
+export const Boards = z.object({ boards: z.array(ListedBoard), next_cursor: Cursor });
 
 const Issued = { modes: z.array(z.string()).nullable().describe("Null covers every mode"), created_at: Time };
 const Secret = { secret: z.string().describe("Shown once") };
-const Key = z.object({
+export const Key = z.object({
   key_id: z.string(),
   name: z.string(),
   scopes: z.array(Scope),
@@ -123,7 +142,7 @@ const Key = z.object({
 });
 export const NewKey = Key.extend(Secret);
 export const Keys = z.object({ keys: z.array(Key) });
-const Webhook = z.object({
+export const Webhook = z.object({
   webhook_id: z.string(),
   url: z.string(),
   events: z.array(z.enum(WEBHOOK_EVENTS)),
@@ -133,10 +152,8 @@ export const NewWebhook = Webhook.extend(Secret);
 export const Webhooks = z.object({ webhooks: z.array(Webhook) });
 
 export const Banned = z.object({ player_id: z.string(), banned: z.boolean() });
-export const Bans = z.object({
-  bans: z.array(z.object({ player_id: z.string(), reason: z.string().nullable(), banned_at: Time })),
-  next_cursor: Cursor,
-});
+export const Ban = z.object({ player_id: z.string(), reason: z.string().nullable(), banned_at: Time });
+export const Bans = z.object({ bans: z.array(Ban), next_cursor: Cursor });
 export const Score = z.object({
   match_id: z.string(),
   score: z.number().describe("As submitted, before any rescore"),
@@ -156,11 +173,11 @@ export const Job = JobStarted.extend({
   kind: z.string(),
   mode: z.string().optional(),
   window: z.string().optional(),
-  state: z.enum(["running", "done", "failed"]),
-  step: z.string().optional(),
-  done: Count,
+  state: z.enum(["running", "done", "failed"]).describe("A job that waits its turn is running too"),
+  step: z.string().optional().describe('The phase that it is in, or "queued"'),
+  done: Count.describe("Out of `total`"),
   total: Count,
-  result: z.unknown().optional(),
+  result: z.record(z.string(), z.unknown()).optional(),
   error: z.string().optional().describe("Why it failed or, while it runs, why its last step is being tried again"),
   created_at: Time,
   ended_at: Time.optional(),
@@ -176,7 +193,30 @@ export const Status = z.object({
   parked: Count.describe("The pending changes that failed to apply and await a retry"),
   jobs_running: Count,
   jobs_failing: Count,
-  partitions: Count.nullable(),
+  partitions: Count.nullable().describe("Null until the deployment's first use"),
   restoring: z.boolean(),
 });
+
+export type Accepted = z.output<typeof Accepted>;
+export type Banned = z.output<typeof Banned>;
+export type Board = z.output<typeof Board>;
+export type Boards = z.output<typeof Boards>;
+export type Cutoff = z.output<typeof Cutoff>;
+export type FriendEntry = z.output<typeof FriendEntry>;
+export type Histogram = z.output<typeof Histogram>;
+export type Job = z.output<typeof Job>;
+export type JobStarted = z.output<typeof JobStarted>;
+export type Key = z.output<typeof Key>;
+export type ListedBoard = z.output<typeof ListedBoard>;
+export type Mode = z.output<typeof Mode>;
+export type PlayerPage = z.output<typeof PlayerPage>;
+export type Problem = z.output<typeof Problem>;
+export type RankedEntry = z.output<typeof RankedEntry>;
+export type Results = z.output<typeof Results>;
+export type Score = z.output<typeof Score>;
+export type ScoreRank = z.output<typeof ScoreRank>;
+export type Standing = z.output<typeof Standing>;
 export type Status = z.output<typeof Status>;
+export type Token = z.output<typeof Token>;
+export type TopPage = z.output<typeof TopPage>;
+export type Webhook = z.output<typeof Webhook>;

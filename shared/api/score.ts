@@ -7,7 +7,7 @@ import { Metadata } from "./metadata.ts";
 export const ScoreBody = z.strictObject({
   mode: Name,
   player_id: Id,
-  match_id: Id,
+  match_id: Id.describe(`${Id.description}. With the mode and the player it identifies the score, so a retry is safe.`),
   score: ScoreValue.describe("A number, or a decimal string"),
   ended_at: Milliseconds.optional().describe(
     "Decides the windows. Defaults to now, except under the operator latest. Ignored in a player's own score.",

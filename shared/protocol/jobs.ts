@@ -1,4 +1,5 @@
 // The job runner as its callers see it.
+import type { Job } from "../api/replies.ts";
 import type { ReplayBody } from "../api/mode.ts";
 import type { Outcome } from "../problem.ts";
 import type { Deployment } from "../rules/mode.ts";
@@ -37,23 +38,8 @@ export type Kind = keyof JobMemos;
 export type JobRequest = { [K in Kind]: { kind: K; memo: JobMemos[K]; mode?: string } }[Kind];
 
 /** What the operator sees of a job. */
-export interface JobReport {
-  job_id: string;
+export interface JobReport extends Job {
   kind: Kind;
-  mode?: string;
-  window?: string;
-  /** A job that waits its turn is running too. */
-  state: "running" | "done" | "failed";
-  /** The phase that it is in, or "queued". */
-  step?: string;
-  /** Out of `total`, which is 100. */
-  done: number;
-  total: number;
-  result?: unknown;
-  /** Why it failed, or while it runs, why its last step must be tried again. */
-  error?: string;
-  created_at: string;
-  ended_at?: string;
 }
 
 /** Counts of unfinished jobs. */

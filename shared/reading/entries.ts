@@ -1,4 +1,5 @@
 // Turning stored entries into the ones that callers see. Every reply ranks them here.
+import type { RankedEntry } from "../api/replies.ts";
 import { fromUnits } from "../rules/decimal.ts";
 import type { Rules } from "../rules/mode.ts";
 import type { Entry } from "../ranking/records.ts";
@@ -7,18 +8,6 @@ import { decodeDetails } from "../rules/standing.ts";
 import { tierOf } from "../rules/tiers.ts";
 import { isoTime } from "../rules/windows.ts";
 import { positionsOf, type Ranking, type Source, type Stretch } from "./source.ts";
-
-export interface RankedEntry {
-  rank: number;
-  /** Null for an erased player's entry on a closed board. */
-  player_id: string | null;
-  name: string | null;
-  score: number;
-  achieved_at: string;
-  tiebreakers?: Record<string, number>;
-  metadata?: Record<string, unknown>;
-  tier?: string;
-}
 
 export function describeEntry(rules: Rules, { key, value }: Entry, rank: number): RankedEntry {
   const { columns, achievedAt, player } = decodeKey(rules, key);

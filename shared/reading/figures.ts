@@ -1,34 +1,15 @@
 // Reads that answer with numbers about a board, or with a chosen few of its players.
+import type { Cutoff, FriendEntry, Histogram as HistogramReply, ScoreRank } from "../api/replies.ts";
 import { compareBytes } from "../bytes.ts";
 import { fromUnits, toUnits } from "../rules/decimal.ts";
 import type { Histogram } from "../ranking/histogram.ts";
 import { BOARD } from "../limits.ts";
-import type { Rules, Tier } from "../rules/mode.ts";
+import type { Rules } from "../rules/mode.ts";
 import { decodeColumn, encodeColumn, justAfter } from "../ranking/sort-key.ts";
 import { seatsOf } from "../rules/tiers.ts";
 import { ClosedBoard } from "./closed-board.ts";
-import { percentile, type RankedEntry, rankEntries } from "./entries.ts";
+import { percentile, rankEntries } from "./entries.ts";
 import { positionsOf, type Readable, readFrom, type Source, totalWith } from "./source.ts";
-
-export interface ScoreRank {
-  rank: number;
-  total: number;
-  percentile: number;
-  stale?: true;
-  approximate?: true;
-}
-
-export interface HistogramReply {
-  total: number;
-  buckets: { from: number; to: number; count: number }[];
-  stale?: true;
-}
-
-export interface Cutoff extends Tier {
-  cutoff: number | null;
-}
-
-export type FriendEntry = Omit<RankedEntry, "rank" | "tier"> & { rank_among_friends: number };
 
 function scoreRank(better: number, total: number, stale: boolean): ScoreRank {
   return { rank: better + 1, total, percentile: percentile(better + 1, total), stale: stale || undefined };

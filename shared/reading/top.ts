@@ -1,3 +1,4 @@
+import type { RankedEntry, TopPage } from "../api/replies.ts";
 import type { Bytes } from "../bytes.ts";
 import { decodeCursor, encodeCursor, invalidCursor } from "../api/cursor.ts";
 import { ARCHIVE } from "../limits.ts";
@@ -5,17 +6,9 @@ import { Problem } from "../problem.ts";
 import type { Entry } from "../ranking/records.ts";
 import { isoTime } from "../rules/windows.ts";
 import { ClosedBoard } from "./closed-board.ts";
-import { type RankedEntry, rankStretch, withoutRepeats } from "./entries.ts";
+import { rankStretch, withoutRepeats } from "./entries.ts";
 import type { Stamped } from "./short-cache.ts";
 import { type Readable, readFrom, scanFrom, successor } from "./source.ts";
-
-export interface TopPage {
-  as_of: string;
-  total: number;
-  entries: RankedEntry[];
-  next_cursor: string | null;
-  stale?: true;
-}
 
 /** An open board goes on by key, which holds still as others move. On a closed one, erased entries share keys. */
 function nextStart(board: Readable, last: Entry, position: number): Bytes | number {

@@ -1,7 +1,6 @@
 // Calendar arithmetic is Temporal's. It is slow beside the rest of a score's work, so days are cached.
 import { LRUCache } from "lru-cache";
-import { ensure, range } from "../collections.ts";
-import { DAY, HOUR, MINUTE, SECOND } from "../limits.ts";
+import { HOUR } from "../limits.ts";
 import type { ModeSettings, Season } from "./mode.ts";
 import { invalid } from "../problem.ts";
 
@@ -70,11 +69,13 @@ export function seasonWindow(season: Season): Window {
   return { key: season.key, start: Date.parse(season.starts_at), end: Date.parse(season.ends_at) };
 }
 
+/** A mode may have thousands of seasons, and every score looks through them. */
 const parsedSeasons = new WeakMap<Season[], Window[]>();
 
 function seasonWindows(seasons: Season[]): Window[] {
-  if (!parsedSeasons.has(seasons)) parsedSeasons.set(seasons, seasons.map(seasonWindow));
-  return parsedSeasons.get(seasons)!;
+  const windows = parsedSeasons.get(seasons) ?? seasons.map(seasonWindow);
+  parsedSeasons.set(seasons, windows);
+  return windows;
 }
 
 export function windowsAt(calendar: Calendar, time: number): Window[] {
@@ -134,17 +135,8 @@ export function previousWindow(calendar: Calendar, key: string): Window | undefi
   return earlier.sort((a, b) => a.start - b.start).at(-1);
 }
 
-const DIGITS = range(1000).map((value) => pad(value, 3));
-const dates = new Map<number, string>();
-
-/** As Date's toISOString, which would be a twentieth of the work of an own-rank read. */
 export function isoTime(time: number): string {
-  const day = Math.floor(time / DAY);
-  if (dates.size > 4096) dates.clear();
-  const date = ensure(dates, day, () => new Date(day * DAY).toISOString().slice(0, -"00:00:00.000Z".length));
-  const ms = Math.floor(time) - day * DAY;
-  const two = (value: number): string => DIGITS[Math.floor(value)]!.slice(1);
-  return `${date}${two(ms / HOUR)}:${two((ms / MINUTE) % 60)}:${two((ms / SECOND) % 60)}.${DIGITS[ms % SECOND]}Z`;
+  return new Date(time).toISOString();
 }
 
 export function describeWindow({ start, end }: Window): { starts_at: string | null; ends_at: string | null } {

@@ -1,9 +1,10 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { LRUCache } from "lru-cache";
+import type { Token } from "../../shared/api/replies.ts";
 import type { Directory, LookupGuard } from "../../shared/reading/directory.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import { ACCESS, SECOND } from "../../shared/limits.ts";
-import { Problem } from "../../shared/problem.ts";
+import { assert, Problem } from "../../shared/problem.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import { type Caller, type PlayerCaller, unauthenticated } from "./caller.ts";
 import { checkCertificate, isSigned, parseSignature, secretOf, signedOf, verifierOf } from "./signature.ts";
@@ -17,8 +18,6 @@ import {
   verifyToken,
 } from "./tokens.ts";
 
-const ANYONE: Caller = { kind: "anyone" };
-
 /** Digests have one length, so comparing them tells nothing of the key's. */
 function digest(text: string): Uint8Array {
   return hash("sha256", text, "buffer");
@@ -31,7 +30,6 @@ export class Authenticator {
   readonly #verifiers = new LRUCache<string, CryptoKey>({ max: ACCESS.keys });
   /** Tokens whose signature has been checked. Their expiry and their key are still checked each time. */
   readonly #verified = new LRUCache<string, Claims>({ max: 5000 });
-  #adminDigest: Uint8Array | undefined;
 
   constructor(platform: Platform, directory: Directory) {
     this.#platform = platform;
@@ -39,17 +37,16 @@ export class Authenticator {
   }
 
   /** A bad credential is refused even where none is needed. */
-  callerOf(request: Request, body: Uint8Array, guard: LookupGuard): Caller | Promise<Caller> {
+  async callerOf(request: Request, body: Uint8Array, guard: LookupGuard): Promise<Caller> {
     const adminKey = this.adminKey();
     const { headers } = request;
     const [signature, authorization] = [headers.get("rostrum-signature"), headers.get("authorization")];
     if (signature !== null) return this.#server(signature, request, body, guard);
-    if (authorization === null) return ANYONE;
+    if (authorization === null) return { kind: "anyone" };
     const bearer = /^Bearer +(.+)$/i.exec(authorization)?.[1];
     if (bearer === undefined)
       throw unauthenticated("Authorization must be Bearer and the operator's key or a player token");
-    if (!this.#verified.has(bearer) && timingSafeEqual(digest(bearer), (this.#adminDigest ??= digest(adminKey))))
-      return { kind: "operator" };
+    if (timingSafeEqual(digest(bearer), digest(adminKey))) return { kind: "operator" };
     return this.player(bearer, guard);
   }
 
@@ -72,7 +69,7 @@ export class Authenticator {
     return { ...caller, modes: modes ?? key.modes, canRead: key.scopes.includes("read"), keyId: key.id };
   }
 
-  async issue(claims: Omit<Claims, "expiresAt">, lifetimeMs: number): Promise<{ token: string; expires_at: string }> {
+  async issue(claims: Omit<Claims, "expiresAt">, lifetimeMs: number): Promise<Token> {
     const { master } = await this.#directory.ensureDeployment();
     const expiresAt = Math.floor((this.#platform.now() + lifetimeMs) / SECOND) * SECOND;
     return {
@@ -87,7 +84,9 @@ export class Authenticator {
     if (!key) throw unauthenticated(`key is ${signature.keyId}: there is no such key`, "unknown_key");
     let verifier = this.#verifiers.get(key.id);
     if (!verifier) {
-      verifier = await verifierOf(secretOf((await this.#directory.deployment())!.master, key.id));
+      const deployment = await this.#directory.deployment();
+      assert(deployment, "a key belongs to a deployment");
+      verifier = await verifierOf(secretOf(deployment.master, key.id));
       this.#verifiers.set(key.id, verifier);
     }
     if (!(await isSigned(signature, verifier, request, body))) {

@@ -49,8 +49,12 @@ export async function verifyToken(token: string, secrets: TokenSecrets, now: num
   try {
     const issuer = String(decodeProtectedHeader(token).kid);
     const options = { algorithms: ["HS256"], requiredClaims: ["sub", "exp"], currentDate: new Date(now) };
-    const { payload } = await jwtVerify<{ mode?: string }>(token, signingKey(secrets, issuer), options);
-    return { issuer, player: payload.sub!, mode: payload.mode, expiresAt: payload.exp! * SECOND };
+    const { payload } = await jwtVerify<{ sub: string; exp: number; mode?: string }>(
+      token,
+      signingKey(secrets, issuer),
+      options,
+    );
+    return { issuer, player: payload.sub, mode: payload.mode, expiresAt: payload.exp * SECOND };
   } catch (error) {
     throw error instanceof errors.JWTExpired ? expiredToken() : badToken();
   }

@@ -1,3 +1,4 @@
+import type { Boards, ListedBoard } from "../../shared/api/replies.ts";
 import { closedSegments, closedWindows } from "../../shared/archive/final-files.ts";
 import { ShortCache } from "../../shared/reading/short-cache.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
@@ -7,12 +8,6 @@ import type { Mode } from "../../shared/rules/mode.ts";
 import { invalid } from "../../shared/problem.ts";
 import { hasClosedWindows, windowState } from "../../shared/rules/window-state.ts";
 import { offeredWindow } from "../../shared/rules/windows.ts";
-
-export interface ListedBoard {
-  window: string;
-  segment: string | null;
-  state: "open" | "closed";
-}
 
 /** Each board costs objects, so players may not invent segment values without end. `open` is the mode's boards. */
 export function checkPlayerSegments(open: ListedBoard[], segments: Record<string, string> = {}): void {
@@ -49,10 +44,7 @@ export class BoardLists {
   }
 
   /** The first page has the open boards and the closed windows. Closed windows' segments may run over further pages. */
-  async page(
-    mode: Mode,
-    { window: only, cursor }: { window?: string; cursor?: string },
-  ): Promise<{ boards: ListedBoard[]; next_cursor: string | null }> {
+  async page(mode: Mode, { window: only, cursor }: { window?: string; cursor?: string }): Promise<Boards> {
     const list = `boards/${mode.id}/${only ?? ""}`;
     const after = placeAfter(list, cursor);
     const [first, found] = await Promise.all([

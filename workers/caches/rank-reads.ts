@@ -1,7 +1,8 @@
+import type { PlayerPage } from "../../shared/api/replies.ts";
 import { batched } from "../../shared/reading/batched.ts";
 import type { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import { LiveBoard } from "../../shared/reading/live-board.ts";
-import { type PlayerBoard, type PlayerPage, playerPage } from "../../shared/reading/own-rank.ts";
+import { type PlayerBoard, playerPage } from "../../shared/reading/own-rank.ts";
 import type { Source } from "../../shared/reading/source.ts";
 import { Gatherer } from "../../shared/protocol/gather.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";

@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
+import type { TopPage } from "../../shared/api/replies.ts";
 import { BOARD_LIFETIME, ShortCache, type Stamped } from "../../shared/reading/short-cache.ts";
-import type { TopPage } from "../../shared/reading/top.ts";
 import { noteOutage, type Platform } from "../../shared/protocol/platform.ts";
 import { CACHE } from "../../shared/limits.ts";
-import { Problem } from "../../shared/problem.ts";
-import { BASE_HEADERS } from "../http/reply.ts";
+import { assert, Problem } from "../../shared/problem.ts";
+import { BASE_HEADERS } from "../reply.ts";
 
 export interface RenderedPage {
   json: string;
@@ -17,25 +17,17 @@ function render(page: TopPage): RenderedPage {
   return { json, etag: `W/"${hash("sha1", json.replace(page.as_of, ""), "base64url")}"` };
 }
 
-const prepared = new WeakMap<RenderedPage, { body: Uint8Array; headers: Headers }>();
-
-/** A page belongs to one version of its mode, so its `cacheControl` is always the same. */
-export function pageResponse(page: RenderedPage, request: Request, cacheControl: string): Response {
-  let reply = prepared.get(page);
-  if (!reply) {
-    const fields = {
-      "content-type": "application/json",
-      "cache-control": cacheControl,
-      "access-control-expose-headers": "etag",
-    };
-    reply = {
-      body: new TextEncoder().encode(page.json),
-      headers: new Headers({ ...BASE_HEADERS, ...fields, etag: page.etag }),
-    };
-    prepared.set(page, reply);
-  }
-  const unchanged = request.headers.get("if-none-match")?.includes(page.etag.slice("W/".length));
-  return new Response(unchanged ? null : reply.body, { status: unchanged ? 304 : 200, headers: reply.headers });
+/** The page, or 304 if the request shows that its caller has it. */
+export function pageResponse({ json, etag }: RenderedPage, request: Request, cacheControl: string): Response {
+  const headers = {
+    ...BASE_HEADERS,
+    "content-type": "application/json",
+    "cache-control": cacheControl,
+    "access-control-expose-headers": "etag",
+    etag,
+  };
+  const unchanged = request.headers.get("if-none-match")?.includes(etag.slice("W/".length));
+  return new Response(unchanged ? null : json, { status: unchanged ? 304 : 200, headers });
 }
 
 /** Top pages, ready to send. Callers are authorised before they get here, and keys hold the mode's random id. */
@@ -50,8 +42,9 @@ export class TopCache {
 
   /** If the page cannot be read, the last good one stands in, marked stale. */
   async get(key: string, read: () => Promise<Stamped<TopPage>>): Promise<RenderedPage> {
-    const page = this.#pages.fresh(key) ?? (await this.#pages.getStamped(key, () => this.#load(key, read)));
-    return page!.value;
+    const page = await this.#pages.getStamped(key, () => this.#load(key, read));
+    assert(page, "a page is loaded, or its load throws");
+    return page.value;
   }
 
   async #load(key: string, read: () => Promise<Stamped<TopPage>>): Promise<Stamped<RenderedPage>> {

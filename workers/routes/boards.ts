@@ -1,3 +1,4 @@
+import * as replies from "../../shared/api/replies.ts";
 import { BoardQuery, FriendsQuery, PlayerQuery, RankQuery, TopQuery } from "../../shared/api/queries.ts";
 import { CACHE, SECOND } from "../../shared/limits.ts";
 import { Problem, quote } from "../../shared/problem.ts";
@@ -7,7 +8,6 @@ import { windowOf } from "../../shared/reading/boards.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../shared/reading/figures.ts";
 import { type BoardAddress, LiveBoard, ModeOutdated } from "../../shared/reading/live-board.ts";
-import type { PlayerPage } from "../../shared/reading/own-rank.ts";
 import type { Source } from "../../shared/reading/source.ts";
 import { startOf, topPage } from "../../shared/reading/top.ts";
 import { fromUnits, parseScore } from "../../shared/rules/decimal.ts";
@@ -17,9 +17,7 @@ import { closesAt } from "../../shared/rules/window-state.ts";
 import { describeWindow } from "../../shared/rules/windows.ts";
 import { checkMember, checkRead, checkSelf, isTrusted, READERS } from "../auth/caller.ts";
 import { pageResponse } from "../caches/top-cache.ts";
-import { json } from "../http/reply.ts";
-import { route, type Visit } from "../http/route.ts";
-import * as replies from "../../shared/api/replies.ts";
+import { rawRoute, route, type Visit } from "./route.ts";
 
 export interface BoardCall extends Visit {
   params: { mode: string; window: string };
@@ -44,7 +42,7 @@ function cacheControl({ settings }: Mode): string {
 }
 
 /** `from` is the best score that a shard can hold, or null for the first. */
-function describeShards({ map }: Source, { order, decimals }: Rules): { entries: number; from: number | null }[] {
+function describeShards({ map }: Source, { order, decimals }: Rules): replies.Board["shards"] {
   return map.ranges.map(({ low, count }) => ({
     entries: count,
     from: low === "" ? null : fromUnits(decodeColumn(low.padEnd(COLUMN_BYTES, "\0"), 0, order), decimals),
@@ -65,13 +63,14 @@ export const boardRoutes = [
     who: READERS,
     query: BoardQuery,
     reply: [200, replies.Board],
-    async handle(call) {
+    async handle(call, headers) {
       const { mode, board } = await boardOf(call);
       const { window } = call.params;
       const closed = board instanceof ClosedBoard ? board : undefined;
       const { starts_at, ends_at } = closed?.ranking ?? describeWindow(windowOf(mode, window));
       const isOperator = call.caller.kind === "operator";
-      const reply = await board.read(async (source) => {
+      if (!isOperator) Object.assign(headers, { "cache-control": cacheControl(mode), vary: "authorization" });
+      return board.read(async (source): Promise<replies.Board> => {
         // A window that never had a score has nothing to finalise, and closes by the clock alone.
         const lapsed = source.map.ranges.length === 0 && closesAt(mode, window) <= call.services.platform.now();
         return {
@@ -87,16 +86,15 @@ export const boardRoutes = [
           stale: source.stale || undefined,
         };
       });
-      return json(reply, 200, isOperator ? undefined : { "cache-control": cacheControl(mode), vary: "authorization" });
     },
   }),
-  route({
+  rawRoute({
     method: "GET",
     path: "/v1/boards/:mode/:window/top",
     summary: "A page of the board",
     who: READERS,
     query: TopQuery,
-    reply: [200, replies.Top],
+    reply: [200, replies.TopPage],
     async handle(call) {
       const { services, request, query } = call;
       const address = await addressOf(call);
@@ -119,10 +117,10 @@ export const boardRoutes = [
     summary: "A player's rank and neighbours",
     who: READERS,
     query: PlayerQuery,
-    reply: [200, replies.Player],
+    reply: [200, replies.PlayerPage],
     async handle(call) {
       const { services, params, query } = call;
-      const read = async (): Promise<PlayerPage | undefined> =>
+      const read = async (): Promise<replies.PlayerPage | undefined> =>
         services.ranks.page((await boardOf(call)).board, params.player_id, query.around);
       const page = await read().catch(async (error: unknown) => {
         if (!(error instanceof ModeOutdated)) throw error;
@@ -135,7 +133,7 @@ export const boardRoutes = [
           "not_ranked",
           `player_id is ${quote(params.player_id)}: they have no standing on this board`,
         );
-      return json(page);
+      return page;
     },
   }),
   route({
@@ -145,12 +143,11 @@ export const boardRoutes = [
     who: READERS,
     query: RankQuery,
     reply: [200, replies.ScoreRank],
-    async handle(call) {
+    async handle(call, headers) {
       const { mode, board } = await boardOf(call);
       const score = parseScore(call.query.score, board.ranking.rules.decimals);
-      return json(await rankOfScore(board, score, call.query.approximate), 200, {
-        "cache-control": cacheControl(mode),
-      });
+      headers["cache-control"] = cacheControl(mode);
+      return rankOfScore(board, score, call.query.approximate);
     },
   }),
   route({
@@ -160,9 +157,10 @@ export const boardRoutes = [
     who: READERS,
     query: BoardQuery,
     reply: [200, replies.Histogram],
-    async handle(call) {
+    async handle(call, headers) {
       const { mode, board } = await boardOf(call);
-      return json(await histogramOf(board), 200, { "cache-control": cacheControl(mode) });
+      headers["cache-control"] = cacheControl(mode);
+      return histogramOf(board);
     },
   }),
   route({
@@ -175,9 +173,10 @@ export const boardRoutes = [
     async handle(call) {
       const { mode, board } = await boardOf(call);
       const { id, player_id = call.caller.kind === "player" ? call.caller.player : undefined } = call.query;
-      if (!id && player_id === undefined) throw new Problem(400, "missing_field", "player_id or id is required");
-      const friends = id ?? (await storedFriends(call, mode, player_id!));
-      return json({ entries: await amongFriends(board, player_id === undefined ? friends : [player_id, ...friends]) });
+      const players =
+        player_id === undefined ? id : [player_id, ...(id ?? (await storedFriends(call, mode, player_id)))];
+      if (!players) throw new Problem(400, "missing_field", "player_id or id is required");
+      return { entries: await amongFriends(board, players) };
     },
   }),
 ];

@@ -1,12 +1,12 @@
 import { stringify } from "csv-stringify/sync";
+import type { RankedEntry } from "../../shared/api/replies.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
-import type { RankedEntry } from "../../shared/reading/entries.ts";
 import type { Ranking } from "../../shared/reading/source.ts";
 import { allEntries } from "../../shared/reading/top.ts";
 import { ExportQuery } from "../../shared/api/queries.ts";
 import { checkCovers } from "../auth/caller.ts";
-import { BASE_HEADERS } from "../http/reply.ts";
-import { route } from "../http/route.ts";
+import { BASE_HEADERS } from "../reply.ts";
+import { rawRoute } from "./route.ts";
 import { addressOf } from "./boards.ts";
 
 /** Which board an export is of. Every row says so, so that an import can put it back there. */
@@ -69,7 +69,7 @@ const FORMATS: Record<"csv" | "ndjson", Format> = {
 };
 
 export const exportRoutes = [
-  route({
+  rawRoute({
     method: "GET",
     path: "/v1/boards/:mode/:window/export",
     summary: "The whole board as CSV or NDJSON",

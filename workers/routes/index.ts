@@ -1,4 +1,4 @@
-import type { Route } from "../http/route.ts";
+import type { Route } from "./route.ts";
 import { boardRoutes } from "./boards.ts";
 import { exportRoutes } from "./export.ts";
 import { jobRoutes } from "./jobs.ts";

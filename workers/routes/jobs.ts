@@ -1,3 +1,4 @@
+import * as replies from "../../shared/api/replies.ts";
 import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
 import { ReplayBody } from "../../shared/api/mode.ts";
 import { BoardQuery, JobListQuery } from "../../shared/api/queries.ts";
@@ -12,16 +13,15 @@ import { mergeSettings } from "../../shared/rules/mode-changes.ts";
 import { type Deployment, deploymentOf } from "../../shared/rules/mode.ts";
 import { checkOpen } from "../../shared/rules/window-state.ts";
 import { OPERATOR } from "../auth/caller.ts";
-import { json } from "../http/reply.ts";
-import { type Route, route } from "../http/route.ts";
+import { type ReplyHeaders, type Route, route } from "./route.ts";
 import { markDeleted } from "../mode-removal.ts";
 import type { Services } from "../services.ts";
-import * as replies from "../../shared/api/replies.ts";
 
-async function start({ platform }: Services, request: JobRequest): Promise<Response> {
+async function start({ platform }: Services, headers: ReplyHeaders, request: JobRequest): Promise<replies.JobStarted> {
   const id = platform.random(8);
   unwrap(await platform.jobs.start(id, request));
-  return json({ job_id: id }, 202, { location: `/v1/jobs/${id}` });
+  headers.location = `/v1/jobs/${id}`;
+  return { job_id: id };
 }
 
 /** Past the cache, which may be from before a restore. */
@@ -47,11 +47,11 @@ function boardJob(kind: "rebuild" | "verify", summary: string): Route {
     who: OPERATOR,
     query: BoardQuery,
     reply: [202, replies.JobStarted],
-    async handle({ services, params: { mode: name, window }, query: { segment = "" } }) {
+    async handle({ services, params: { mode: name, window }, query: { segment = "" } }, headers) {
       const mode = await services.directory.currentMode(name);
       await services.boards.open({ mode, window, segment });
       checkOpen(mode, window);
-      return start(services, { kind, mode: name, memo: { modeId: mode.id, window, segment } });
+      return start(services, headers, { kind, mode: name, memo: { modeId: mode.id, window, segment } });
     },
   });
 }
@@ -65,9 +65,9 @@ export const jobRoutes = [
     summary: "Close a window now, with all its segments",
     who: OPERATOR,
     reply: [202, replies.JobStarted],
-    async handle({ services, params }) {
+    async handle({ services, params }, headers) {
       const mode = await services.directory.currentMode(params.mode);
-      return start(services, {
+      return start(services, headers, {
         kind: "close",
         mode: mode.name,
         memo: { modeId: mode.id, window: windowOf(mode, params.window).key },
@@ -81,12 +81,16 @@ export const jobRoutes = [
     who: OPERATOR,
     body: ReplayBody,
     reply: [202, replies.JobStarted],
-    async handle({ services, params, body }) {
+    async handle({ services, params, body }, headers) {
       const mode = await services.directory.currentMode(params.mode);
       // The job checks again when its turn comes. This is so that a mistake is a 400 now.
       const requestedAt = services.platform.now();
       mergeSettings(mode, body, requestedAt);
-      return start(services, { kind: "replay", mode: mode.name, memo: { modeId: mode.id, body, requestedAt } });
+      return start(services, headers, {
+        kind: "replay",
+        mode: mode.name,
+        memo: { modeId: mode.id, body, requestedAt },
+      });
     },
   }),
   route({
@@ -95,11 +99,11 @@ export const jobRoutes = [
     summary: "Delete a mode and its boards",
     who: OPERATOR,
     reply: [202, replies.JobStarted],
-    async handle({ services, params }) {
+    async handle({ services, params }, headers) {
       const mode = await services.directory.currentMode(params.mode);
       await markDeleted(services.platform, mode);
       services.directory.forgetMode(mode);
-      return start(services, {
+      return start(services, headers, {
         kind: "delete_mode",
         mode: mode.name,
         memo: { modeId: mode.id, deployment: deploymentOf(mode) },
@@ -112,9 +116,9 @@ export const jobRoutes = [
     summary: "Erase a player from every board and the archive",
     who: OPERATOR,
     reply: [202, replies.JobStarted],
-    async handle({ services, params }) {
+    async handle({ services, params }, headers) {
       const deployment = await currentDeployment(services);
-      return start(services, { kind: "erase", memo: { player: params.player_id, deployment } });
+      return start(services, headers, { kind: "erase", memo: { player: params.player_id, deployment } });
     },
   }),
   route({
@@ -123,8 +127,8 @@ export const jobRoutes = [
     summary: "Write the log so far to Parquet now",
     who: OPERATOR,
     reply: [202, replies.JobStarted],
-    handle: async ({ services }) =>
-      start(services, {
+    handle: async ({ services }, headers) =>
+      start(services, headers, {
         kind: "compact",
         memo: { deployment: await currentDeployment(services) },
       }),
@@ -135,12 +139,12 @@ export const jobRoutes = [
     summary: "Restore an empty or damaged deployment from its bucket",
     who: OPERATOR,
     reply: [202, replies.JobStarted],
-    async handle({ services }) {
+    async handle({ services }, headers) {
       const { bucket, partitions } = services.platform;
       checkPartitions(undefined, partitions);
       const replaces = await replaceable(services);
       await savedDeployment(bucket);
-      return start(services, { kind: "restore", memo: { replaces } });
+      return start(services, headers, { kind: "restore", memo: { replaces } });
     },
   }),
   route({
@@ -155,7 +159,7 @@ export const jobRoutes = [
       const before = Number(placeAfter(list, cursor)) || Number.MAX_SAFE_INTEGER;
       const found = await services.platform.jobs.recent(mode, before, limit + 1);
       const { items, next_cursor } = pageOf(list, found, limit, ({ position }) => String(position));
-      return json({ jobs: items.map(({ report }) => report), next_cursor });
+      return { jobs: items.map(({ report }) => report), next_cursor };
     },
   }),
   route({
@@ -167,7 +171,7 @@ export const jobRoutes = [
     async handle({ services, params }) {
       const report = await services.platform.jobs.report(params.job_id);
       if (!report) throw new Problem(404, "unknown_job", `job_id is ${quote(params.job_id)}: there is no such job`);
-      return json(report);
+      return report;
     },
   }),
 ];

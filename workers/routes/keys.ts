@@ -1,14 +1,13 @@
+import * as replies from "../../shared/api/replies.ts";
 import { KeyBody } from "../../shared/api/access.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import type { Key } from "../../shared/protocol/registry.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { secretOf } from "../auth/signature.ts";
-import { json, noContent } from "../http/reply.ts";
-import { route } from "../http/route.ts";
-import * as replies from "../../shared/api/replies.ts";
+import { route } from "./route.ts";
 
-function describeKey({ id, name, modes, scopes, certificate, createdAt }: Key): object {
+function describeKey({ id, name, modes, scopes, certificate, createdAt }: Key): replies.Key {
   return { key_id: id, name, modes, scopes, client_cert_sha256: certificate, created_at: isoTime(createdAt) };
 }
 
@@ -25,7 +24,7 @@ export const keyRoutes = [
       const { master } = await directory.ensureDeployment();
       const key: Key = { id: platform.random(8), name, modes, scopes, certificate, createdAt: platform.now() };
       unwrap(await platform.registry.createKey(key));
-      return json({ ...describeKey(key), secret: secretOf(master, key.id) }, 201);
+      return { ...describeKey(key), secret: secretOf(master, key.id) };
     },
   }),
   route({
@@ -34,7 +33,7 @@ export const keyRoutes = [
     summary: "List the keys",
     who: OPERATOR,
     reply: [200, replies.Keys],
-    handle: async ({ services }) => json({ keys: (await services.platform.registry.keys()).map(describeKey) }),
+    handle: async ({ services }) => ({ keys: (await services.platform.registry.keys()).map(describeKey) }),
   }),
   route({
     method: "DELETE",
@@ -48,7 +47,6 @@ export const keyRoutes = [
       if (!(await registry.key(params.key_id)))
         throw new Problem(404, "unknown_key", `key_id is ${quote(params.key_id)}: there is no such key`);
       await registry.deleteKey(params.key_id);
-      return noContent();
     },
   }),
 ];

@@ -1,12 +1,12 @@
 import { HUB_FULL } from "../../durable-objects/hub/hub.ts";
 import { type Grant, hubName, type Viewer } from "../../durable-objects/hub/viewer.ts";
+import * as replies from "../../shared/api/replies.ts";
 import { LIVE } from "../../shared/limits.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { attempt, Problem } from "../../shared/problem.ts";
 import { LiveQuery } from "../../shared/api/queries.ts";
-import * as replies from "../../shared/api/replies.ts";
 import { type Caller, checkMember, READERS } from "../auth/caller.ts";
-import { route } from "../http/route.ts";
+import { rawRoute } from "./route.ts";
 import type { Services } from "../services.ts";
 import { addressOf } from "./boards.ts";
 
@@ -37,7 +37,7 @@ async function join({ platform, hubCounts }: Services, mode: Mode, viewer: Viewe
 }
 
 export const liveRoutes = [
-  route({
+  rawRoute({
     method: "GET",
     path: "/v1/boards/:mode/:window/live",
     summary: "Follow the top and a player over a WebSocket",

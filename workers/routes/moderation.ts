@@ -1,4 +1,5 @@
 import type { ScoreCursor } from "../../durable-objects/ledger/player-store.ts";
+import * as replies from "../../shared/api/replies.ts";
 import { everyLedger } from "../../shared/protocol/fan-out.ts";
 import { compareUtf8 } from "../../shared/bytes.ts";
 import { invalidCursor, pageOf, placeAfter } from "../../shared/api/cursor.ts";
@@ -7,10 +8,8 @@ import { unwrap } from "../../shared/problem.ts";
 import { BanQuery, PageQuery } from "../../shared/api/queries.ts";
 import type { Score } from "../../shared/rules/score.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
-import * as replies from "../../shared/api/replies.ts";
 import { checkCovers, signatureOf } from "../auth/caller.ts";
-import { json } from "../http/reply.ts";
-import { route, type Visit } from "../http/route.ts";
+import { route, type Visit } from "./route.ts";
 import { homeOf } from "./players.ts";
 
 const MODERATORS = { scope: "moderate" } as const;
@@ -20,7 +19,7 @@ function modeOf({ services, caller, guard, params }: Visit & { params: { mode: s
   return services.directory.mode(params.mode, guard);
 }
 
-function describeScore(score: Score): object {
+function describeScore(score: Score): replies.Score {
   return {
     match_id: score.match,
     score: score.value,
@@ -28,7 +27,7 @@ function describeScore(score: Score): object {
     received_at: isoTime(score.receivedAt),
     tiebreakers: score.tiebreakers,
     segments: score.segments,
-    metadata: score.metadata === undefined ? undefined : (JSON.parse(score.metadata) as unknown),
+    metadata: score.metadata === undefined ? undefined : (JSON.parse(score.metadata) as Record<string, unknown>),
     windows: score.windows,
     key_id: score.sender,
     imported: score.source !== "live",
@@ -47,11 +46,11 @@ function scoreCursor(list: string, cursor: string | undefined): ScoreCursor {
 async function setBan(
   call: Visit & { params: { mode: string; player_id: string } },
   reason?: string | null,
-): Promise<Response> {
+): Promise<replies.Banned> {
   const { player_id } = call.params;
   const mode = await modeOf(call);
   unwrap(await homeOf(call, mode, player_id).setBan(refOf(mode), player_id, reason, signatureOf(call.caller)));
-  return json({ player_id, banned: reason !== undefined });
+  return { player_id, banned: reason !== undefined };
 }
 
 export const moderationRoutes = [
@@ -88,7 +87,7 @@ export const moderationRoutes = [
       const found = lists.flat().sort((a, b) => compareUtf8(a.player, b.player));
       const { items, next_cursor } = pageOf(list, found, limit, ({ player }) => player);
       const bans = items.map(({ player, reason, at }) => ({ player_id: player, reason, banned_at: isoTime(at) }));
-      return json({ bans, next_cursor });
+      return { bans, next_cursor };
     },
   }),
   route({
@@ -109,7 +108,7 @@ export const moderationRoutes = [
         query.limit + 1,
       );
       const { items, next_cursor } = pageOf(list, scores, query.limit, ({ endedAt, match }) => `${endedAt} ${match}`);
-      return json({ banned, scores: items.map(describeScore), next_cursor });
+      return { banned, scores: items.map(describeScore), next_cursor };
     },
   }),
   route({
@@ -121,9 +120,7 @@ export const moderationRoutes = [
     async handle(call) {
       const { player_id, match_id } = call.params;
       const mode = await modeOf(call);
-      return json(
-        describeScore(unwrap(await homeOf(call, mode, player_id).voidScore(refOf(mode), player_id, match_id))),
-      );
+      return describeScore(unwrap(await homeOf(call, mode, player_id).voidScore(refOf(mode), player_id, match_id)));
     },
   }),
 ];

@@ -1,3 +1,4 @@
+import * as replies from "../../shared/api/replies.ts";
 import { unknownWindow } from "../../shared/reading/boards.ts";
 import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
 import { etagOf } from "../../shared/api/mode-tag.ts";
@@ -6,13 +7,11 @@ import { unwrap } from "../../shared/problem.ts";
 import { ModeChanges } from "../../shared/api/mode.ts";
 import { BoardListQuery, ModeListQuery, ModeQuery } from "../../shared/api/queries.ts";
 import { describeWindow, isoTime, windowsAt } from "../../shared/rules/windows.ts";
-import * as replies from "../../shared/api/replies.ts";
 import { checkRead, OPERATOR, READERS } from "../auth/caller.ts";
-import { json, noContent } from "../http/reply.ts";
-import { route } from "../http/route.ts";
+import { route } from "./route.ts";
 import { removeSeason } from "../mode-removal.ts";
 
-function describeMode(mode: Mode): object {
+function describeMode(mode: Mode): replies.Mode {
   const rescore = activeRules(mode).rescore.map((range) => ({
     ...range,
     from: isoTime(range.from),
@@ -29,14 +28,15 @@ export const modeRoutes = [
     who: OPERATOR,
     body: ModeChanges,
     reply: [200, replies.Mode],
-    async handle({ services: { platform, directory }, request, params, body }) {
+    async handle({ services: { platform, directory }, request, params, body }, headers) {
       const [match, noneMatch] = ["if-match", "if-none-match"].map((name) => request.headers.get(name) ?? undefined);
       const condition =
         (match ?? noneMatch) === undefined ? undefined : { match, noneMatch, request: platform.random(8) };
       const mode = unwrap(await platform.registry.putMode(params.mode, body, condition));
       await (mode.missed?.length ? platform.jobs.refill(mode) : platform.jobs.wake());
       await directory.currentMode(mode.name);
-      return json(describeMode(mode), 200, { etag: etagOf(mode) });
+      headers.etag = etagOf(mode);
+      return describeMode(mode);
     },
   }),
   route({
@@ -51,7 +51,6 @@ export const modeRoutes = [
       if (!season) throw unknownWindow(mode, params.season);
       await removeSeason(platform, mode, season);
       await directory.currentMode(mode.name);
-      return noContent();
     },
   }),
   route({
@@ -64,7 +63,7 @@ export const modeRoutes = [
     async handle({ services, query: { limit, cursor } }) {
       const modes = await services.platform.registry.modes(placeAfter("modes", cursor), limit + 1);
       const { items, next_cursor } = pageOf("modes", modes, limit, ({ name }) => name);
-      return json({ modes: items.map(describeMode), next_cursor });
+      return { modes: items.map(describeMode), next_cursor };
     },
   }),
   route({
@@ -74,7 +73,7 @@ export const modeRoutes = [
     who: READERS,
     query: ModeQuery,
     reply: [200, replies.ModeAt],
-    async handle({ services: { directory, platform }, caller, guard, params, query }) {
+    async handle({ services: { directory, platform }, caller, guard, params, query }, headers) {
       const mode = await (caller.kind === "operator"
         ? directory.currentMode(params.mode)
         : directory.mode(params.mode, guard));
@@ -83,7 +82,8 @@ export const modeRoutes = [
         key: window.key,
         ...describeWindow(window),
       }));
-      return json({ ...describeMode(mode), current }, 200, { etag: etagOf(mode) });
+      headers.etag = etagOf(mode);
+      return { ...describeMode(mode), current };
     },
   }),
   route({
@@ -96,7 +96,7 @@ export const modeRoutes = [
     async handle({ services: { directory, boardLists }, caller, guard, params, query }) {
       const mode = await directory.mode(params.mode, guard);
       checkRead(caller, mode);
-      return json(await boardLists.page(mode, query));
+      return boardLists.page(mode, query);
     },
   }),
 ];

@@ -1,4 +1,5 @@
 import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
+import * as replies from "../../shared/api/replies.ts";
 import { FriendsBody, RenameBody, TokenBody } from "../../shared/api/access.ts";
 import { StandingsQuery } from "../../shared/api/queries.ts";
 import { ACCESS } from "../../shared/limits.ts";
@@ -22,11 +23,9 @@ import {
   signatureOf,
 } from "../auth/caller.ts";
 import { GUEST_ISSUER, OPERATOR_ISSUER } from "../auth/tokens.ts";
-import { json } from "../http/reply.ts";
-import { route, type Visit } from "../http/route.ts";
-import { clientOf } from "../http/throttle.ts";
+import { route, type Visit } from "./route.ts";
+import { clientOf } from "../auth/throttle.ts";
 import { describeStanding } from "../submit.ts";
-import * as replies from "../../shared/api/replies.ts";
 
 export function homeOf({ services }: Visit, deployment: Deployment, player: string): Remote<Ledger> {
   return ledgerAt(services.platform, deployment, ledgerOf(player, deployment));
@@ -37,7 +36,8 @@ async function checkOwnRename({ services, caller, guard }: Visit): Promise<void>
   if (caller.kind !== "player") return;
   if (!(await services.directory.allowsClients(caller.modes)))
     throw forbidden("none of the token's modes has client_scores on");
-  for (const name of caller.guest ? caller.modes! : []) checkGuest(caller, await services.directory.mode(name, guard));
+  for (const name of caller.guest ? (caller.modes ?? []) : [])
+    checkGuest(caller, await services.directory.mode(name, guard));
 }
 
 export const playerRoutes = [
@@ -55,7 +55,7 @@ export const playerRoutes = [
       const name = profile?.names.find((one) => one.modes?.some((mode) => covers(caller, mode)) ?? true)?.name || null;
       // A key for some modes must not learn of another's players.
       const isKnown = modes.length > 0 || (!nameScopeOf(caller) && (name !== null || profile?.hasFriends));
-      if (isKnown) return json({ player_id: params.player_id, name, modes });
+      if (isKnown) return { player_id: params.player_id, name, modes };
       throw new Problem(404, "unknown_player", `player_id is ${quote(params.player_id)}: there is no such player`);
     },
   }),
@@ -74,7 +74,7 @@ export const playerRoutes = [
       const home = homeOf(call, await services.directory.ensureDeployment(), params.player_id);
       const given = { name: body.name, modes: nameScopeOf(caller), isOwn: caller.kind === "player" };
       unwrap(await home.rename(params.player_id, given, signatureOf(caller)));
-      return json({ player_id: params.player_id, name: body.name });
+      return { player_id: params.player_id, name: body.name };
     },
   }),
   route({
@@ -89,7 +89,7 @@ export const playerRoutes = [
       const ids = [...new Set(body.ids)];
       const home = homeOf(call, await services.directory.ensureDeployment(), params.player_id);
       unwrap(await home.setFriends(params.player_id, ids, signatureOf(caller)));
-      return json({ player_id: params.player_id, ids });
+      return { player_id: params.player_id, ids };
     },
   }),
   route({
@@ -118,7 +118,7 @@ export const playerRoutes = [
           .filter(([board]) => isOpen(parseBoardKey(board).window))
           .map(([board, key]) => ({ mode: name, ...describeStanding(mode, board, key) }));
       });
-      return json({ player_id: params.player_id, standings: standings.flat() });
+      return { player_id: params.player_id, standings: standings.flat() };
     },
   }),
   route({
@@ -131,7 +131,7 @@ export const playerRoutes = [
     async handle({ services, caller, params, body: { mode } }) {
       if (mode !== undefined) checkCovers(caller, mode);
       const issuer = caller.kind === "server" ? caller.key.id : OPERATOR_ISSUER;
-      return json(await services.auth.issue({ issuer, player: params.player_id, mode }, ACCESS.playerTokenMs));
+      return services.auth.issue({ issuer, player: params.player_id, mode }, ACCESS.playerTokenMs);
     },
   }),
   route({
@@ -147,7 +147,7 @@ export const playerRoutes = [
       await services.guests.take(clientOf(request));
       const player = `guest-${services.platform.random(12)}`;
       const token = await services.auth.issue({ issuer: GUEST_ISSUER, player, mode: mode.name }, ACCESS.guestTokenMs);
-      return json({ player_id: player, ...token }, 201);
+      return { player_id: player, ...token };
     },
   }),
 ];

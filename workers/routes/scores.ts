@@ -1,3 +1,4 @@
+import * as replies from "../../shared/api/replies.ts";
 import { windowOf } from "../../shared/reading/boards.ts";
 import { type LookupGuard, unknownMode } from "../../shared/reading/directory.ts";
 import type { Detail } from "../../durable-objects/ledger/ledger.ts";
@@ -9,11 +10,9 @@ import { parseScores } from "../../shared/api/metadata.ts";
 import { parse } from "../../shared/api/parse.ts";
 import { WaitQuery } from "../../shared/api/queries.ts";
 import { BatchBody, ImportBody, ImportedScore, ScoreBody, toSubmission } from "../../shared/api/score.ts";
-import * as replies from "../../shared/api/replies.ts";
 import { checkCovers, checkSubmit, covers, nameScopeOf, OPERATOR, senderOf } from "../auth/caller.ts";
-import { checkPlayerSegments, type ListedBoard } from "../caches/board-lists.ts";
-import { json } from "../http/reply.ts";
-import { route, type Visit } from "../http/route.ts";
+import { checkPlayerSegments } from "../caches/board-lists.ts";
+import { route, type Visit } from "./route.ts";
 import { type Posted, submitScores } from "../submit.ts";
 
 const SUBMITTERS = { scope: "submit", players: true } as const;
@@ -21,7 +20,7 @@ const SUBMITTERS = { scope: "submit", players: true } as const;
 /** A mode that the caller may post to. `boards` is given where the caller is a player and the mode has segments. */
 interface Target {
   mode: Mode;
-  boards: ListedBoard[];
+  boards: replies.ListedBoard[];
 }
 
 async function modeFor({ services, caller }: Visit, name: string, guard?: LookupGuard): Promise<Target> {
@@ -72,7 +71,7 @@ async function batchReply(
   posted: Outcome<Posted>[],
   origin: Origin,
   detail: Detail,
-): Promise<Response> {
+): Promise<replies.Results> {
   const answers = await submitScores(
     services,
     posted.flatMap((one) => (one.refusal ? [] : one.value)),
@@ -80,12 +79,17 @@ async function batchReply(
     detail,
   );
   let next = 0;
-  const results = posted.map((one) => {
+  const results = posted.map((one): replies.Results["results"][number] => {
     const reply = one.refusal ? one : answers[next++]!;
     if (reply.refusal) return { accepted: false, code: reply.refusal.code, detail: reply.refusal.detail };
-    return reply.value.closed.length > 0 ? reply.value : { ...reply.value, closed: undefined };
+    const { standings, closed, ...rest } = reply.value;
+    return {
+      ...rest,
+      standings: detail === "none" ? undefined : standings,
+      closed: closed.length > 0 ? closed : undefined,
+    };
   });
-  return json({ results }, 202);
+  return { results };
 }
 
 export const scoreRoutes = [
@@ -102,7 +106,7 @@ export const scoreRoutes = [
       const { services, query, body } = call;
       const posted = post(call, await modeFor(call, body.mode, call.guard), body);
       const [reply] = await submitScores(services, [posted], liveOrigin(call), query.wait ? "wait" : "standings");
-      return json(unwrap(reply!), 202);
+      return unwrap(reply!);
     },
   }),
   route({

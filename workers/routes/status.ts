@@ -1,8 +1,7 @@
 import * as replies from "../../shared/api/replies.ts";
 import { OPERATOR } from "../auth/caller.ts";
 import { healthOf, statusOf } from "../health.ts";
-import { json } from "../http/reply.ts";
-import { route } from "../http/route.ts";
+import { rawRoute, route } from "./route.ts";
 import { metricsText } from "../metrics.ts";
 
 export const statusRoutes = [
@@ -12,9 +11,9 @@ export const statusRoutes = [
     summary: "What is waiting to reach the boards and the archive",
     who: OPERATOR,
     reply: [200, replies.Status],
-    handle: async ({ services }) => json(statusOf(await healthOf(services.platform))),
+    handle: async ({ services }) => statusOf(await healthOf(services.platform)),
   }),
-  route({
+  rawRoute({
     method: "GET",
     path: "/v1/metrics",
     summary: "Metrics in Prometheus format",

@@ -1,14 +1,13 @@
+import * as replies from "../../shared/api/replies.ts";
 import { WebhookBody } from "../../shared/api/access.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import type { Webhook } from "../../shared/protocol/registry.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import { OPERATOR } from "../auth/caller.ts";
-import { json, noContent } from "../http/reply.ts";
-import { route } from "../http/route.ts";
+import { route } from "./route.ts";
 import { webhookSecret } from "../queue/webhooks.ts";
-import * as replies from "../../shared/api/replies.ts";
 
-function describeWebhook({ id, url, events, modes, createdAt }: Webhook): object {
+function describeWebhook({ id, url, events, modes, createdAt }: Webhook): replies.Webhook {
   return { webhook_id: id, url, events, modes, created_at: isoTime(createdAt) };
 }
 
@@ -24,7 +23,7 @@ export const webhookRoutes = [
       const { master } = await directory.ensureDeployment();
       const webhook: Webhook = { id: platform.random(8), url, events, modes, createdAt: platform.now() };
       unwrap(await platform.registry.createWebhook(webhook));
-      return json({ ...describeWebhook(webhook), secret: webhookSecret(master, webhook.id) }, 201);
+      return { ...describeWebhook(webhook), secret: webhookSecret(master, webhook.id) };
     },
   }),
   route({
@@ -33,8 +32,7 @@ export const webhookRoutes = [
     summary: "List the webhooks",
     who: OPERATOR,
     reply: [200, replies.Webhooks],
-    handle: async ({ services }) =>
-      json({ webhooks: (await services.platform.registry.webhooks()).map(describeWebhook) }),
+    handle: async ({ services }) => ({ webhooks: (await services.platform.registry.webhooks()).map(describeWebhook) }),
   }),
   route({
     method: "DELETE",
@@ -51,7 +49,6 @@ export const webhookRoutes = [
           `webhook_id is ${quote(params.webhook_id)}: there is no such webhook`,
         );
       await registry.deleteWebhook(params.webhook_id);
-      return noContent();
     },
   }),
 ];

@@ -1,6 +1,7 @@
-import { errorFields, type Platform } from "../../shared/protocol/platform.ts";
-import { DAY, SECOND } from "../../shared/limits.ts";
-import { isBug, Problem, type ProblemStatus, type Refusal } from "../../shared/problem.ts";
+import type { Problem as ProblemReply } from "../shared/api/replies.ts";
+import { errorFields, type Platform } from "../shared/protocol/platform.ts";
+import { DAY, SECOND } from "../shared/limits.ts";
+import { isBug, Problem, type ProblemStatus, type Refusal } from "../shared/problem.ts";
 
 /** No credential is ever sent by a browser on its own, so any origin may read a reply. */
 export const BASE_HEADERS = { "access-control-allow-origin": "*", "x-content-type-options": "nosniff" };
@@ -21,18 +22,8 @@ const TITLES: Record<ProblemStatus, string> = {
   503: "Service Unavailable",
 };
 
-/** Copying a Headers object into a reply is three times as quick as reading a plain one. */
-const jsonHeaders = new Headers(JSON_HEADERS);
-
 export function json(body: unknown, status = 200, headers?: Record<string, string>): Response {
-  return new Response(JSON.stringify(body), {
-    status,
-    headers: headers ? { ...JSON_HEADERS, ...headers } : jsonHeaders,
-  });
-}
-
-export function noContent(): Response {
-  return new Response(null, { status: 204 });
+  return new Response(JSON.stringify(body), { status, headers: { ...JSON_HEADERS, ...headers } });
 }
 
 export function preflight(): Response {
@@ -67,5 +58,6 @@ export function problemResponse(error: unknown, platform: Platform): Response {
   };
   if (retryAfter !== undefined) headers["retry-after"] = String(retryAfter);
   if (status === 401) headers["www-authenticate"] = "Bearer";
-  return json({ type: "about:blank", title: TITLES[status], status, code, detail }, status, headers);
+  const problem: ProblemReply = { type: "about:blank", title: TITLES[status], status, code, detail };
+  return json(problem, status, headers);
 }

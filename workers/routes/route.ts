@@ -1,5 +1,6 @@
 // A route declares who may call it and the schemas of its input. `serve` does the rest before its
-// handler runs, always in one order: authenticate, authorise, parse.
+// handler runs, always in one order: authenticate, authorise, parse. The handler returns the type
+// of the route's reply schema, so the compiler holds it to what the API documents.
 import type { Context } from "hono";
 import type { z } from "zod";
 import type { LookupGuard } from "../../shared/reading/directory.ts";
@@ -8,8 +9,9 @@ import { Id, Name } from "../../shared/api/fields.ts";
 import { parse } from "../../shared/api/parse.ts";
 import { NoQuery } from "../../shared/api/queries.ts";
 import { type Caller, checkKind, isTrusted, senderOf, type Who } from "../auth/caller.ts";
+import { json } from "../reply.ts";
 import type { Services } from "../services.ts";
-import { clientOf } from "./throttle.ts";
+import { clientOf } from "../auth/throttle.ts";
 
 export interface AppEnv {
   Bindings: Services;
@@ -46,11 +48,7 @@ export interface Call<Path extends string, Query, Body> extends Visit {
   body: Body;
 }
 
-export interface Route<
-  Path extends string = string,
-  Query extends z.ZodType = z.ZodType,
-  Body extends z.ZodType = z.ZodType,
-> {
+interface Declaration<Path extends string, Query, Body, Content> {
   method: "GET" | "POST" | "PUT" | "DELETE";
   path: Path;
   summary: string;
@@ -59,18 +57,50 @@ export interface Route<
   body?: Body;
   /** Reads the body's text, in place of JSON.parse. */
   parseBody?: (text: string) => unknown;
-  /** The status of success, and the schema or the media types of its body. */
-  reply: [status: number, content?: z.ZodType | string[]];
+  /** The status of success, and the schema or the media types of its body, if it has one. */
+  reply: [status: number, content?: Content];
+}
+
+export interface Route<
+  Path extends string = string,
+  Query extends z.ZodType = z.ZodType,
+  Body extends z.ZodType = z.ZodType,
+> extends Declaration<Path, Query, Body, z.ZodType | string[]> {
   handle(call: Call<Path, z.output<Query>, z.output<Body>>): Promise<Response>;
 }
 
-export function route<Path extends string, Query extends z.ZodType, Body extends z.ZodType>(
+/** The headers of a successful reply, to which its handler may add. */
+export type ReplyHeaders = Record<string, string>;
+
+/** A route that answers with JSON, or with no body if it declares no schema. */
+export function route<
+  Path extends string,
+  Query extends z.ZodType,
+  Body extends z.ZodType,
+  Reply extends z.ZodType = z.ZodVoid,
+>(
+  definition: Declaration<Path, Query, Body, Reply> & {
+    handle(call: Call<Path, z.output<Query>, z.output<Body>>, headers: ReplyHeaders): Promise<NoInfer<z.output<Reply>>>;
+  },
+): Route {
+  const [status, schema] = definition.reply;
+  return rawRoute<Path, Query, Body>({
+    ...definition,
+    async handle(call) {
+      const headers: ReplyHeaders = {};
+      const reply = await definition.handle(call, headers);
+      return schema ? json(reply, status, headers) : new Response(null, { status, headers });
+    },
+  });
+}
+
+/** A route that makes its own Response: a stream, a socket, or text that is already written out. */
+export function rawRoute<Path extends string, Query extends z.ZodType, Body extends z.ZodType>(
   definition: Route<Path, Query, Body>,
 ): Route {
   return definition as unknown as Route;
 }
 
-const NO_BYTES = new Uint8Array();
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
 /** No body is the same as an empty object, since every field of some bodies is optional. */
@@ -91,38 +121,26 @@ function checkEscapes(url: string): void {
   }
 }
 
-/** Each schema's last query. Nearly all callers of a route send the same one, and no handler changes it. */
-const lastQueries = new Map<z.ZodType, { text: string; parsed: unknown }>();
-
-function parseQuery(schema: z.ZodType, c: Context<AppEnv>): unknown {
-  const { url } = c.req;
-  const text = url.includes("?") ? url.slice(url.indexOf("?")) : "";
-  const last = lastQueries.get(schema);
-  if (last?.text === text) return last.parsed;
-  const fields = Object.entries(c.req.queries()).map(([name, values = []]) => [
-    name,
-    values.length === 1 ? values[0] : values,
-  ]);
-  const parsed = parse(schema, Object.fromEntries(fields), "the query");
-  lastQueries.set(schema, { text, parsed });
-  return parsed;
+/** A name that is given once has a text, and one that is repeated has a list. */
+function queryOf(c: Context<AppEnv>): Record<string, unknown> {
+  const fields = Object.entries(c.req.queries());
+  return Object.fromEntries(fields.map(([name, values = []]) => [name, values.length === 1 ? values[0] : values]));
 }
 
 export async function serve(definition: Route, c: Context<AppEnv>): Promise<Response> {
   const services = c.env;
   const request = c.req.raw;
-  const bytes = definition.method === "GET" ? NO_BYTES : await c.req.bytes();
+  const bytes = definition.method === "GET" ? new Uint8Array() : await c.req.bytes();
   const byAddress = services.unknownNames.guard(() => clientOf(request));
   const caller = await services.auth.callerOf(request, bytes, byAddress);
   checkKind(caller, definition.who);
   // A server has an allowance of its own, so that strangers at its address cannot use it up.
   const guard = isTrusted(caller) ? services.unknownNames.guard(() => senderOf(caller)) : byAddress;
 
-  const { url } = request;
-  if (url.includes("%")) checkEscapes(url);
+  checkEscapes(request.url);
   const params = c.req.param() as Record<keyof typeof PARAMS, string>;
   for (const name of Object.keys(params) as (keyof typeof PARAMS)[]) parse(PARAMS[name], params[name], name);
-  const query = parseQuery(definition.query ?? NoQuery, c);
+  const query = parse(definition.query ?? NoQuery, queryOf(c), "the query");
   const body =
     definition.body || bytes.length > 0 ? parse(definition.body ?? NoQuery, parseJson(bytes, definition)) : undefined;
   return definition.handle({ services, caller, request, guard, params, query, body });
