@@ -253,8 +253,12 @@ export const ARCHIVE = {
   compactMs: HOUR,
   /** One file of final standings. */
   chunkBytes: 512 * KIB,
-  /** One file of their player index. A friends list may read one for each friend. */
+  /** One file of their player index or pack directory. A friends list may read one for each friend. */
   indexBytes: 128 * KIB,
+  /** Entries that one step of a correction or an erasure sees to, at up to eight calls each. */
+  editsPerStep: 250,
+  /** Standings past which a correction takes in no more players until it has revised their boards. */
+  correctedStandings: 20_000,
 } as const;
 
 export const LIVE = {

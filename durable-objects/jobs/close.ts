@@ -1,31 +1,27 @@
 // Closing: fence every ledger, wait for what is in flight, write the final standings, and once no
 // reader can still be looking for them, delete the window's objects.
-import { deleteSome, readJson, writeJson } from "../../shared/archive/bucket.ts";
-import { type Chunk, FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
+import { deleteSome } from "../../shared/archive/bucket.ts";
+import { FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
+import { deleteDrafts, FinalWriter } from "../../shared/archive/final-writer.ts";
+import { PlayerIndex } from "../../shared/archive/player-index.ts";
 import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
 import { runsOf, sum } from "../../shared/collections.ts";
-import { ARCHIVE, BOARD } from "../../shared/limits.ts";
+import { ARCHIVE } from "../../shared/limits.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { notice } from "../../shared/protocol/notices.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
-import type { Entry } from "../../shared/ranking/records.ts";
+import { type BoardRow, idOf } from "../../shared/protocol/registry.ts";
+import { segmentPrefix } from "../../shared/ranking/prefix.ts";
 import { finalWindowOf } from "../../shared/reading/boards.ts";
-import { LiveBoard, unavailable } from "../../shared/reading/live-board.ts";
-import { scanFrom, successor } from "../../shared/reading/source.ts";
+import { successor } from "../../shared/reading/source.ts";
+import { scanStored } from "../../shared/reading/window-scan.ts";
+import { boardKey } from "../../shared/rules/board-id.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
+import { placesOf } from "../../shared/rules/places.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { AGAIN, type Job, type JobKind } from "./job.ts";
-import {
-  backUpSettings,
-  destroyBoards,
-  drain,
-  eachBoard,
-  eachLedger,
-  modeOf,
-  outlastCaches,
-  tellLedgers,
-} from "./phases.ts";
+import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
+import { backUpSettings, destroyBoards, drain, eachLedger, modeOf, outlastCaches, tellLedgers } from "./phases.ts";
 
 export type CloseMemo = JobMemos["close"] & {
   /** Found to be extended or held, and left as it is. */
@@ -36,70 +32,37 @@ export type CloseMemo = JobMemos["close"] & {
   entries?: number;
 };
 
-const WRITING = ["clear", "standings", "index", "seal", "announce"];
-const READS_PER_STEP = 16;
+const WRITING = ["clear", "boards", "index", "seal", "announce"];
+/** Each brings up to a chunk of entries. */
+const SCANS_PER_STEP = 32;
+const LEDGER_SCANS_PER_STEP = 16;
 
 function filesOf({ platform, memo }: Job<CloseMemo>): FinalFiles {
   return new FinalFiles(platform.bucket, memo.modeId, memo.window);
 }
 
-interface Copy {
-  /** The last key written, and how many chunks hold everything up to it. */
-  last?: Bytes;
-  chunks: number;
-}
-
-/** The next entries of a board that no longer changes: a chunk's worth, or fewer at the end. */
-async function readChunk(board: LiveBoard, after: Bytes | undefined): Promise<Entry[]> {
-  let entries: Entry[] = [];
-  for (let room = ARCHIVE.chunkBytes, reads = 0; room > 0 && reads < READS_PER_STEP; reads++) {
-    const last = entries.at(-1)?.key ?? after;
-    const stretch = await board.read((source) => {
-      if (source.stale) throw unavailable();
-      return scanFrom(source, last === undefined ? "" : successor(last), room);
-    });
-    if (stretch.entries.length === 0) break;
-    entries = entries.concat(stretch.entries);
-    room -= sum(stretch.entries, ({ key, value }) => key.length + value.length);
+/** Scans the window, which no longer changes, into its final files. */
+async function writeBoards(job: Job<CloseMemo>): Promise<Next> {
+  const { platform, memo } = job;
+  const mode = await modeOf(job);
+  const filter = { modeId: mode.id, window: memo.window, rules: mode.activeRules };
+  const cursor = job.cursor<{ step: number; after?: BoardRow }>({ step: 0 });
+  let [row] = await platform.registry.boards(filter, cursor.after, 1);
+  if (!row && cursor.step === 0) return "done";
+  const writer = await FinalWriter.resume(filesOf(job), cursor.step);
+  for (let scans = 0; row && scans < SCANS_PER_STEP; scans++) {
+    if ((await platform.coordinator(idOf(mode, row)).progress()).rebuilding) return SOON;
+    const key = boardKey(row.rules, row.window, row.segment);
+    const prefix = segmentPrefix(row.segment);
+    const from = writer.last?.startsWith(prefix) ? successor(writer.last.slice(prefix.length)) : "";
+    const isHost = placesOf(mode, key)[0].host === key;
+    const entries = isHost ? await scanStored(platform, mode, row.window, from, ARCHIVE.chunkBytes, row.segment) : [];
+    await writer.add(entries.map((entry) => ({ key: prefix + entry.key, value: entry.value })));
+    if (entries.length === 0) [row] = await platform.registry.boards(filter, (cursor.after = row), 1);
   }
-  return entries;
-}
-
-async function copyBoard(
-  job: Job<CloseMemo>,
-  board: LiveBoard,
-  segment: string,
-  copy: Copy,
-): Promise<Copy | null | "wait"> {
-  const { bucket } = job.platform;
-  const { rebuilding, sampling } = await job.platform.coordinator(board.id).progress();
-  if (rebuilding || sampling) return "wait";
-  const files = filesOf(job);
-  // The list of chunks can outgrow a job's row, so it waits in R2.
-  const draftPath = (chunks: number): string => `${files.prefix}drafts/${segment || "all"}/${chunks}.json`;
-  const chunks = copy.chunks === 0 ? [] : (await readJson<Chunk[]>(bucket, draftPath(copy.chunks)))!;
-  let { last } = copy;
-  for (let reads = 0; reads < READS_PER_STEP; reads++) {
-    const entries = await readChunk(board, last);
-    if (entries.length === 0) {
-      const { histogram } = await board.histogram();
-      await files.writeBoard(segment, { revision: 1, chunks, buckets: histogram.coarse(BOARD.buckets) });
-      job.memo.boards = (job.memo.boards ?? 0) + 1;
-      if (segment === "") job.memo.entries = sum(chunks, ({ count }) => count);
-      return null;
-    }
-    const chunk = {
-      id: chunks.length,
-      revision: 1,
-      count: entries.length,
-      low: last === undefined ? "" : edgeBetween(last, entries[0]!.key),
-    };
-    await files.writeChunk(files.chunkPath(segment, chunk), entries);
-    chunks.push(chunk);
-    last = entries.at(-1)!.key;
-  }
-  await writeJson(bucket, draftPath(chunks.length), chunks);
-  return { last, chunks: chunks.length };
+  if (row) return writer.saveFor(++cursor.step).then(() => AGAIN);
+  Object.assign(memo, await writer.finish());
+  return "done";
 }
 
 interface Indexing {
@@ -115,11 +78,15 @@ async function indexLedger(
   [ledger, index]: [Remote<Ledger>, number],
   state: Indexing,
 ): Promise<Indexing | null> {
-  const files = filesOf(job);
+  const playerIndex = new PlayerIndex(filesOf(job));
   const size = (player: FinalPlayer): number => JSON.stringify(player).length;
   const players: FinalPlayer[] = [];
   let after: string | null = state.after;
-  for (let scans = 0, bytes = 0; after !== null && scans < READS_PER_STEP && bytes < ARCHIVE.indexBytes; scans++) {
+  for (
+    let scans = 0, bytes = 0;
+    after !== null && scans < LEDGER_SCANS_PER_STEP && bytes < ARCHIVE.indexBytes;
+    scans++
+  ) {
     const scan = await ledger.scanWindow(refOf(mode), job.memo.window, after);
     players.push(...scan.players);
     bytes += sum(scan.players, size);
@@ -128,12 +95,12 @@ async function indexLedger(
   const edges = [...state.edges];
   let { last } = state;
   for (const run of runsOf(players, ARCHIVE.indexBytes, size)) {
-    await files.writeIndex(files.indexPath(index, edges.length), run);
+    await playerIndex.write(playerIndex.path(index, edges.length), run);
     edges.push(last === undefined ? "" : edgeBetween(utf8(last), utf8(run[0]!.player)));
     last = run.at(-1)!.player;
   }
   if (after !== null) return { after, edges, last };
-  if (edges.length > 0) await files.writeEdges(index, edges);
+  if (edges.length > 0) await playerIndex.writeEdges(index, edges);
   return null;
 }
 
@@ -162,15 +129,12 @@ export const close: JobKind<CloseMemo> = {
       }
       return next;
     },
-    // A deployment that was lost halfway through closing has left files that nothing lists.
-    clear: async (job) => ((await deleteSome(job.platform.bucket, filesOf(job).prefix)) ? AGAIN : "done"),
-    async standings(job) {
-      const mode = await modeOf(job);
-      const { modeId, window } = job.memo;
-      return eachBoard<Copy>(job, { modeId, window, rules: mode.activeRules }, { chunks: 0 }, ({ segment }, copy) =>
-        copyBoard(job, new LiveBoard(job.platform, { mode, window, segment }), segment, copy),
-      );
+    // A closing that was cut off with its job, or its deployment, may have left files that nothing lists.
+    async clear(job) {
+      const { bucket, prefix, listPrefix } = filesOf(job);
+      return (await deleteSome(bucket, prefix)) || (await deleteSome(bucket, listPrefix)) ? AGAIN : "done";
     },
+    boards: writeBoards,
     async index(job) {
       const mode = await modeOf(job);
       return eachLedger<Indexing>(job, mode, { after: "", edges: [] }, (ledger, state, index) =>
@@ -179,7 +143,7 @@ export const close: JobKind<CloseMemo> = {
     },
     async seal(job) {
       const files = filesOf(job);
-      if (await deleteSome(job.platform.bucket, `${files.prefix}drafts/`)) return AGAIN;
+      if (await deleteDrafts(files)) return AGAIN;
       await files.writeWindow(finalWindowOf(await modeOf(job), job.memo.window, job.platform.now()));
       return "done";
     },
@@ -200,6 +164,8 @@ export const close: JobKind<CloseMemo> = {
     outlast: (job) => outlastCaches(job),
     destroy: async (job) => destroyBoards(job, await modeOf(job), { modeId: job.memo.modeId, window: job.memo.window }),
   },
+  // It wrote each board to files of its own, and its cursor means nothing to a scan.
+  formerPhases: { standings: "clear" },
   skips: ({ stillOpen, written }, phase) => stillOpen === true || (written === true && WRITING.includes(phase)),
   result: ({ stillOpen, boards, entries }) => ({ closed: !stillOpen, boards, entries }),
 };

@@ -1,99 +1,190 @@
-// After a ban, a lifted ban or a void: brings the player's closed boards in line with the ledger.
-import { closedWindows, FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
-import { revisePlayer } from "../../shared/archive/revisions.ts";
+// After bans, lifted bans and voids: brings the players' closed boards in line with the ledgers. In each
+// window their records in the player index are recounted first, and the boards are then made to match.
+// A record keeps every standing that it has had, so a job that is cut off between the two loses no entry.
+import { FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
+import { PlayerIndex } from "../../shared/archive/player-index.ts";
+import { changesByBoard, reviseBoard } from "../../shared/archive/revisions.ts";
+import { runsOf, sum } from "../../shared/collections.ts";
+import { ARCHIVE, PLATFORM } from "../../shared/limits.ts";
+import { assert } from "../../shared/problem.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { notice } from "../../shared/protocol/notices.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
-import { windowByKey } from "../../shared/rules/windows.ts";
+import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
 
 export type CorrectMemo = JobMemos["correct"] & {
+  /** The players of the corrections that were waiting behind this one, and that it has taken over. */
+  others?: string[];
   revisions?: number;
 };
 
-interface Plan {
+type CorrectingJob = Job<{ revisions?: number }>;
+
+/** How far one window is. Its players go in groups, whose records fit in memory together. */
+interface Revising {
+  /** How many of the index files that hold the players have been recounted. */
+  files: number;
+  /** The players who were recounted last, until all their boards match. */
+  group: string[];
+  /** The last of those boards done. */
+  segment?: string;
+}
+
+/** A change to one player that a job of schema 1 had begun: it wrote the boards first, and the record last. */
+interface BegunChange {
   window: string;
   record: FinalPlayer;
   /** Each of the player's boards there, and its revision beforehand. */
   before: [segment: string, revision: number][];
 }
 
-export interface Correcting {
-  /** The last window done. */
-  after?: string;
-  /** Stored before any file changes, so that a step that is cut off finishes the same change. */
-  plan?: Plan;
+export interface Correcting extends WindowWalk<Revising> {
+  /** For each player, in order. */
+  spans?: ActiveSpan[];
+  plan?: BegunChange;
 }
 
-const WINDOWS_PER_STEP = 200;
+async function announce(
+  job: CorrectingJob,
+  modeId: string,
+  window: string,
+  segment: string,
+  revision: number,
+): Promise<void> {
+  const { platform } = job;
+  await platform.notify(
+    notice({ type: "window.revised", at: platform.now(), modeId, window, segment, revision }, String(revision)),
+  );
+  platform.log("board_revised", { job: job.id, mode: modeId, window, segment, revision });
+  job.memo.revisions = (job.memo.revisions ?? 0) + 1;
+}
 
-async function planWindow(job: Job<unknown>, mode: Mode, player: string, key: string): Promise<Plan | undefined> {
-  const files = new FinalFiles(job.platform.bucket, mode.id, key);
-  const window = (await files.window())!;
-  const record = (await files.findPlayer(window, player))?.record;
-  if (!record) return undefined;
-  const ledger = ledgerAt(job.platform, mode, ledgerOf(player, mode));
-  const { banned, standings = record.standings } = await ledger.recount(refOf(mode), player, window.rules.id, key);
+/** Stores its record and announces what it wrote. The walk then meets that window next, and finishes it. */
+async function adopt(job: CorrectingJob, modeId: string, { window: key, record, before }: BegunChange): Promise<void> {
+  const files = new FinalFiles(job.platform.bucket, modeId, key);
+  const window = await files.window();
+  assert(window, "a change is begun only in a closed window");
+  await new PlayerIndex(files).replace(window, record.player, record);
+  await fanOut(before, async ([segment, was]) => {
+    const { revision } = await files.board(segment);
+    if (revision !== was) await announce(job, modeId, key, segment, revision);
+  });
+}
+
+async function recounted(
+  job: CorrectingJob,
+  mode: Mode,
+  { key, window }: Visit,
+  record: FinalPlayer,
+): Promise<FinalPlayer> {
+  const ledger = ledgerAt(job.platform, mode, ledgerOf(record.player, mode));
+  const { banned, standings = record.standings } = await ledger.recount(
+    refOf(mode),
+    record.player,
+    window.rules.id,
+    key,
+  );
   const kept = new Set(standings.map((standing) => JSON.stringify(standing)));
   const replaced = record.standings.filter((standing) => !kept.has(JSON.stringify(standing)));
   const former = replaced.length > 0 ? [...(record.former ?? []), ...replaced] : record.former;
-  const segments = record.standings.map(({ segment }) => segment);
-  const before = await fanOut(segments, async (segment): Promise<[string, number]> => [
-    segment,
-    (await files.board(segment)).revision,
-  ]);
-  return { window: key, record: { ...record, banned, standings, former }, before };
+  return { ...record, banned, standings, former };
 }
 
-async function carryOut(
-  job: Job<{ revisions?: number }>,
-  modeId: string,
-  { window, record, before }: Plan,
-): Promise<void> {
-  const { platform } = job;
-  const files = new FinalFiles(platform.bucket, modeId, window);
-  await revisePlayer(files, (await files.window())!, record);
-  for (const [segment, was] of before) {
-    const { revision } = await files.board(segment);
-    if (revision === was) continue;
-    await platform.notify(
-      notice({ type: "window.revised", at: platform.now(), modeId, window, segment, revision }, String(revision)),
-    );
-    platform.log("board_revised", { job: job.id, mode: modeId, window, segment, revision });
-    job.memo.revisions = (job.memo.revisions ?? 0) + 1;
+/** Recounts the players of the next index files, a few files at a time. Returns their records. */
+async function recountGroup(
+  job: CorrectingJob,
+  mode: Mode,
+  visit: Visit,
+  located: [path: string, players: Set<string>][],
+  state: Revising,
+): Promise<FinalPlayer[]> {
+  const index = new PlayerIndex(visit.files);
+  const group: FinalPlayer[] = [];
+  const hasRoom = (): boolean => sum(group, ({ standings }) => standings.length) < ARCHIVE.correctedStandings;
+  while (state.files < located.length && hasRoom()) {
+    const next = located.slice(state.files, state.files + PLATFORM.concurrentCalls);
+    const found = await fanOut(next, async ([path, players]) => {
+      const records = await index.read(path);
+      const old = records.filter(({ player }) => players.has(player));
+      const fresh = await fanOut(old, (record) => recounted(job, mode, visit, record));
+      const byPlayer = new Map(fresh.map((record) => [record.player, record]));
+      if (JSON.stringify(fresh) !== JSON.stringify(old))
+        await index.write(
+          path,
+          records.map((record) => byPlayer.get(record.player) ?? record),
+        );
+      return fresh;
+    });
+    group.push(...found.flat());
+    state.files += next.length;
+    visit.budget.left -= next.length;
   }
+  return group;
 }
 
-/** One step for one player in one mode. */
+async function reviseSome(
+  job: CorrectingJob,
+  mode: Mode,
+  visit: Visit,
+  players: string[],
+  state: Revising,
+): Promise<Revising | null> {
+  const { key, files, window, budget } = visit;
+  const index = new PlayerIndex(files);
+  const located = await index.locate(window, players);
+  const records =
+    state.group.length > 0
+      ? await index.find(window, state.group)
+      : await recountGroup(job, mode, visit, located, state);
+  const boards = changesByBoard(window.rules, records, state.segment);
+  const taken = budget.take(boards, ([, changes]) => changes.length);
+  const work = `${job.id}/${state.files}`;
+  // A large board has several chunks in memory at once, so boards that may be large go one at a time.
+  for (const run of runsOf(taken, PLATFORM.concurrentCalls, ([, changes]) => changes.length)) {
+    await fanOut(run, async (board) => {
+      const { revision, writtenBy } = await reviseBoard(files, window.rules, board, work);
+      if (writtenBy === work) await announce(job, mode.id, key, board[0], revision);
+    });
+  }
+  if (taken.length < boards.length)
+    return { files: state.files, group: records.map(({ player }) => player), segment: taken.at(-1)?.[0] };
+  return state.files < located.length ? { files: state.files, group: [] } : null;
+}
+
+/** One step for some players in one mode. */
 export async function correctSome(
-  job: Job<{ revisions?: number }>,
+  job: CorrectingJob,
   modeId: string,
-  player: string,
+  players: string[],
   cursor: Correcting,
 ): Promise<Next> {
   const { platform } = job;
   const mode = await platform.registry.modeById(modeId);
   if (!mode || mode.deleted) return "done";
   if (cursor.plan) {
-    await carryOut(job, modeId, cursor.plan);
-    Object.assign(cursor, { after: cursor.plan.window, plan: undefined });
+    await adopt(job, modeId, cursor.plan);
+    delete cursor.plan;
+    return AGAIN;
   }
-  const span = await ledgerAt(platform, mode, ledgerOf(player, mode)).activeSpan(refOf(mode), player);
-  const windows = await closedWindows(platform.bucket, modeId, WINDOWS_PER_STEP, cursor.after);
-  for (const window of windows) {
-    const { start, end } = windowByKey(mode.settings, window)!;
-    cursor.plan = span && (end < span[0] || start > span[1]) ? undefined : await planWindow(job, mode, player, window);
-    if (cursor.plan) return AGAIN;
-    cursor.after = window;
-  }
-  return windows.length < WINDOWS_PER_STEP ? "done" : AGAIN;
+  const spans = (cursor.spans ??= await fanOut(players, (player) =>
+    ledgerAt(platform, mode, ledgerOf(player, mode)).activeSpan(refOf(mode), player),
+  ));
+  const playersIn = (key: string): string[] => players.filter((_, i) => overlaps(mode, key, spans[i]));
+  return eachClosedWindow(
+    job,
+    modeId,
+    cursor,
+    (key) => playersIn(key).length > 0,
+    (visit, state = { files: 0, group: [] }) => reviseSome(job, mode, visit, playersIn(visit.key), state),
+  );
 }
 
 export const correct: JobKind<CorrectMemo> = {
   phases: {
-    revise: (job) => correctSome(job, job.memo.modeId, job.memo.player, job.cursor({})),
+    revise: (job) => correctSome(job, job.memo.modeId, [job.memo.player, ...(job.memo.others ?? [])], job.cursor({})),
   },
   result: ({ revisions = 0 }) => ({ revisions }),
 };

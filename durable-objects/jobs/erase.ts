@@ -1,6 +1,7 @@
 // Erasure runs alone until only the archive is left, so that no other job can copy the player meanwhile.
-import { closedWindows, FinalFiles } from "../../shared/archive/final-files.ts";
-import { anonymise } from "../../shared/archive/revisions.ts";
+import { anonymiseBoards, dropFromIndex } from "../../shared/archive/anonymise.ts";
+import { PlayerIndex } from "../../shared/archive/player-index.ts";
+import { changesByBoard } from "../../shared/archive/revisions.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { CACHE } from "../../shared/limits.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
@@ -13,6 +14,7 @@ import { shardName } from "../../shared/rules/board-id.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { findRules } from "../../shared/rules/mode.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
 import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
 import { discardFormerLedgers } from "./former-epochs.ts";
@@ -22,6 +24,8 @@ import { compactLog, eachBoard, eachLedger, flushLog, outlastCaches } from "./ph
 export type EraseMemo = JobMemos["erase"] & {
   /** The modes that they have played. */
   modes?: string[];
+  /** By mode id: when they played it. */
+  spans?: Record<string, ActiveSpan>;
   erasedAt?: number;
   /** Friend lists stored after this may name the id anew. */
   unfriendedAt?: number;
@@ -35,7 +39,6 @@ export type EraseMemo = JobMemos["erase"] & {
 
 export const ERASING_ARCHIVE = "erasing-archive";
 
-const WINDOWS_PER_STEP = 50;
 const SHARDS_PER_STEP = 60;
 const MODES_PER_STEP = 100;
 
@@ -93,6 +96,34 @@ async function suspectEveryMode(job: Job<EraseMemo>): Promise<Next> {
   return modes.length < MODES_PER_STEP ? "done" : AGAIN;
 }
 
+/** A ban or a void that has yet to reach a closed board could not find the entry after the erasure. */
+function correctMode(job: Job<EraseMemo>): (modeId: string, state: Correcting) => Promise<Next> {
+  const { memo } = job;
+  return async (modeId, state) => {
+    const next = await correctSome(job, modeId, [memo.player], state);
+    // A ledger that may have erased the player already no longer knows when they played.
+    if (memo.resumedFrom === undefined) (memo.spans ??= {})[modeId] = state.spans?.[0] ?? null;
+    return next;
+  };
+}
+
+/** Returns the segment to go on after, or null once the window has nothing of the player's. */
+async function anonymiseSome(
+  { files, window, budget }: Visit,
+  player: string,
+  after: string | undefined,
+): Promise<string | null> {
+  const index = new PlayerIndex(files);
+  const records = await index.find(window, [player]);
+  if (records.length === 0) return null;
+  const boards = changesByBoard(window.rules, records, after);
+  const taken = budget.take(boards, ([, keys]) => keys.length);
+  await anonymiseBoards(files, window.rules, taken);
+  if (taken.length < boards.length) return taken.at(-1)![0];
+  await dropFromIndex(index, window, player);
+  return null;
+}
+
 export const erase: JobKind<EraseMemo> = {
   phases: {
     async find(job) {
@@ -100,9 +131,7 @@ export const erase: JobKind<EraseMemo> = {
       job.memo.modes = (await homeOf(job).standings(job.memo.player)).map(({ modeId }) => modeId);
       return "done";
     },
-    // A ban or a void that has yet to reach a closed board could not find the entry afterwards.
-    correct: (job) =>
-      eachPlayedMode<Correcting>(job, (modeId, state) => correctSome(job, modeId, job.memo.player, state)),
+    correct: (job) => eachPlayedMode(job, correctMode(job)),
     async ledger(job) {
       const { memo } = job;
       const erased = await homeOf(job).erase(memo.player, job.id, memo.resumedFrom);
@@ -136,14 +165,12 @@ export const erase: JobKind<EraseMemo> = {
         job.memo.modes!.includes(row.modeId) ? scrubBoard(job, row, state) : null,
       ),
     finals: (job) =>
-      eachPlayedMode<{ after: string }>(job, async (modeId, state) => {
-        const windows = await closedWindows(job.platform.bucket, modeId, WINDOWS_PER_STEP, state.after);
-        await fanOut(windows, async (window) => {
-          const files = new FinalFiles(job.platform.bucket, modeId, window);
-          await anonymise(files, (await files.window())!, job.memo.player);
-        });
-        state.after = windows.at(-1);
-        return windows.length < WINDOWS_PER_STEP ? "done" : AGAIN;
+      eachPlayedMode<WindowWalk<string>>(job, async (modeId, walk) => {
+        const mode = await job.platform.registry.modeById(modeId);
+        const isWanted = (window: string): boolean => mode !== null && overlaps(mode, window, job.memo.spans?.[modeId]);
+        return eachClosedWindow(job, modeId, walk, isWanted, (visit, after) =>
+          anonymiseSome(visit, job.memo.player, after),
+        );
       }),
     // A restore deletes the objects that it replaces, unless it was cut off or was made by 0.1.0.
     former: (job) => discardFormerLedgers(job, job.memo.deployment),

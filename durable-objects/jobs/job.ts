@@ -53,6 +53,8 @@ export interface JobKind<Memo> {
   cleanUp?: Record<string, Phase<Memo>>;
   /** From each of these phases on, the job holds this lock in place of the one that it had. */
   relock?: Record<string, string>;
+  /** Phases that an earlier release had, each with the one from which a job that was in it starts over. */
+  formerPhases?: Record<string, string>;
   /** Phases that this job has no need of. */
   skips?(memo: Memo, phase: string): boolean;
   result(memo: Memo): Record<string, unknown>;

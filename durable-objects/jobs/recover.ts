@@ -1,7 +1,7 @@
 // Finds the work that the runner owes and does not know of, after it has lost its storage. A restore
 // does the same. Closings, deletions and lost replays need none of this: the registry shows those.
+import { listOwnBoards } from "../../shared/archive/final-lists.ts";
 import { deploymentOf, refOf } from "../../shared/rules/mode.ts";
-import { markSegments } from "../../shared/archive/final-files.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
 import { eachLedger, eachMode } from "./phases.ts";
 import { savedRequests } from "./saved-requests.ts";
@@ -34,7 +34,7 @@ export function correctModerated(job: Job<unknown>): Promise<Next> {
 export function listSegments(job: Job<unknown>): Promise<Next> {
   return eachMode(job, async (mode) => {
     const cursor = job.cursor({ path: "" });
-    const path = mode.deleted ? null : await markSegments(job.platform.bucket, mode.id, cursor.path);
+    const path = mode.deleted ? null : await listOwnBoards(job.platform.bucket, mode.id, cursor.path);
     cursor.path = path ?? "";
     return path === null ? "done" : AGAIN;
   });

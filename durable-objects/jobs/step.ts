@@ -58,6 +58,9 @@ export async function stepJob(stored: Unfinished, platform: Platform, runner: Ru
   const { report, work } = stored;
   const kind = KINDS[report.kind] as JobKind<object>;
   if (work.phase === undefined) return advance(kind, report, work, platform.now());
+  const restart = kind.formerPhases?.[work.phase];
+  if (restart)
+    return { ...stored, report: { ...report, step: restart }, work: { ...work, phase: restart, cursor: {} } };
   try {
     return await runPhase(kind, stored, platform, runner);
   } catch (error) {

@@ -1,111 +1,86 @@
-// Changing a closed window: a new revision for a ban or a void, and an erasure in every revision.
-import { type Bytes, compareBytes, edgeWithout, utf8 } from "../bytes.ts";
-import { adjustBuckets } from "../ranking/histogram.ts";
+// A closed board's next revision, after bans, lifted bans and voids. It is worked out from the players'
+// records and the board as it is, so however much of an earlier try was written, the result is the same.
+import { type Bytes, compareBytes, compareUtf8, fromBlob } from "../bytes.ts";
+import { ensure } from "../collections.ts";
+import { fanOut } from "../protocol/fan-out.ts";
+import { adjustBuckets, type Bucket as Bin } from "../ranking/histogram.ts";
+import { Page } from "../ranking/page.ts";
 import { indexOfKey } from "../ranking/range-map.ts";
-import type { Entry } from "../ranking/records.ts";
-import { decodeColumn, placeOf } from "../ranking/sort-key.ts";
-import { ledgerOf } from "../rules/ledger-map.ts";
-import {
-  type Chunk,
-  entriesIn,
-  type FinalBoard,
-  finalEntry,
-  type FinalFiles,
-  type FinalPlayer,
-  type FinalWindow,
-} from "./final-files.ts";
+import { type Change, pack } from "../ranking/records.ts";
+import { decodeColumn } from "../ranking/sort-key.ts";
+import type { Rules } from "../rules/mode.ts";
+import { positionIn, writeEntries } from "./chunks.ts";
+import { type Chunk, type FinalBoard, finalEntry, type FinalFiles, type FinalPlayer } from "./final-files.ts";
+import { listOwnBoard } from "./final-lists.ts";
 
-function entryOn(window: FinalWindow, record: FinalPlayer, segment: string): Entry | undefined {
-  const standing = record.standings.find((one) => one.segment === segment);
-  return standing && finalEntry(window.rules, record, standing);
+/** Every key that the players have had on one board, in order, with what the board should now hold for it. */
+export type BoardChanges = [segment: string, changes: Change[]];
+
+/** For each board that the players have stood on, in the order of the packs, from after one segment. */
+export function changesByBoard(rules: Rules, records: FinalPlayer[], after: string | undefined): BoardChanges[] {
+  const boards = new Map<string, Map<Bytes, Bytes | null>>();
+  for (const record of records) {
+    const { former = [], standings, banned } = record;
+    for (const [i, standing] of [...former, ...standings].entries()) {
+      if (after !== undefined && compareUtf8(standing.segment, after) <= 0) continue;
+      const { key, value } = finalEntry(rules, record, standing);
+      ensure(boards, standing.segment, () => new Map()).set(key, banned || i < former.length ? null : value);
+    }
+  }
+  const sorted = (values: Map<Bytes, Bytes | null>): Change[] =>
+    [...values].map(([key, value]) => ({ key, value })).sort((a, b) => compareBytes(a.key, b.key));
+  return [...boards].sort(([a], [b]) => compareUtf8(a, b)).map(([segment, values]) => [segment, sorted(values)]);
 }
 
-/** Makes the board show `wanted` and not `old`. If that changes anything, it is a new revision. */
-async function reviseBoard(
+/** The chunk's entries after the changes, or undefined if it holds them already. It counts what comes and goes in `bins`. */
+function edited(
+  chunk: Page,
+  rules: Rules,
+  changes: Change[],
+  bins: Bin[],
+): { entries: Bytes; count: number } | undefined {
+  let [entries, count, copied, isChanged] = ["", chunk.count, 0, false];
+  for (const { key, value } of changes) {
+    const position = Math.max(copied, positionIn(chunk, rules, key));
+    const end = position < chunk.count && chunk.key(position) === key ? position + 1 : position;
+    const wanted = value === null ? "" : pack(key, value);
+    if (fromBlob(chunk.view(position, end)) === wanted) continue;
+    entries += fromBlob(chunk.view(copied, position)) + wanted;
+    [copied, isChanged] = [end, true];
+    if (value !== null && end > position) continue;
+    const change = value === null ? -1 : 1;
+    count += change;
+    adjustBuckets(bins, decodeColumn(key, 0, "asc"), change);
+  }
+  return isChanged ? { entries: entries + fromBlob(chunk.view(copied)), count } : undefined;
+}
+
+/** Writes one revision for all the changes, unless the board has them already. Returns the board as it then is. */
+export async function reviseBoard(
   files: FinalFiles,
-  segment: string,
-  old: Entry | undefined,
-  wanted: Entry | undefined,
-): Promise<void> {
+  rules: Rules,
+  [segment, changes]: BoardChanges,
+  writtenBy: string,
+): Promise<FinalBoard> {
   const board = await files.board(segment);
   const revision = board.revision + 1;
   const chunks: Chunk[] = board.chunks.length > 0 ? [...board.chunks] : [{ id: 0, low: "", count: 0, revision: 0 }];
-  const buckets = structuredClone(board.buckets);
-  let changed = false;
-  const keys = [old, wanted].flatMap((entry) => (entry ? [entry.key] : [])).sort(compareBytes);
-  for (const [index, inside] of Map.groupBy(new Set(keys), (key) => indexOfKey(chunks, key))) {
-    const chunk = chunks[index]!;
-    const entries = chunk.count > 0 ? entriesIn(await files.readChunk(files.chunkPath(segment, chunk))) : [];
-    let edited = false;
-    for (const key of inside) {
-      const found = entries.findIndex((entry) => entry.key >= key);
-      const position = found < 0 ? entries.length : found;
-      const has = entries[position]?.key === key ? entries[position] : undefined;
-      const should = wanted?.key === key ? wanted : undefined;
-      if (has?.value === should?.value) continue;
-      entries.splice(position, has ? 1 : 0, ...(should ? [should] : []));
-      if (!has || !should) adjustBuckets(buckets, decodeColumn(key, 0, "asc"), should ? 1 : -1);
-      edited = true;
-    }
-    if (!edited) continue;
-    chunks[index] = { ...chunk, count: entries.length, revision };
-    await files.writeChunk(files.chunkPath(segment, chunks[index]), entries);
-    changed = true;
-  }
-  if (changed) await files.writeBoard(segment, { revision, chunks, buckets });
-}
-
-/** Brings the window's boards, and then its index, to `wanted`. Cut off, it must be run again with the same record. */
-export async function revisePlayer(files: FinalFiles, window: FinalWindow, wanted: FinalPlayer): Promise<void> {
-  const found = await files.findPlayer(window, wanted.player);
-  if (!found) return;
-  for (const segment of new Set([...found.record.standings, ...wanted.standings].map((standing) => standing.segment))) {
-    const shown = wanted.banned ? undefined : entryOn(window, wanted, segment);
-    await reviseBoard(files, segment, entryOn(window, found.record, segment), shown);
-  }
-  if (JSON.stringify(found.record) !== JSON.stringify(wanted)) {
-    await files.writeIndex(
-      found.path,
-      found.all.map((record) => (record === found.record ? wanted : record)),
-    );
-  }
-}
-
-/** In every revision, since all share their edges. The current one goes last, as it is what shows the need. */
-async function moveEdge(files: FinalFiles, segment: string, from: Bytes, to: Bytes): Promise<void> {
-  const moved = (board: FinalBoard): FinalBoard => ({
-    ...board,
-    chunks: board.chunks.map((chunk) => (chunk.low === from ? { ...chunk, low: to } : chunk)),
-  });
-  const current = await files.board(segment);
-  for (let revision = 1; revision < current.revision; revision++) {
-    await files.writeRevision(segment, moved((await files.revision(segment, revision))!));
-  }
-  await files.writeBoard(segment, moved(current));
-}
-
-/** Leaves an anonymous entry wherever any revision has the player. The index goes last: it is how they are found. */
-export async function anonymise(files: FinalFiles, window: FinalWindow, player: string): Promise<boolean> {
-  const found = await files.findPlayer(window, player);
-  if (!found) return false;
-  for (const standing of [...found.record.standings, ...(found.record.former ?? [])]) {
-    const { key } = finalEntry(window.rules, found.record, standing);
-    const { chunks } = await files.board(standing.segment);
-    const chunk = chunks[indexOfKey(chunks, key)];
-    for (const path of chunk ? await files.chunkVersions(standing.segment, chunk.id) : []) {
-      const entries = entriesIn(await files.readChunk(path));
-      const index = entries.findIndex((entry) => entry.key === key);
-      if (index >= 0) await files.writeChunk(path, entries.with(index, { key: placeOf(window.rules, key), value: "" }));
-    }
-    if (chunk?.low === key) await moveEdge(files, standing.segment, key, edgeWithout(key, utf8(player)));
-  }
-  const edges = await files.readEdges(files.edgesPath(window, player));
-  const index = edges.indexOf(utf8(player));
-  if (index >= 0)
-    await files.writeEdges(ledgerOf(player, window), edges.with(index, edgeWithout(utf8(player), utf8(player))));
-  await files.writeIndex(
-    found.path,
-    found.all.filter((record) => record !== found.record),
+  const buckets = structuredClone(await files.bins(segment, board));
+  await fanOut(
+    Map.groupBy(changes, ({ key }) => indexOfKey(chunks, key)),
+    async ([index, inside]) => {
+      const old = chunks[index]!;
+      const result = edited(old.count > 0 ? await files.chunk(segment, old) : new Page(), rules, inside, buckets);
+      if (!result) return;
+      const chunk = { id: old.id, low: old.low, count: result.count, revision };
+      await writeEntries(files.bucket, files.chunkPath(segment, chunk), result.entries);
+      chunks[index] = chunk;
+    },
   );
-  return true;
+  if (chunks.every((chunk) => chunk.revision < revision)) return board;
+  // Closing lists no board whose players were all banned.
+  if (board.chunks.length === 0) await listOwnBoard(files, segment);
+  const revised = { revision, chunks, buckets, writtenBy };
+  await files.writeBoard(segment, revised);
+  return revised;
 }

@@ -23,8 +23,9 @@ export function windowOf(mode: Mode, key: string): Window {
 /** The final settings of a window that closes now, or that closed with no scores. */
 export function finalWindowOf(mode: Mode, key: string, closedAt: number): FinalWindow {
   const { ties, tiers, segments } = mode.settings;
+  const { partitions, splits } = mode;
   const bounds = describeWindow(windowByKey(mode.settings, key)!);
-  return { rules: activeRules(mode), ties, tiers, segments, ...bounds, closedAt, partitions: mode.partitions };
+  return { rules: activeRules(mode), ties, tiers, segments, ...bounds, closedAt, partitions, splits };
 }
 
 function checkSegment(declared: string[], segment: string): void {
@@ -70,12 +71,12 @@ export class Boards {
 
   /** A closed board outlives its mode's interest in that kind of window, or in that segment. */
   async #openClosed({ mode, window: key, segment }: BoardAddress, revision?: number): Promise<ClosedBoard> {
-    const files = new FinalFiles(this.#platform.bucket, mode.id, key);
+    const files = new FinalFiles(this.#platform.bucket, mode.id, key, this.#closed);
     const saved = await this.#closed.windows.get(
       `${files.prefix}${mode.version}`,
       async () => (await files.window()) ?? null,
     );
-    const window = saved!.value ?? finalWindowOf(mode, windowOf(mode, key).key, 0);
+    const window = saved?.value ?? finalWindowOf(mode, windowOf(mode, key).key, 0);
     checkSegment([...new Set([...mode.settings.segments, ...window.segments])], segment);
     const board =
       revision === undefined

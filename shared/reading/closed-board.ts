@@ -1,31 +1,35 @@
-import { type Bytes, fromBlob } from "../bytes.ts";
-import { Histogram } from "../ranking/histogram.ts";
-import { CACHE } from "../limits.ts";
-import type { Rules } from "../rules/mode.ts";
-import type { Page } from "../ranking/page.ts";
-import { RangeMap } from "../ranking/range-map.ts";
-import type { Entry } from "../ranking/records.ts";
+import type { Slice, SliceQuery } from "../../durable-objects/shard/shard.ts";
+import { positionIn } from "../archive/chunks.ts";
+import type { FileCache } from "../archive/file-cache.ts";
 import {
   type FinalBoard,
   finalEntry,
   type FinalFiles,
   type FinalPlayer,
   type FinalWindow,
-  positionIn,
 } from "../archive/final-files.ts";
+import { PlayerIndex } from "../archive/player-index.ts";
+import { fromBlob } from "../bytes.ts";
+import { sum } from "../collections.ts";
+import { CACHE } from "../limits.ts";
+import { assert } from "../problem.ts";
 import { fanOut } from "../protocol/fan-out.ts";
 import type { Platform } from "../protocol/platform.ts";
-import type { Slice, SliceQuery } from "../../durable-objects/shard/shard.ts";
+import { Histogram } from "../ranking/histogram.ts";
+import type { Page } from "../ranking/page.ts";
+import { RangeMap } from "../ranking/range-map.ts";
+import type { Entry } from "../ranking/records.ts";
+import type { Rules } from "../rules/mode.ts";
 import { ShortCache, type Stamped } from "./short-cache.ts";
 import type { OwnEntry, Readable, Source } from "./source.ts";
 
 /** What an isolate keeps of closed boards. Even a chunk expires, because an erasure rewrites it. */
-export class ClosedCaches {
+export class ClosedCaches implements FileCache {
   readonly windows: ShortCache<FinalWindow | null>;
   readonly boards: ShortCache<FinalBoard>;
-  readonly chunks: ShortCache<Page>;
-  readonly edges: ShortCache<Bytes[]>;
-  readonly indexes: ShortCache<FinalPlayer[]>;
+  readonly #chunks: ShortCache<Page>;
+  readonly #lists: ShortCache<unknown[]>;
+  readonly #records: ShortCache<FinalPlayer[]>;
 
   constructor(platform: Platform) {
     const [soon, later] = [CACHE.boardMs, CACHE.settingsMs];
@@ -35,13 +39,31 @@ export class ClosedCaches {
       shared: "finals",
       size: ({ chunks }) => 4000 + chunks.length * 100,
     });
-    this.chunks = new ShortCache(platform, {
-      ms: later,
-      size: (chunk) => chunk.memory,
+    this.#chunks = new ShortCache(platform, { ms: later, size: (chunk) => chunk.memory });
+    this.#lists = new ShortCache(platform, { ms: later, size: (list) => list.length * 100 });
+    this.#records = new ShortCache(platform, {
+      ms: soon,
+      size: (records) => sum(records, ({ standings }) => 250 + standings.length * 150),
     });
-    this.edges = new ShortCache(platform, { ms: later, size: (edges) => edges.length * 40 });
-    this.indexes = new ShortCache(platform, { ms: soon, size: (players) => players.length * 400 });
   }
+
+  entries(path: string, load: () => Promise<Page>): Promise<Page> {
+    return through(this.#chunks, path, load);
+  }
+
+  lists<T>(path: string, load: () => Promise<T[]>): Promise<T[]> {
+    return through(this.#lists, path, load) as Promise<T[]>;
+  }
+
+  records(path: string, load: () => Promise<FinalPlayer[]>): Promise<FinalPlayer[]> {
+    return through(this.#records, path, load);
+  }
+}
+
+async function through<T>(cache: ShortCache<T>, path: string, load: () => Promise<T>): Promise<T> {
+  const found = await cache.get(path, load);
+  assert(found, "a load that always gives a value is always answered");
+  return found.value;
 }
 
 export interface ClosedParts {
@@ -79,9 +101,10 @@ export class ClosedBoard implements Readable {
   read<T>(read: (source: Source) => Promise<T>): Promise<T> {
     const { value: board, asOf } = this.#parts.board;
     const { rules } = this.ranking;
-    if (!maps.has(board)) maps.set(board, new RangeMap(board.chunks));
+    const map = maps.get(board) ?? new RangeMap(board.chunks);
+    maps.set(board, map);
     return read({
-      map: maps.get(board)!,
+      map,
       asOf,
       stale: false,
       slice: async (index, query) => sliceOf(await this.#chunk(index), rules, query),
@@ -98,33 +121,32 @@ export class ClosedBoard implements Readable {
 
   async entriesOf(players: string[]): Promise<Entry[]> {
     const { files, window, segment } = this.#parts;
-    const found = await fanOut(players, async (player) => {
-      const edgesPath = files.edgesPath(window, player);
-      const path = files.indexPathOf(
-        window,
-        (await this.#caches.edges.get(edgesPath, () => files.readEdges(edgesPath)))!.value,
-        player,
-      );
-      const index = path === undefined ? undefined : await this.#caches.indexes.get(path, () => files.readIndex(path));
-      const record = index?.value.find((one) => one.player === player && !one.banned);
-      const standing = record?.standings.find((one) => one.segment === segment);
-      return record && standing ? [finalEntry(window.rules, record, standing)] : [];
-    });
+    const index = new PlayerIndex(files);
+    const located = await index.locate(window, players, (ledger) =>
+      this.#caches.lists(index.edgesPath(ledger), () => index.readEdges(ledger)),
+    );
+    const found = await fanOut(located, async ([path, ids]) =>
+      (await this.#caches.records(path, () => index.read(path))).flatMap((record) => {
+        const isShown = ids.has(record.player) && !record.banned;
+        const standing = isShown && record.standings.find((one) => one.segment === segment);
+        return standing ? [finalEntry(window.rules, record, standing)] : [];
+      }),
+    );
     return found.flat();
   }
 
-  histogram(): Promise<{ histogram: Histogram; stale: boolean }> {
-    return Promise.resolve({ histogram: new Histogram(this.#parts.board.value.buckets), stale: false });
+  async histogram(): Promise<{ histogram: Histogram; stale: boolean }> {
+    const { files, segment, board } = this.#parts;
+    return { histogram: new Histogram(await files.bins(segment, board.value)), stale: false };
   }
 
-  /** Its buckets are coarse, and would miss the bound that is promised of an approximate rank. */
+  /** Its bins are coarse, and would miss the bound that is promised of an approximate rank. */
   histogramAfter(error: unknown): Promise<never> {
     return Promise.reject(error);
   }
 
-  async #chunk(index: number): Promise<Page> {
+  #chunk(index: number): Promise<Page> {
     const { files, segment, board } = this.#parts;
-    const path = files.chunkPath(segment, board.value.chunks[index]!);
-    return (await this.#caches.chunks.get(path, () => files.readChunk(path)))!.value;
+    return files.chunk(segment, board.value.chunks[index]!);
   }
 }

@@ -1,11 +1,11 @@
-import type { Boards, ListedBoard } from "../../shared/api/replies.ts";
-import { closedSegments, closedWindows } from "../../shared/archive/final-files.ts";
-import { ShortCache } from "../../shared/reading/short-cache.ts";
-import type { Platform } from "../../shared/protocol/platform.ts";
 import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
+import type { Boards, ListedBoard } from "../../shared/api/replies.ts";
+import { closedSegments, closedWindows } from "../../shared/archive/final-lists.ts";
 import { ACCESS, CACHE, REQUEST } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/rules/mode.ts";
 import { invalid } from "../../shared/problem.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
+import { ShortCache } from "../../shared/reading/short-cache.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
 import { hasClosedWindows, windowState } from "../../shared/rules/window-state.ts";
 import { offeredWindow } from "../../shared/rules/windows.ts";
 

@@ -3,7 +3,7 @@ import { toBlob } from "../bytes.ts";
 import { Page } from "../ranking/page.ts";
 import { packAll } from "../ranking/records.ts";
 import { encodeKey } from "../ranking/sort-key.ts";
-import { positionIn } from "./final-files.ts";
+import { positionIn } from "./chunks.ts";
 
 const rules = { order: "desc", tiebreakers: [] };
 
