@@ -227,16 +227,21 @@ export class LedgerMaintenance extends LedgerBase {
   /**
    * Null if it must be called again. Once it has answered, another call for the same job changes nothing.
    * Nor does one for a player who has been erased since `unlessSince`: what they have now is a new player's.
+   * If they are in a mode that is not among `locked`, it erases nothing, and answers with their modes alone.
    */
   async erase(
     player: string,
     job: string,
     unlessSince = Infinity,
-  ): Promise<{ erasedAt: number; modes: string[] } | null> {
+    locked?: string[],
+  ): Promise<{ erasedAt?: number; modes: string[] } | null> {
     const engine = await this.open();
     const erasedAt = engine.stores.tombstones.erasedAt(player) ?? -Infinity;
     if (erasedAt >= unlessSince) return { erasedAt, modes: [] };
     const repeated = this.db.get<Step>("step:erase")?.job === job;
+    const { players, modes } = engine.stores;
+    const played = players.modesOf(player).filter((id) => modes.get(id) && !modes.get(id)?.deleted);
+    if (!repeated && locked && !new Set(played).isSubsetOf(new Set(locked))) return { modes: played };
     if (!repeated && engine.write((books) => eraseSpilled(books, player))) return null;
     this.#once(engine, "erase", { job, number: 0 }, (books) => this.db.set("erased from", erase(books, player)));
     return { erasedAt: engine.stores.tombstones.erasedAt(player)!, modes: this.db.get("erased from")! };
