@@ -298,6 +298,10 @@ export const JOB = {
   concurrent: 4,
   /** An object that takes longer over one step's call must not hold up the other jobs. */
   callMs: MINUTE,
+  /** How long a correction waits for others to share its revision. R2 takes one write a second to a board's file. */
+  correctionDelayMs: SECOND,
+  /** Players in one correction. Each costs a step a call to their ledger, and may cost it two files. */
+  correctedPlayers: 500,
   /** Unfinished jobs past which the operator's next one is refused. */
   queued: 10_000,
   keepMs: 7 * DAY,

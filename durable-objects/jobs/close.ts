@@ -51,7 +51,10 @@ async function writeBoards(job: Job<CloseMemo>): Promise<Next> {
   if (!row && cursor.step === 0) return "done";
   const writer = await FinalWriter.resume(filesOf(job), cursor.step);
   for (let scans = 0; row && scans < SCANS_PER_STEP; scans++) {
-    if ((await platform.coordinator(idOf(mode, row)).progress()).rebuilding) return SOON;
+    if ((await platform.coordinator(idOf(mode, row)).progress()).rebuilding) {
+      if (scans === 0) return SOON;
+      break;
+    }
     const key = boardKey(row.rules, row.window, row.segment);
     const prefix = segmentPrefix(row.segment);
     const from = writer.last?.startsWith(prefix) ? successor(writer.last.slice(prefix.length)) : "";

@@ -2,15 +2,7 @@
 import { listPaths } from "../../shared/archive/bucket.ts";
 import { ARCHIVE_PREFIX, readRows, type Row, writeRows } from "../../shared/archive/parquet.ts";
 import type { Bucket } from "../../shared/protocol/platform.ts";
-import { AGAIN, type Job, type Next } from "./job.ts";
-
-/** One player to take out of the archive. What is logged of the id after these times is a new player's. */
-export interface Erasure {
-  job: string;
-  player: string;
-  erasedAt: number;
-  unfriendedAt: number;
-}
+import { AGAIN, type Erasure, type Job, type Next } from "./job.ts";
 
 const FILES_PER_STEP = 24;
 const ERASURES_PER_PASS = 1000;

@@ -1,9 +1,11 @@
-// Erasure runs alone until only the archive is left, so that no other job can copy the player meanwhile.
+// An erasure locks the modes that the player has played until only the archive is left, so that no closing,
+// replay or correction can copy them meanwhile. Like any job, it also holds off splits and restores.
 import { anonymiseBoards, dropFromIndex } from "../../shared/archive/anonymise.ts";
 import { PlayerIndex } from "../../shared/archive/player-index.ts";
 import { changesByBoard } from "../../shared/archive/revisions.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { CACHE } from "../../shared/limits.ts";
+import { assert } from "../../shared/problem.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { CORRECTIONS, type Watermark } from "../../shared/protocol/messages.ts";
@@ -19,7 +21,8 @@ import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
 import { discardFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
-import { compactLog, eachBoard, eachLedger, flushLog, outlastCaches } from "./phases.ts";
+import { ERASING_ARCHIVE, erasureLock } from "./locks.ts";
+import { type BoardWalk, compactLog, eachLedger, flushLog, outlastCaches, walkBoards } from "./phases.ts";
 
 export type EraseMemo = JobMemos["erase"] & {
   /** The modes that they have played. */
@@ -37,8 +40,6 @@ export type EraseMemo = JobMemos["erase"] & {
   outOfArchive?: boolean;
 };
 
-export const ERASING_ARCHIVE = "erasing-archive";
-
 const SHARDS_PER_STEP = 60;
 const MODES_PER_STEP = 100;
 
@@ -46,13 +47,25 @@ function homeOf({ platform, memo }: Job<EraseMemo>): Remote<Ledger> {
   return ledgerAt(platform, memo.deployment, ledgerOf(memo.player, memo.deployment));
 }
 
-/** Steps through the player's modes, each with a fresh `state`. */
+function modesOf({ memo }: Job<EraseMemo>): string[] {
+  assert(memo.modes, "an erasure first finds the player's modes");
+  return memo.modes;
+}
+
+/** Ledgers may have split while the job waited its turn. None can from then on. */
+async function renewLedgerMap({ platform, memo }: Job<EraseMemo>): Promise<void> {
+  const { partitions, splits } = await platform.registry.ledgers();
+  memo.deployment = { epoch: memo.deployment.epoch, partitions, splits };
+}
+
+/** Steps through the player's modes from one index on, each with a fresh `state`. */
 async function eachPlayedMode<State extends object>(
   job: Job<EraseMemo>,
   step: (modeId: string, state: Partial<State>) => Promise<Next>,
+  from = 0,
 ): Promise<Next> {
-  const cursor = job.cursor<{ index: number; state: Partial<State> }>({ index: 0, state: {} });
-  const modeId = job.memo.modes![cursor.index];
+  const cursor = job.cursor<{ index: number; state: Partial<State> }>({ index: from, state: {} });
+  const modeId = modesOf(job)[cursor.index];
   if (modeId === undefined) return "done";
   const next = await step(modeId, cursor.state);
   if (next !== "done") return next;
@@ -127,18 +140,27 @@ async function anonymiseSome(
 export const erase: JobKind<EraseMemo> = {
   phases: {
     async find(job) {
+      await renewLedgerMap(job);
       if (job.memo.resumedFrom !== undefined) return suspectEveryMode(job);
       job.memo.modes = (await homeOf(job).standings(job.memo.player)).map(({ modeId }) => modeId);
       return "done";
     },
+    // Here it waits for the earlier jobs on those modes.
+    queued: () => Promise.resolve("done"),
     correct: (job) => eachPlayedMode(job, correctMode(job)),
     async ledger(job) {
       const { memo } = job;
-      const erased = await homeOf(job).erase(memo.player, job.id, memo.resumedFrom);
+      const modes = modesOf(job);
+      await renewLedgerMap(job);
+      // Only those that an earlier try added.
+      const next = await eachPlayedMode(job, correctMode(job), modes.length);
+      if (next !== "done") return next;
+      const erased = await homeOf(job).erase(memo.player, job.id, memo.resumedFrom, modes);
       if (!erased) return AGAIN;
+      memo.modes = [...new Set([...modes, ...erased.modes])];
       memo.erasedAt = erased.erasedAt;
-      memo.modes = [...new Set([...memo.modes!, ...erased.modes])];
-      return "done";
+      // They have played another mode since they were found, and it may be closing now.
+      return erased.erasedAt === undefined ? "requeue" : "done";
     },
     async friends(job) {
       const next = await eachLedger(job, job.memo.deployment, "", (ledger, after) =>
@@ -150,7 +172,7 @@ export const erase: JobKind<EraseMemo> = {
     async deliver(job) {
       const home = homeOf(job);
       const { mark, commit } = job.cursor(await home.position());
-      const theirs = job.memo.modes!.map((modeId) => `${job.memo.deployment.epoch}/${modeId}/`);
+      const theirs = modesOf(job).map((modeId) => `${job.memo.deployment.epoch}/${modeId}/`);
       const delivered = await home.delivered(mark, CORRECTIONS, ...theirs);
       // A retry of parked keys is a later commit, and has records of its own to drop.
       const cursor = job.cursor<{ through?: number }>({});
@@ -160,9 +182,9 @@ export const erase: JobKind<EraseMemo> = {
       job.memo.ancestors = position.ancestors;
       return position.watermark >= (cursor.through ?? Infinity) ? "done" : SOON;
     },
-    shards: (job) =>
-      eachBoard<Scrubbed>(job, {}, { from: "" }, async (row, state) =>
-        job.memo.modes!.includes(row.modeId) ? scrubBoard(job, row, state) : null,
+    boards: (job) =>
+      eachPlayedMode<BoardWalk<Scrubbed>>(job, (modeId, walk) =>
+        walkBoards(job, walk, { modeId }, { from: "" }, (row, state) => scrubBoard(job, row, state)),
       ),
     finals: (job) =>
       eachPlayedMode<WindowWalk<string>>(job, async (modeId, walk) => {
@@ -185,7 +207,12 @@ export const erase: JobKind<EraseMemo> = {
     // Counted from the last change that a reader could see, so erasures in a row do not each wait in turn.
     outlast: (job) => outlastCaches(job, job.memo.hiddenAt! + CACHE.outlastMs - job.platform.now()),
   },
-  // A replay obeys the tombstone, and compaction only adds later events.
-  relock: { archive: ERASING_ARCHIVE },
+  // It walked the boards of every mode.
+  formerPhases: { shards: "boards" },
+  lockIn(phase, { player, modes = [] }) {
+    if (phase === "queued" || phase === "ledger") return erasureLock(player, modes);
+    // A replay obeys the tombstone, and compaction only adds later events.
+    return phase === "archive" ? ERASING_ARCHIVE : undefined;
+  },
   result: ({ modes = [] }) => ({ modes: modes.length }),
 };

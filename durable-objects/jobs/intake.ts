@@ -5,13 +5,14 @@ import type { Platform } from "../../shared/protocol/platform.ts";
 import type { Owed } from "../../shared/protocol/registry.ts";
 import { deploymentOf } from "../../shared/rules/mode.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
-import { lockOf } from "./kinds.ts";
-import { type SavedRequest, savedRequests } from "./saved-requests.ts";
+import type { AskedJob, JobIntake } from "./job.ts";
+import { lockOf } from "./locks.ts";
+import { savedRequests } from "./saved-requests.ts";
 import type { JobStore } from "./store.ts";
 
 const PERCENT = 100;
 
-export class Intake {
+export class Intake implements JobIntake {
   readonly #store: JobStore;
   readonly #platform: Platform;
 
@@ -21,7 +22,7 @@ export class Intake {
   }
 
   /** Adds nothing if the id is known, or if an unfinished job has the same `subject`. */
-  add({ id, request, at }: SavedRequest, subject: string | null = null): void {
+  add({ id, request, at }: AskedJob, subject: string | null = null): void {
     const { kind, memo, mode } = request;
     const window = "window" in memo ? memo.window : undefined;
     const report: JobReport = {
@@ -35,7 +36,8 @@ export class Intake {
       total: PERCENT,
       created_at: isoTime(at),
     };
-    const job = { report, work: { memo, cursor: {}, failures: 0 }, due: this.#platform.now() };
+    const due = this.#platform.now() + (kind === "correct" ? JOB.correctionDelayMs : 0);
+    const job = { report, work: { memo, cursor: {}, failures: 0 }, due };
     this.#store.add(job, lockOf(request), subject);
   }
 
@@ -65,13 +67,11 @@ export class Intake {
     }
   }
 
-  /** Queues a saved request again, unless its job is under way or done. */
-  resume(saved: SavedRequest): void {
+  resume(saved: AskedJob): void {
     if (this.#store.report(saved.id)?.state === "failed") this.#store.delete(saved.id);
     this.add(saved);
   }
 
-  /** For a restore: ends every other job. The restore itself finds what is owed. */
   makeWayFor(restore: string): void {
     const now = this.#platform.now();
     const error = "a restore took its place, and starts it again if it is an erasure, a closing or a deletion";

@@ -1,29 +1,50 @@
 // A job is a list of phases, and a phase is run a bounded step at a time. What a step leaves in
 // `memo` and its cursor is stored only if it returns, so after a failure or a reset the same step
 // runs again from the same place: every step must be safe to repeat.
+import type { JobRequest } from "../../shared/protocol/jobs.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
-import type { Erasure } from "./erase-archive.ts";
-import type { Intake } from "./intake.ts";
+import type { Owed } from "../../shared/protocol/registry.ts";
 
-/** A step's answer: the phase is over, or the milliseconds to wait before its next step. */
-export type Next = "done" | number;
+/**
+ * A step's answer: the phase is over, or the milliseconds to wait before its next step. A job whose lock
+ * has grown must "requeue", which sends it behind the jobs that may have begun under its old one.
+ */
+export type Next = "done" | "requeue" | number;
 
 export const AGAIN = 0;
 /** For a step that is waiting on deliveries or on another object. */
 export const SOON = 100;
 
-/** A job with this lock runs alone. */
-export const EVERYTHING = "*";
+/** One player to take out of the archive. What is logged of the id after these times is a new player's. */
+export interface Erasure {
+  job: string;
+  player: string;
+  erasedAt: number;
+  unfriendedAt: number;
+}
 
-/** A job whose lock starts with this waits for no other: it is the cure for what they may be stuck on. */
-export const UNHINDERED = "rebuild/";
+/** A job as it is asked for. */
+export interface AskedJob {
+  id: string;
+  request: JobRequest;
+  at: number;
+}
+
+/** How one job queues others. */
+export interface JobIntake {
+  close(mode: Pick<Owed["mode"], "id" | "name">, window: string): void;
+  addOwed(owed: Owed[]): void;
+  /** Queues a saved request again, unless its job is under way or done. */
+  resume(saved: AskedJob): void;
+  /** For a restore: ends every other job. The restore itself finds what is owed. */
+  makeWayFor(restore: string): void;
+}
 
 /** What jobs need from the object that runs them. */
 export interface Runner {
   /** One round of compaction, in turn with any other job's. Returns where to go on, or null at the end. */
   compact(after: string): Promise<string | null>;
-  /** For queueing other jobs. */
-  readonly intake: Pick<Intake, "close" | "addOwed" | "resume" | "makeWayFor">;
+  readonly intake: JobIntake;
   /** Takes a player out of other jobs' records. */
   forget(player: string): void;
   /** The erasures that have only the archive left, oldest first. */
@@ -51,8 +72,8 @@ export interface JobKind<Memo> {
   phases: Record<string, Phase<Memo>>;
   /** Run in place of the remaining phases if one throws a Problem. Any other error is retried. */
   cleanUp?: Record<string, Phase<Memo>>;
-  /** From each of these phases on, the job holds this lock in place of the one that it had. */
-  relock?: Record<string, string>;
+  /** The lock that the job holds in a phase. With undefined it keeps the one that it has. */
+  lockIn?(phase: string, memo: Memo): string | undefined;
   /** Phases that an earlier release had, each with the one from which a job that was in it starts over. */
   formerPhases?: Record<string, string>;
   /** Phases that this job has no need of. */

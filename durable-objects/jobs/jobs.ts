@@ -17,7 +17,8 @@ import type { Runner } from "./job.ts";
 import type { Preview } from "./replay.ts";
 import { dropRequest, isSaved, saveRequest } from "./saved-requests.ts";
 import { stepJob } from "./step.ts";
-import { JobStore, type Schedule, type Unfinished } from "./store.ts";
+import { JobStore, type Schedule } from "./store.ts";
+import type { Waiting } from "./waiting-line.ts";
 
 /** Runs long work on its alarm, and starts the work that the clock and the registry call for. */
 export class Jobs extends DurableObject<Env> implements JobsApi {
@@ -149,10 +150,9 @@ export class Jobs extends DurableObject<Env> implements JobsApi {
     return Math.min(this.#schedule().tickAt, this.#store.runnable(1)[0]?.due ?? Infinity);
   }
 
-  async #step(job: Unfinished): Promise<void> {
-    const { job_id: id, kind } = job.report;
-    // One that has begun may already have passed what a new ban, void or change of windows needs done.
-    if (kind === "correct" || kind === "refill") this.#store.dropSubject(id);
+  async #step({ id, kind }: Waiting): Promise<void> {
+    const job = this.#store.begin(id);
+    if (!job) return;
     const stepped = await stepJob(job, this.#platform, this.#runner);
     if (stepped.work) return this.#store.save(stepped);
     if (this.#store.report(id)?.state !== "running") return;

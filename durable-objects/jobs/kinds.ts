@@ -1,9 +1,9 @@
-import type { JobMemos, JobRequest, Kind } from "../../shared/protocol/jobs.ts";
+import type { JobMemos, Kind } from "../../shared/protocol/jobs.ts";
 import { close } from "./close.ts";
 import { correct } from "./correct.ts";
 import { deleteMode } from "./delete-mode.ts";
 import { erase } from "./erase.ts";
-import { EVERYTHING, type JobKind, UNHINDERED } from "./job.ts";
+import type { JobKind } from "./job.ts";
 import { compactLog, flushLog } from "./phases.ts";
 import { rebuild } from "./rebuild.ts";
 import { recover } from "./recover.ts";
@@ -30,13 +30,3 @@ export const KINDS = {
   restore,
   verify,
 } satisfies { [K in Kind]: JobKind<JobMemos[K]> };
-
-/** Jobs that share a lock run one at a time, in the order asked. */
-export function lockOf({ kind, memo }: JobRequest): string {
-  if (kind === "rebuild") return `${UNHINDERED}${memo.modeId}/${memo.window}/${memo.segment}`;
-  // It runs alone from its second phase on, once it has ended the others.
-  if (kind === "restore") return `${UNHINDERED}restore`;
-  if (kind === "recover") return kind;
-  if ("modeId" in memo) return memo.modeId;
-  return kind === "compact" ? "archive" : EVERYTHING;
-}

@@ -3,7 +3,7 @@ import { listPaths } from "../../shared/archive/bucket.ts";
 import { ARCHIVE_PREFIX } from "../../shared/archive/parquet.ts";
 import { range } from "../../shared/collections.ts";
 import { CACHE, SECOND } from "../../shared/limits.ts";
-import { Problem } from "../../shared/problem.ts";
+import { assert, Problem } from "../../shared/problem.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { OfMode } from "../../shared/protocol/jobs.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
@@ -61,7 +61,8 @@ export async function eachMode(job: Job<unknown>, step: (mode: Mode) => Promise<
 
 /** Every ledger acts on the mode as it is now. */
 export async function tellLedgers(job: Job<OfMode>): Promise<Next> {
-  const mode = (await job.platform.registry.modeById(job.memo.modeId))!;
+  const mode = await job.platform.registry.modeById(job.memo.modeId);
+  assert(mode, "only a mode's last job drops its record");
   return eachLedger(job, mode, true, (ledger) => ledger.learn(mode).then(() => null));
 }
 
@@ -101,18 +102,37 @@ export function outlastCaches(job: Job<unknown>, ms: number = CACHE.outlastMs): 
   return Promise.resolve(now < until ? until - now : "done");
 }
 
+export interface BoardWalk<State> {
+  /** The last board done, the one under way, and how far that is. */
+  after?: BoardRow;
+  board?: BoardRow;
+  state?: State;
+}
+
+type BoardStep<State> = (board: BoardRow, state: State) => Promise<State | null | "wait">;
+
 /** Steps each matching board in turn, from `initial` until the step answers null, or "wait" to be tried later. */
-export async function eachBoard<State>(
+export function eachBoard<State>(
   job: Job<unknown>,
   filter: BoardFilter,
   initial: State,
-  step: (board: BoardRow, state: State) => Promise<State | null | "wait">,
+  step: BoardStep<State>,
 ): Promise<Next> {
-  const cursor = job.cursor<{ after?: BoardRow; board?: BoardRow; state: State }>({ state: initial });
+  return walkBoards(job, job.cursor<BoardWalk<State>>({}), filter, initial, step);
+}
+
+/** As `eachBoard`, for a phase that keeps the walk's place inside a cursor of its own. */
+export async function walkBoards<State>(
+  job: Job<unknown>,
+  cursor: BoardWalk<State>,
+  filter: BoardFilter,
+  initial: State,
+  step: BoardStep<State>,
+): Promise<Next> {
   for (let steps = 0; steps < BOARD_STEPS; steps++) {
     cursor.board ??= (await job.platform.registry.boards(filter, cursor.after, 1))[0];
     if (!cursor.board) return "done";
-    const state = await step(cursor.board, cursor.state);
+    const state = await step(cursor.board, cursor.state ?? initial);
     if (state === "wait") return SOON;
     if (state === null) Object.assign(cursor, { after: cursor.board, board: undefined, state: initial });
     else cursor.state = state;

@@ -13,7 +13,8 @@ import { type Deployment, deploymentOf, type Mode, refOf } from "../../shared/ru
 import { expiryOf } from "../../shared/rules/score.ts";
 import type { RestorePass } from "../ledger/history.ts";
 import { destroyFormerBoards, discardFormerLedgers, retireFormerLedgers } from "./former-epochs.ts";
-import { AGAIN, EVERYTHING, type Job, type JobKind, type Next, type Phase } from "./job.ts";
+import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
+import { EVERYTHING } from "./locks.ts";
 import { backUpSettings, compactLog, drain, eachArchiveFile, eachMode } from "./phases.ts";
 import { correctModerated, listSegments, resumeRequests } from "./recover.ts";
 
@@ -149,7 +150,7 @@ export const restore: JobKind<RestoreMemo> = {
     formerLedgers: (job) => discardFormerLedgers(job, job.memo.deployment!, job.memo.former),
   },
   // Scores flow again before the former objects are cleared away, and so must closings and corrections.
-  relock: { keys: EVERYTHING, formerBoards: "former" },
+  lockIn: (phase) => ({ keys: EVERYTHING, formerBoards: "former" })[phase],
   result: ({ deployment, modes = 0, keys = 0, keysUsable, events = 0 }) => ({
     partitions: deployment?.partitions,
     modes,

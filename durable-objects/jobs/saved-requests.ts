@@ -2,16 +2,11 @@
 // So its request is kept in R2, as jobs/<id>.json, until the job ends: no loss of storage can drop it.
 import { listPaths, readJson, writeJson } from "../../shared/archive/bucket.ts";
 import { fanOut } from "../../shared/protocol/fan-out.ts";
-import type { JobRequest, Kind } from "../../shared/protocol/jobs.ts";
+import type { Kind } from "../../shared/protocol/jobs.ts";
 import type { Bucket } from "../../shared/protocol/platform.ts";
+import type { AskedJob } from "./job.ts";
 
 const PREFIX = "jobs/";
-
-export interface SavedRequest {
-  id: string;
-  request: JobRequest;
-  at: number;
-}
 
 export function isSaved(kind: Kind, memo: object): boolean {
   return kind === "erase" || (kind === "close" && !("automatic" in memo));
@@ -21,7 +16,7 @@ function pathOf(id: string): string {
   return `${PREFIX}${id}.json`;
 }
 
-export async function saveRequest(bucket: Bucket, saved: SavedRequest): Promise<void> {
+export async function saveRequest(bucket: Bucket, saved: AskedJob): Promise<void> {
   // R2 takes one write a second to a key, and the call that asks for this may be a repeat.
   if (!(await bucket.head(pathOf(saved.id)))) await writeJson(bucket, pathOf(saved.id), saved);
 }
@@ -35,8 +30,8 @@ export async function savedRequests(
   bucket: Bucket,
   limit: number,
   after = "",
-): Promise<{ requests: SavedRequest[]; after: string | null }> {
+): Promise<{ requests: AskedJob[]; after: string | null }> {
   const paths = await listPaths(bucket, PREFIX, limit, after);
-  const found = await fanOut(paths, (path) => readJson<SavedRequest>(bucket, path));
+  const found = await fanOut(paths, (path) => readJson<AskedJob>(bucket, path));
   return { requests: found.filter((one) => one !== undefined), after: paths.length === limit ? paths.at(-1)! : null };
 }

@@ -1,14 +1,14 @@
 // Runs one step of one job, and works out what to store.
-import { Problem } from "../../shared/problem.ts";
+import { assert, Problem } from "../../shared/problem.ts";
 import type { JobReport } from "../../shared/protocol/jobs.ts";
 import { errorFields, type Platform, reason } from "../../shared/protocol/platform.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import { backoff } from "../storage/alarm.ts";
 import type { Job, JobKind, Runner } from "./job.ts";
 import { KINDS } from "./kinds.ts";
-import type { Unfinished, Work } from "./store.ts";
+import type { Turn, Unfinished, Work } from "./store.ts";
 
-export type Stepped = Unfinished | { report: JobReport; work?: undefined };
+export type Stepped = (Unfinished & Turn) | { report: JobReport; work?: undefined };
 
 function phasesOf(kind: JobKind<object>, work: Work): JobKind<object>["phases"] {
   return work.failure ? (kind.cleanUp ?? {}) : kind.phases;
@@ -19,7 +19,12 @@ function advance(kind: JobKind<object>, report: JobReport, work: Work, now: numb
   const names = Object.keys(phasesOf(kind, work));
   const phase = names.slice(names.indexOf(work.phase ?? "") + 1).find((name) => !kind.skips?.(work.memo, name));
   if (phase !== undefined)
-    return { report: { ...report, step: phase }, work: { ...work, phase, cursor: {} }, due: now };
+    return {
+      report: { ...report, step: phase },
+      work: { ...work, phase, cursor: {} },
+      due: now,
+      lock: kind.lockIn?.(phase, work.memo),
+    };
   const ended = { ...report, step: undefined, ended_at: isoTime(now) };
   if (work.failure) return { report: { ...ended, state: "failed", error: work.failure.detail } };
   return { report: { ...ended, state: "done", done: report.total, result: kind.result(work.memo) } };
@@ -28,6 +33,7 @@ function advance(kind: JobKind<object>, report: JobReport, work: Work, now: numb
 async function runPhase(
   kind: JobKind<object>,
   stored: Unfinished,
+  phase: string,
   platform: Platform,
   runner: Runner,
 ): Promise<Stepped> {
@@ -41,17 +47,22 @@ async function runPhase(
     cursor: <T extends object>(initial: T) => Object.assign(work.cursor, { ...initial, ...work.cursor }) as T,
     progress: (value) => (share = Math.min(1, value)),
   };
-  const next = await phasesOf(kind, work)[work.phase!]!(job);
+  const step = phasesOf(kind, work)[phase];
+  assert(step, "a stored job names a phase of its kind");
+  const next = await step(job);
   const names = Object.keys(kind.phases);
   const done = Math.floor(
-    (stored.report.total * (names.indexOf(work.phase!) + (next === "done" ? 1 : share))) / names.length,
+    (stored.report.total * (names.indexOf(phase) + (next === "done" ? 1 : share))) / names.length,
   );
   const report = {
     ...stored.report,
     error: undefined,
     done: work.failure ? stored.report.done : Math.max(done, stored.report.done),
   };
-  return next === "done" ? advance(kind, report, work, platform.now()) : { report, work, due: platform.now() + next };
+  const now = platform.now();
+  if (next === "done") return advance(kind, report, work, now);
+  if (next === "requeue") return { report, work, due: now, lock: kind.lockIn?.(phase, work.memo), requeue: true };
+  return { report, work, due: now + next };
 }
 
 export async function stepJob(stored: Unfinished, platform: Platform, runner: Runner): Promise<Stepped> {
@@ -62,7 +73,7 @@ export async function stepJob(stored: Unfinished, platform: Platform, runner: Ru
   if (restart)
     return { ...stored, report: { ...report, step: restart }, work: { ...work, phase: restart, cursor: {} } };
   try {
-    return await runPhase(kind, stored, platform, runner);
+    return await runPhase(kind, stored, work.phase, platform, runner);
   } catch (error) {
     const final = error instanceof Problem && error.refusal.status < 500;
     platform.log(final ? "job_failed" : "job_retry", {

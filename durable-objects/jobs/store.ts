@@ -1,12 +1,14 @@
 import create from "../../migrations/jobs/0001-create.sql";
 import recovery from "../../migrations/jobs/0002-recovery.sql";
-import type { Refusal } from "../../shared/problem.ts";
-import type { JobCounts, JobReport, ListedJob } from "../../shared/protocol/jobs.ts";
+import { JOB } from "../../shared/limits.ts";
+import { assert, type Refusal } from "../../shared/problem.ts";
+import type { JobCounts, JobReport, Kind, ListedJob } from "../../shared/protocol/jobs.ts";
 import { Database, type Owner } from "../storage/database.ts";
-import type { Erasure } from "./erase-archive.ts";
-import { type EraseMemo, ERASING_ARCHIVE } from "./erase.ts";
-import { EVERYTHING, UNHINDERED } from "./job.ts";
-import { KINDS } from "./kinds.ts";
+import type { CorrectMemo } from "./correct.ts";
+import type { EraseMemo } from "./erase.ts";
+import type { Erasure } from "./job.ts";
+import { ERASING_ARCHIVE } from "./locks.ts";
+import { type Waiting, WaitingLine } from "./waiting-line.ts";
 
 export interface Work {
   memo: object;
@@ -24,6 +26,12 @@ export interface Unfinished {
   due: number;
 }
 
+/** How a step changes its job's place in line. */
+export interface Turn {
+  lock?: string;
+  requeue?: boolean;
+}
+
 export interface Schedule {
   /** When to look for windows to close, and the mode to go on after. */
   tickAt: number;
@@ -31,20 +39,16 @@ export interface Schedule {
   compactAt: number;
 }
 
-/** The first unfinished job of each lock, with none ahead of it that runs alone; or that one, if it is first of all. */
-const RUNNABLE = `
-  WITH heads AS (SELECT lock, min(position) AS position FROM jobs WHERE ended_at IS NULL GROUP BY lock)
-  SELECT position FROM heads WHERE CASE
-    WHEN lock LIKE '${UNHINDERED}%' THEN true
-    WHEN lock = '${EVERYTHING}' THEN position = (
-      SELECT min(position) FROM heads WHERE lock NOT LIKE '${UNHINDERED}%' AND lock != '${ERASING_ARCHIVE}')
-    ELSE position < coalesce((SELECT position FROM heads WHERE lock = '${EVERYTHING}'), position + 1) END`;
-
 export class JobStore {
   readonly #db: Database;
+  readonly #line = new WaitingLine();
 
   constructor(owner: Owner) {
     this.#db = new Database(owner, [create, recovery]);
+    if (!this.exists) return;
+    const query = "SELECT id, kind, lock, due FROM jobs INDEXED BY unfinished WHERE ended_at IS NULL ORDER BY position";
+    for (const [id, kind, lock, due] of this.#db.each<[string, Kind, string, number]>(query))
+      this.#line.set({ id, kind, lock, due });
   }
 
   get exists(): boolean {
@@ -71,32 +75,64 @@ export class JobStore {
 
   add({ report, work, due }: Unfinished, lock: string, subject: string | null): void {
     this.#db.create();
-    if (subject !== null && this.#db.first("SELECT 1 FROM jobs WHERE subject = ?", subject)) return;
-    this.#db.run(
-      "INSERT OR IGNORE INTO jobs (id, kind, lock, subject, due, report, work) VALUES (?, ?, ?, ?, ?, ?, ?)",
-      report.job_id,
-      report.kind,
-      lock,
-      subject,
-      due,
-      JSON.stringify(report),
-      JSON.stringify(work),
-    );
+    const { job_id: id, kind } = report;
+    if (this.#db.first("SELECT 1 FROM jobs WHERE id = ? OR subject = ?", id, subject)) return;
+    const statement = "INSERT INTO jobs (id, kind, lock, subject, due, report, work) VALUES (?, ?, ?, ?, ?, ?, ?)";
+    this.#db.run(statement, id, kind, lock, subject, due, JSON.stringify(report), JSON.stringify(work));
+    this.#line.set({ id, kind, lock, due });
   }
 
-  /** Soonest due first. */
-  runnable(limit: number): Unfinished[] {
-    const query = `SELECT report, work, due FROM jobs WHERE position IN (${RUNNABLE}) ORDER BY due, position LIMIT ?`;
-    return this.#db
-      .all<[string, string, number]>(query, limit)
-      .map(([report, work, due]) => ({ report: JSON.parse(report) as JobReport, work: JSON.parse(work) as Work, due }));
+  /** The jobs whose turn it is, soonest due first. */
+  runnable(limit: number): Waiting[] {
+    return this.#line.runnable(limit);
   }
 
-  save({ report, work, due }: Unfinished): void {
-    const lock = KINDS[report.kind].relock?.[work.phase!] ?? null;
-    const statement =
-      "UPDATE jobs SET report = ?, work = ?, due = ?, lock = coalesce(?, lock) WHERE id = ? AND ended_at IS NULL";
-    this.#db.run(statement, JSON.stringify(report), JSON.stringify(work), due, lock, report.job_id);
+  #load(id: string): Unfinished {
+    const query = "SELECT report, work, due FROM jobs WHERE id = ? AND ended_at IS NULL";
+    const row = this.#db.first<[string, string, number]>(query, id);
+    assert(row, "a job is in line only while it is unfinished");
+    return { report: JSON.parse(row[0]) as JobReport, work: JSON.parse(row[1]) as Work, due: row[2] };
+  }
+
+  /** Does nothing if the job has been ended meanwhile. */
+  save({ report, work, due, lock: newLock, requeue }: Unfinished & Turn): void {
+    const waiting = this.#line.get(report.job_id);
+    if (!waiting) return;
+    const { id, kind } = waiting;
+    const lock = newLock ?? waiting.lock;
+    if (requeue) {
+      this.delete(id);
+      return this.add({ report, work, due }, lock, null);
+    }
+    const statement = "UPDATE jobs SET report = ?, work = ?, due = ? WHERE id = ?";
+    this.#db.run(statement, JSON.stringify(report), JSON.stringify(work), due, id);
+    // Setting it rewrites an index, even to the same value.
+    if (lock !== waiting.lock) this.#db.run("UPDATE jobs SET lock = ? WHERE id = ?", lock, id);
+    this.#line.set({ id, kind, lock, due });
+  }
+
+  /** The job, as its next step begins. Undefined if it has just been ended. */
+  begin(id: string): Unfinished | undefined {
+    if (!this.#line.get(id)) return undefined;
+    const job = this.#load(id);
+    const { kind } = job.report;
+    if (job.work.phase !== undefined || (kind !== "correct" && kind !== "refill")) return job;
+    // From here on it may have passed what a new ban, void or change of windows needs done, so that is no repeat of it.
+    this.#db.run("UPDATE jobs SET subject = NULL WHERE id = ?", id);
+    if (kind === "correct") this.#mergeCorrections(job);
+    return job;
+  }
+
+  /** A correction takes over those that are waiting behind it, so that they share its revisions. */
+  #mergeCorrections(job: Unfinished): void {
+    const memo = job.work.memo as CorrectMemo;
+    const players = new Set([memo.player, ...(memo.others ?? [])]);
+    for (const id of this.#line.followers(job.report.job_id, JOB.correctedPlayers - players.size)) {
+      players.add((this.#load(id).work.memo as CorrectMemo).player);
+      this.delete(id);
+    }
+    memo.others = [...players].slice(1);
+    this.save(job);
   }
 
   waitingErasures(limit: number): Erasure[] {
@@ -114,11 +150,6 @@ export class JobStore {
     this.#db.run(statement, JSON.stringify(jobs));
   }
 
-  /** From here on, another job for the same subject is not a repeat of this one. */
-  dropSubject(id: string): void {
-    this.#db.run("UPDATE jobs SET subject = NULL WHERE id = ? AND subject IS NOT NULL", id);
-  }
-
   end(report: JobReport, now: number): void {
     this.#db.run(
       "UPDATE jobs SET report = ?, work = NULL, subject = NULL, ended_at = ? WHERE id = ?",
@@ -126,6 +157,7 @@ export class JobStore {
       now,
       report.job_id,
     );
+    this.#line.delete(report.job_id);
   }
 
   /** The reports of the unfinished jobs but one. */
@@ -139,6 +171,7 @@ export class JobStore {
 
   delete(id: string): void {
     this.#db.run("DELETE FROM jobs WHERE id = ?", id);
+    this.#line.delete(id);
   }
 
   saveReport(report: JobReport): void {
@@ -163,8 +196,11 @@ export class JobStore {
     return this.#reports("SELECT report FROM jobs WHERE kind = 'replay' AND instr(report, ?)", JSON.stringify(player));
   }
 
+  /** Those that have not begun. One that has is in another mode than the erasure locked, and so is of a new player. */
   deleteCorrections(player: string): void {
-    this.#db.run("DELETE FROM jobs WHERE kind = 'correct' AND json_extract(work, '$.memo.player') = ?", player);
+    const query =
+      "SELECT id FROM jobs WHERE subject IS NOT NULL AND kind = 'correct' AND json_extract(work, '$.memo.player') = ?";
+    for (const [id] of this.#db.all<[string]>(query, player)) this.delete(id);
   }
 
   deleteEndedBefore(time: number): void {

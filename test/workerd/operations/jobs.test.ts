@@ -192,9 +192,10 @@ test("jobs on one mode take turns, and another mode's does not wait for them", a
   expect(await shown(TODAY)).toBe("ana,10 cy-to-erase,20 bo,30");
 });
 
-test("an erasure waits for earlier jobs, and later ones wait for it", async () => {
+test("an erasure waits for earlier jobs on the player's modes, and later ones there wait for it", async () => {
   await play();
   await makeMode("other");
+  await submit("other", "cy-to-erase", 1);
   const mend = fail(({ method }) => method === "fence");
   const ids = [
     await start("POST", `/v1/boards/arena/${TODAY}/close`),

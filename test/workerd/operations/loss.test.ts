@@ -234,6 +234,8 @@ test("banning again repairs a closed board that missed the ban", async () => {
   await ban("arena", banned);
   await until(() => logs.some(({ event }) => event === "job_retry"));
   await runInDurableObject(stubOf("jobs", "jobs"), (_jobs, { storage }) => void storage.sql.exec("DELETE FROM jobs"));
+  // The runner also has its jobs in memory.
+  await runInDurableObject(stubOf("jobs", "jobs"), (_jobs, state) => state.abort()).catch(() => {});
   mend();
   expect(await board("arena")).toHaveLength(2);
   await ban("arena", banned);
