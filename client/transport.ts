@@ -27,7 +27,12 @@ export interface ClientOptions {
 
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;
 
+/** The server reads all of an open board before its export begins. */
+const START_MS = 300_000;
+
 export interface Call {
+  /** For a request that may take longer than the client's `timeoutMs`. */
+  leastTimeoutMs?: number;
   query?: Query;
   body?: unknown;
   headers?: Record<string, string>;
@@ -86,12 +91,17 @@ export class Transport {
     });
   }
 
-  /** The timeout covers the wait for the headers, and then each wait for more bytes. */
+  /** The timeout covers each wait for more bytes. The headers may take `START_MS` if that is longer. */
   async stream(path: string, query: Query): Promise<ReadableStream<Uint8Array>> {
-    const { reader, connection } = await this.#send("GET", path, { query }, async (response, connection) => ({
-      reader: (response.body as ReadableStream<Uint8Array>).getReader(),
-      connection,
-    }));
+    const { reader, connection } = await this.#send(
+      "GET",
+      path,
+      { query, leastTimeoutMs: START_MS },
+      async (response, connection) => ({
+        reader: (response.body as ReadableStream<Uint8Array>).getReader(),
+        connection,
+      }),
+    );
     return new ReadableStream({
       pull: async (controller): Promise<void> => {
         const chunk = await this.#guard(connection, () => reader.read());
@@ -117,18 +127,22 @@ export class Transport {
       const headers = { ...call.headers, ...(await this.#headers(method, url, body)) };
       const connection = new AbortController();
       try {
-        return await this.#guard(connection, async () => {
-          // Following a redirect could hand the credential to another host.
-          const response = await send(url.href, {
-            method,
-            headers,
-            body,
-            redirect: "manual",
-            signal: connection.signal,
-          });
-          if (!response.ok) throw await errorOfReply(response);
-          return read(response, connection);
-        });
+        return await this.#guard(
+          connection,
+          async () => {
+            // Following a redirect could hand the credential to another host.
+            const response = await send(url.href, {
+              method,
+              headers,
+              body,
+              redirect: "manual",
+              signal: connection.signal,
+            });
+            if (!response.ok) throw await errorOfReply(response);
+            return read(response, connection);
+          },
+          call.leastTimeoutMs,
+        );
       } catch (error) {
         if (!(error instanceof RostrumError) || failures >= retries) throw error;
         const isSafe = call.repeatable === false ? error.status === 429 : error.transient;
@@ -140,8 +154,9 @@ export class Transport {
   }
 
   /** Runs network work under the timeout and the client's signal, and names its failure. */
-  async #guard<Result>(connection: AbortController, work: () => Promise<Result>): Promise<Result> {
-    const { url, timeoutMs = 30_000, signal } = this.options;
+  async #guard<Result>(connection: AbortController, work: () => Promise<Result>, leastMs = 0): Promise<Result> {
+    const { url, signal } = this.options;
+    const timeoutMs = Math.max(leastMs, this.options.timeoutMs ?? 30_000);
     signal?.throwIfAborted();
     const abort = (): void => connection.abort();
     const timer = setTimeout(abort, timeoutMs);

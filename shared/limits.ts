@@ -261,6 +261,27 @@ export const ARCHIVE = {
   correctedStandings: 20_000,
 } as const;
 
+/** Of an open board. */
+export const EXPORT = {
+  /** The most that is read from a board's one shard: within one call's 32 MiB, and less than `runBytes`. */
+  shardBytes: 12 * MIB,
+  /** How long it waits for changes to reach that shard, before it reads the ledgers instead. */
+  deliveryMs: 5 * SECOND,
+  /** Entries that are sorted in memory. Each time that there are this many, they go to R2 as one run. */
+  runBytes: 16 * MIB,
+  /** One file of a run. Merging holds one of each run. */
+  blockBytes: 512 * KIB,
+  /** So at most 60 runs, and 30 MiB while merging. */
+  bytes: 1_000_000_000,
+  /** To ledgers and R2. It leaves a few of the invocation's subrequests for the rest. */
+  calls: 9900,
+  /** A scan that met a ledger's split starts again, a second later, unless the export has made this many calls. */
+  scanTries: 10,
+  rescanCalls: 1000,
+  /** Files older than this were left by a request that died. */
+  keepMs: DAY,
+} as const;
+
 export const LIVE = {
   topEntries: 100,
   /** A hub sends to its viewers one by one, within one poll. */

@@ -1,4 +1,5 @@
 import { type Env, platformOf } from "../durable-objects/cloudflare.ts";
+import { sweepScratch } from "../shared/export/scratch.ts";
 import type { Batch } from "../shared/protocol/messages.ts";
 import type { Notice } from "../shared/protocol/notices.ts";
 import { app } from "./app.ts";
@@ -24,7 +25,9 @@ export default {
   fetch: (request, env) => app.fetch(request, servicesOf(env)),
   queue: (batch, env) => handleQueue(batch, servicesOf(env)),
   async scheduled(_controller, env) {
-    const { registry, jobs } = platformOf(env);
-    if ((await registry.status()).deployment) await jobs.wake();
+    const platform = platformOf(env);
+    if (!(await platform.registry.status()).deployment) return;
+    await platform.jobs.wake();
+    await sweepScratch(platform);
   },
 } satisfies ExportedHandler<Env, Batch | Notice>;

@@ -1,4 +1,5 @@
 // The operator's side of the API. Requests go to the routes' own schemas and handlers, past HTTP and sign-in.
+import { Fault } from "./faults.ts";
 
 const ISOLATES = 2;
 const MAX_TRIES = 200;
@@ -7,6 +8,19 @@ const REQUEST = { headers: new Headers() };
 /** The path parameters that name one of the model's windows. */
 export function pathOf({ mode, key }) {
   return { mode: mode.name, window: key };
+}
+
+/** An export's entries. One that is cut off counts as refused. */
+async function readLines(stream) {
+  try {
+    const lines = Buffer.concat(await Array.fromAsync<Uint8Array>(stream))
+      .toString()
+      .split("\n");
+    return { status: 200, body: { entries: lines.slice(0, -1).map((line) => JSON.parse(line)) } };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { status: 503, body: { detail: error.message } };
+  }
 }
 
 export class Api {
@@ -43,7 +57,9 @@ export class Api {
     const response = await route
       .handle(call)
       .catch((error) => world.product.problemResponse((cause = error), services.platform));
-    const reply = { status: response.status, body: JSON.parse(response.text) };
+    const reply = response.stream
+      ? await readLines(response.stream)
+      : { status: response.status, body: JSON.parse(response.text) };
     world.trace?.(name, { ...params, query, body, unchecked }, reply);
     if (reply.status === 500) throw cause;
     return reply;

@@ -23,10 +23,12 @@ const runtime = {
 class PlainResponse {
   status;
   text;
+  stream;
 
   constructor(body, { status = 200 }) {
     this.status = status;
-    this.text = typeof body === "string" ? body : Buffer.from(body).toString();
+    if (typeof body === "string") this.text = body;
+    else this.stream = body;
   }
 }
 

@@ -102,6 +102,16 @@ async function checkRankOfScore(run, board, read) {
   same(`the rank of ${score} on ${board.name}`, [found.rank, found.total], [better.length + 1, entries.length]);
 }
 
+async function checkExport(run, board) {
+  const { entries } = await readExactly(run, board, "/export", { query: { format: "ndjson" } });
+  const origin = { window: board.window.key, segment: board.segment ?? null };
+  same(
+    `the export of ${board.name}`,
+    entries,
+    board.entries.map((entry) => ({ ...entry, ...origin })),
+  );
+}
+
 /** A player on the board more often than not, since most are on few of a mode's segments. */
 function somePlayer({ model, random }, { entries }) {
   return (random.chance(0.8) && random.pick(entries)?.player_id) || random.pick(model.players).id;
@@ -125,6 +135,7 @@ async function checkBoard(run, board) {
     : run.model.players.slice(0, OWN_RANKS).map(({ id }) => id);
   for (const id of new Set(ids)) await checkOwnRank(run, board, id, readExactly);
   if (rows.length > 0) await checkRankOfScore(run, board, readExactly);
+  if (rows.length > 0 && run.random.chance(0.15)) await checkExport(run, board);
   if (Math.max(0, ...shards.map((shard) => shard.entries)) > run.operator.shardLimits.get(window.mode))
     throw new NotYet(`${name} has a shard that is too large and does not split`);
   if (segment && rows.length > 0) run.faults.count(window.closed ? "segment_closed" : "segment_open");

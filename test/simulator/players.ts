@@ -15,6 +15,8 @@ export class Players {
   #requests = new Map();
   /** Those whose ban is being set or lifted. */
   #beingBanned = new Set();
+  /** Each one's bans and voids: how many have begun, and how many are under way. */
+  #moderation = new Map();
   #run;
   #serial = 0;
 
@@ -90,7 +92,8 @@ export class Players {
       const mode = random.pick([...model.modes, ...player.bans]);
       const path = "/v1/boards/:mode/players/:player_id";
       const lifts = player.bans.has(mode);
-      await api.must(lifts ? `POST ${path}/restore` : `DELETE ${path}`, { mode: mode.name, player_id: player.id });
+      const input = { mode: mode.name, player_id: player.id };
+      await this.#moderate(player, api.must(lifts ? `POST ${path}/restore` : `DELETE ${path}`, input));
       player.bans[lifts ? "delete" : "add"](mode);
       faults.count(lifts ? "ban_lifted" : "ban");
       this.#beingBanned.delete(player);
@@ -101,11 +104,12 @@ export class Players {
   voidScore(among?) {
     const { api, faults } = this.#run;
     return this.#withScore(async (player, score) => {
-      const { status, body } = await api.insist("DELETE /v1/modes/:mode/players/:player_id/scores/:match_id", {
+      const request = api.insist("DELETE /v1/modes/:mode/players/:player_id/scores/:match_id", {
         mode: score.mode.name,
         player_id: player.id,
         match_id: score.body.match_id,
       });
+      const { status, body } = await this.#moderate(player, request);
       if (body.code === "unknown_score" && !score.voided && this.#mayHaveExpired(score))
         return faults.count("score_expired");
       assert.equal(status, 200, `voiding ${score.body.match_id}: ${body.detail}`);
@@ -138,6 +142,12 @@ export class Players {
     assert.equal(own.body.score, expected, `${player.id} sees ${own.body.score} on ${window.key}, not ${expected}`);
   }
 
+  /** Those for whom nothing but scores and renames is under way, each with a count of the other requests so far. */
+  unmoderated() {
+    const left = this.#available.filter((player) => !this.#moderation.get(player).running);
+    return new Map(left.map((player) => [player, this.#moderation.get(player).begun]));
+  }
+
   /** `erase` resolves once the player is gone. Their id then plays on as someone new, who keeps only their bans. */
   async replaceOne(erase) {
     const player = this.#takeIdle();
@@ -151,6 +161,7 @@ export class Players {
     this.#run.model.players.push(player);
     this.#available.push(player);
     this.#requests.set(player, 0);
+    this.#moderation.set(player, { begun: 0, running: 0 });
     return player;
   }
 
@@ -177,6 +188,13 @@ export class Players {
     count(1);
     await act();
     count(-1);
+  }
+
+  #moderate(player, request) {
+    const counts = this.#moderation.get(player);
+    counts.begun++;
+    counts.running++;
+    return request.finally(() => counts.running--);
   }
 
   #withOne(act, among?) {

@@ -2,12 +2,16 @@
 import { setImmediate } from "node:timers/promises";
 import { Api } from "./api.ts";
 import { readUnderFaults, settleAndCheck } from "./check.ts";
+import { exportUnderWrites } from "./exports.ts";
 import { Model } from "./model.ts";
 import { Operator } from "./operator.ts";
 import { makePlan } from "./plan.ts";
 import { Players } from "./players.ts";
 import { Random } from "./random.ts";
 import { World } from "./world.ts";
+
+/** So that a dozen entries are sorted through R2. */
+const SMALL_EXPORT = { runBytes: 150, blockBytes: 80 };
 
 function setLimits({ limits, defaultLimits }, changes) {
   for (const group in limits)
@@ -22,6 +26,8 @@ async function act(run, count) {
   for (let i = 0; i < count; i++) {
     const action = random.weighted(plan.weights);
     started.push((action in players ? players : operator)[action]().catch((error) => clock.fail(error)));
+    if (plan.weights.read && random.chance(0.2))
+      started.push(exportUnderWrites(run).catch((error) => clock.fail(error)));
     await clock.sleep(random.between(0, plan.pauseMs));
     run.model.windowsAt(clock.now);
   }
@@ -68,7 +74,7 @@ export async function simulate(product, seed, print?) {
   const random = new Random(seed);
   const plan = makePlan(random);
   print?.(JSON.stringify(plan));
-  setLimits(product, plan.limits);
+  setLimits(product, { EXPORT: plan.large ? {} : SMALL_EXPORT, ...plan.limits });
   const world = new World(product, random, plan, print);
   const { clock, faults } = world;
   const run: any = { plan, world, random, clock, faults, api: new Api(world), model: new Model(plan.modes) };

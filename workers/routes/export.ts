@@ -1,9 +1,11 @@
 import { stringify } from "csv-stringify/sync";
 import type { RankedEntry } from "../../shared/api/replies.ts";
+import { openBoardEntries } from "../../shared/export/open-board.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import type { Ranking } from "../../shared/reading/source.ts";
 import { allEntries } from "../../shared/reading/top.ts";
 import { ExportQuery } from "../../shared/api/queries.ts";
+import { windowState } from "../../shared/rules/window-state.ts";
 import { checkCovers } from "../auth/caller.ts";
 import { BASE_HEADERS } from "../reply.ts";
 import { rawRoute } from "./route.ts";
@@ -46,7 +48,7 @@ const FORMATS: Record<"csv" | "ndjson", Format> = {
     },
     lines(entries, { rules, tiers }, { window, segment }) {
       const rows = entries.map(({ rank, player_id, name, score, achieved_at, tiebreakers, metadata, tier }) => {
-        const columns = rules.tiebreakers.map((column) => tiebreakers![column.name]);
+        const columns = rules.tiebreakers.map((column) => tiebreakers?.[column.name]);
         const tierCell = tiers.length > 0 ? [tier] : [];
         return [rank, player_id, name, score, achieved_at, ...columns, metadata, ...tierCell, window, segment];
       });
@@ -79,10 +81,14 @@ export const exportRoutes = [
     async handle(call) {
       const { services, caller, params, query } = call;
       checkCovers(caller, params.mode);
-      const board = await services.boards.open(await addressOf(call), query.revision);
+      const address = await addressOf(call);
+      // A cached mode may not know yet that the board has been closed or replayed.
+      if (windowState(address.mode, address.window) !== "closed")
+        address.mode = await services.directory.currentMode(params.mode);
+      const board = await services.boards.open(address, query.revision);
       const format = FORMATS[query.format];
       const origin = { window: params.window, segment: query.segment ?? null };
-      const runs = allEntries(board);
+      const runs = board instanceof ClosedBoard ? allEntries(board) : openBoardEntries(services.platform, address);
       // Read before the reply starts, while a failure can still be a proper error.
       const first = await runs.next();
       const encoder = new TextEncoder();
@@ -95,6 +101,9 @@ export const exportRoutes = [
           const { done, value } = await runs.next();
           if (done) stream.close();
           else stream.enqueue(encoder.encode(format.lines(value, board.ranking, origin)));
+        },
+        async cancel() {
+          await runs.return(undefined);
         },
       });
       const revision = board instanceof ClosedBoard ? `r${board.revision}` : undefined;

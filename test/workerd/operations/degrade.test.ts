@@ -18,7 +18,7 @@ import {
   until,
 } from "../harness.ts";
 import { watched } from "../support/watch.ts";
-import { bestFirst, board, crowd, gate, objectsOf, pairsOf, refusal, verify } from "./support.ts";
+import { bestFirst, board, crowd, exported, gate, objectsOf, pairsOf, refusal, verify } from "./support.ts";
 
 const PATH = "/v1/boards/arena/all-time";
 const PLAYERS = crowd(40);
@@ -43,7 +43,8 @@ test("with the first shard down, top is the last good page and ranks there are a
   expect([elsewhere.rank, elsewhere.approximate, elsewhere.stale]).toEqual([40, undefined, undefined]);
   const unseen = await api("GET", `${PATH}/top?limit=6`);
   expect([unseen.status, unseen.headers.has("retry-after")]).toEqual([503, true]);
-  expect((await api("GET", `${PATH}/export`)).status).toBe(503);
+  // A board of several shards is exported from the ledgers.
+  expect(pairsOf(await exported("arena", "all-time"))).toEqual(bestFirst(PLAYERS));
 
   mend();
   await advance(2000);

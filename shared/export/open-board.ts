@@ -1,0 +1,142 @@
+// An open board with each player on it exactly once, as they stood at some moment during the export.
+//
+// Walking the shards cannot give that: a player who moves from ahead of the walk to behind it is missed. But a move
+// reaches one shard as one change, so a board within one shard is read there, in one call. A larger one comes from
+// the ledgers, which hold each player once whatever their score, and is sorted here.
+import type { RankedEntry } from "../api/replies.ts";
+import { EXPORT, SECOND } from "../limits.ts";
+import { Problem } from "../problem.ts";
+import { everyLedger } from "../protocol/fan-out.ts";
+import type { Platform } from "../protocol/platform.ts";
+import { type Entry, unpackEntries } from "../ranking/records.ts";
+import { tieOf } from "../ranking/sort-key.ts";
+import { rankEntries, withoutRepeats } from "../reading/entries.ts";
+import { type BoardAddress, LiveBoard } from "../reading/live-board.ts";
+import type { Ranking, Source } from "../reading/source.ts";
+import { ledgerIndexes } from "../rules/ledger-map.ts";
+import { type Deployment, type Mode, refOf } from "../rules/mode.ts";
+import { windowState } from "../rules/window-state.ts";
+import { Scratch } from "./scratch.ts";
+import { Sorter } from "./sorter.ts";
+
+interface Context {
+  platform: Platform;
+  mode: Mode;
+  board: LiveBoard;
+  scratch: Scratch;
+  /** Made to ledgers so far. */
+  calls: number;
+}
+
+function tryAgain(why: string): Problem {
+  return new Problem(503, "board_unavailable", `${why}: ask again`, 5);
+}
+
+async function currentLedgers({ platform, mode }: Context): Promise<Deployment & { splitting: boolean }> {
+  return { epoch: mode.epoch, ...(await platform.registry.ledgers()) };
+}
+
+/** Whether every change accepted so far reaches the board soon. Until then, half of a move may be parked. */
+async function catchUp(context: Context): Promise<boolean> {
+  const { platform, board } = context;
+  const start = platform.now();
+  const delivered = await everyLedger(platform, await currentLedgers(context), async (ledger) => {
+    // Each call waits a while in the ledger before it says no.
+    while (platform.now() < start + EXPORT.deliveryMs) {
+      context.calls++;
+      if (await ledger.delivered(start, `${board.id}#`)) return true;
+    }
+    return false;
+  });
+  return !delivered.includes(false);
+}
+
+/** Undefined if no one shard can give the whole board. */
+async function fromShard(context: Context): Promise<Sorter | undefined> {
+  const { board } = context;
+  const isInOneShard = ({ map, stale }: Source): boolean => map.ranges.length <= 1 && !stale;
+  if (!(await board.read((source) => Promise.resolve(isInOneShard(source)))) || !(await catchUp(context)))
+    return undefined;
+  const entries = await board.read(async (source): Promise<Entry[] | undefined> => {
+    if (!isInOneShard(source)) return undefined;
+    if (source.map.ranges.length === 0) return [];
+    const slice = await source.slice(0, { at: 0, before: 0, after: 2 ** 31, maxBytes: EXPORT.shardBytes });
+    const found = unpackEntries(slice.entries);
+    return found.length === slice.count ? found : undefined;
+  });
+  if (!entries) return undefined;
+  const sorter = new Sorter(context.scratch);
+  await sorter.add(withoutRepeats(board.ranking.rules, entries));
+  return sorter;
+}
+
+function checkSize({ calls, scratch }: Context, sorter: Sorter): void {
+  const tooLarge = (why: string): Problem => new Problem(409, "export_too_large", `${why}: page through /top`);
+  if (sorter.bytes > EXPORT.bytes) throw tooLarge(`an open board is exported up to ${EXPORT.bytes} bytes of entries`);
+  // Each file is written once and read once.
+  if (calls + 2 * scratch.files > EXPORT.calls)
+    throw tooLarge(`the mode has more players than an export of an open board can read in ${EXPORT.calls} calls`);
+}
+
+async function scanLedgers(context: Context, ledgers: Deployment): Promise<Sorter> {
+  const sorter = new Sorter(context.scratch);
+  await everyLedger(context.platform, ledgers, async (ledger) => {
+    for (let after: string | null = ""; after !== null;) {
+      context.calls++;
+      checkSize(context, sorter);
+      const scan = await ledger.scanEntries(refOf(context.mode), context.board.key, after);
+      await sorter.add(unpackEntries(scan.entries));
+      after = scan.after;
+    }
+  });
+  checkSize(context, sorter);
+  return sorter;
+}
+
+/** A ledger that splits during a scan takes players out of its way, so that scan is thrown away. */
+async function fromLedgers(context: Context): Promise<Sorter> {
+  for (let tries = 0; tries < EXPORT.scanTries && context.calls < EXPORT.rescanCalls; tries++) {
+    if (tries > 0) await context.platform.sleep(SECOND);
+    const before = await currentLedgers(context);
+    if (before.splitting) continue;
+    const sorter = await scanLedgers(context, before);
+    const after = await currentLedgers(context);
+    if (!after.splitting && ledgerIndexes(after).length === ledgerIndexes(before).length) return sorter;
+  }
+  throw tryAgain("a ledger is splitting");
+}
+
+/** Shards and ledgers let go of a board once it has been closed, replayed or deleted, and it would look short. */
+async function checkStillOpen({ platform, mode }: Context, window: string): Promise<void> {
+  const now = await platform.registry.modeById(mode.id);
+  if (!now || now.deleted || now.activeRules !== mode.activeRules || windowState(now, window) === "closed")
+    throw tryAgain("the board was closed or replaced during the export");
+}
+
+async function* ranked(sorter: Sorter, ranking: Ranking): AsyncGenerator<RankedEntry[]> {
+  let position = 0;
+  let last = { tie: "", rank: 0 };
+  for await (const block of sorter.sorted()) {
+    const entries = unpackEntries(block);
+    const tieAt = (index: number): string => tieOf(ranking.rules, entries.at(index)?.key ?? "");
+    const firstRank = ranking.ties === "shared" && tieAt(0) === last.tie ? last.rank : position + 1;
+    const run = rankEntries(ranking, { entries, position, total: sorter.entries }, firstRank);
+    last = { tie: tieAt(-1), rank: run.at(-1)?.rank ?? 0 };
+    position += entries.length;
+    yield run;
+  }
+}
+
+/** A bounded run at a time. The first comes only once the whole board has been read. */
+export async function* openBoardEntries(platform: Platform, address: BoardAddress): AsyncGenerator<RankedEntry[]> {
+  // Without caches, since an old map may show as empty a board that has just had its first scores.
+  const board = new LiveBoard(platform, address);
+  const context: Context = { platform, mode: address.mode, board, scratch: new Scratch(platform), calls: 0 };
+  try {
+    const sorter = (await fromShard(context)) ?? (await fromLedgers(context));
+    await checkStillOpen(context, address.window);
+    yield* ranked(sorter, board.ranking);
+  } finally {
+    await context.scratch.delete();
+  }
+}
