@@ -80,7 +80,7 @@ function deadline<T>(work: Promise<T>, ms: number): Promise<T> {
 }
 
 // A named cache, which no request from outside can be answered from. The number is the format of what it holds.
-const edgeUrl = (key: string): string => `https://cache.rostrum.invalid/2/${encodeURIComponent(key)}`;
+const edgeUrl = (key: string): string => `https://cache.rostrum.invalid/3/${encodeURIComponent(key)}`;
 const edge: Platform["edge"] = {
   get: (key) =>
     caches

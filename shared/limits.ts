@@ -199,7 +199,9 @@ export const LEDGER = {
 export const SHARD = {
   pageEntries: 512,
   pageBytes: 64 * KIB,
-  /** Loaded pages: a default shard without metadata fits whole. */
+  /** Packed entries past which a shard splits, so that with its pages' spare room it fits the cache. */
+  bytes: 9 * MIB,
+  /** Loaded pages, if the isolate's budget allows. */
   cacheBytes: 12 * MIB,
   /** A longer journal makes checkpoints cheaper per change, and waking slower. */
   journalBytes: MIB,
@@ -207,6 +209,8 @@ export const SHARD = {
   /** The share of either at which a checkpoint begins in steps, and the pages that one step writes. */
   checkpointFrom: 0.9,
   checkpointPages: 24,
+  /** Boards whose last change it remembers. A coordinator that falls further behind checks every board's leader. */
+  changedBoards: 8192,
   /** One call of a copy or a scan. */
   chunkBytes: MIB,
   /** A shard or coordinator that takes longer counts as down. */

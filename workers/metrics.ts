@@ -1,11 +1,16 @@
 import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
-import { sum } from "../shared/collections.ts";
-import { REQUEST, SECOND, SHARD } from "../shared/limits.ts";
+import { runsOf, sum } from "../shared/collections.ts";
+import { PLATFORM, REQUEST, SECOND, SHARD } from "../shared/limits.ts";
 import { DELAY_BOUNDS } from "../shared/protocol/delays.ts";
 import { fanOut } from "../shared/protocol/fan-out.ts";
 import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
-import { idOf } from "../shared/protocol/registry.ts";
-import type { Deployment } from "../shared/rules/mode.ts";
+import type { BoardRow } from "../shared/protocol/registry.ts";
+import { prefixOf } from "../shared/ranking/prefix.ts";
+import { spanOf } from "../shared/ranking/spans.ts";
+import { listBoards } from "../shared/reading/window-scan.ts";
+import { boardId, boardKey, parseBoardKey } from "../shared/rules/board-id.ts";
+import type { Deployment, Mode } from "../shared/rules/mode.ts";
+import { isHost } from "../shared/rules/places.ts";
 import { answeringLedgers, healthOf, statusOf } from "./health.ts";
 
 /** `suffix` follows the metric's name: labels, or a histogram's series. */
@@ -38,25 +43,56 @@ function delayHistogram(ledgers: LedgerStatus[]): string {
   ]);
 }
 
+interface MeteredBoard {
+  labels: string;
+  sound: boolean;
+  /** Its entries in each of its shards. */
+  counts: number[];
+}
+
+/** A coordinator's own board, then up to `room` more of those in its shards. */
+async function meteredBoards(platform: Platform, mode: Mode, row: BoardRow, room: number): Promise<MeteredBoard[]> {
+  const host = boardKey(row.rules, row.window, row.segment);
+  const id = boardId(mode, host);
+  const down = (event: string) => (error: unknown) => noteOutage(platform, event, { board: id }, error);
+  const view = await platform.deadline(platform.coordinator(id).view(), SHARD.callMs).catch(down("coordinator_down"));
+  const boards = new Map([[host, spanOf(view?.shards ?? [], "").parts.map(({ count }) => count)]]);
+  if (
+    room > 0 &&
+    !mode.separateSegments &&
+    view?.shards.some(({ count, first, low }) => count > first || prefixOf(low) !== "")
+  ) {
+    const found = await listBoards(platform, mode, host, room + 1).catch(down("status_failed"));
+    for (const [board, counts] of found ?? []) if (board !== host && boards.size <= room) boards.set(board, counts);
+  }
+  return Array.from(boards, ([board, counts]) => ({
+    labels: `{mode="${mode.name}",window="${row.window}",segment="${parseBoardKey(board).segment}"}`,
+    sound: view?.health === "sound",
+    counts,
+  }));
+}
+
 async function boardMetrics(platform: Platform, deployment: Deployment | null): Promise<string[]> {
   const rows = deployment ? await platform.registry.boards({}, undefined, REQUEST.meteredBoards) : [];
-  const modes = new Map(
-    await fanOut(
-      new Set(rows.map(({ modeId }) => modeId)),
-      async (id) => [id, await platform.registry.modeById(id)] as const,
-    ),
-  );
-  const active = rows.filter(
-    ({ modeId, rules }) => modes.get(modeId)?.activeRules === rules && !modes.get(modeId)!.deleted,
-  );
-  const boards = await fanOut(active, async (row) => {
-    const view = await platform
-      .deadline(platform.coordinator(idOf(deployment!, row)).view(), SHARD.callMs)
-      .catch((error: unknown) => noteOutage(platform, "coordinator_down", { board: idOf(deployment!, row) }, error));
-    const labels = `{mode="${modes.get(row.modeId)!.name}",window="${row.window}",segment="${row.segment}"}`;
-    return { labels, sound: view?.health === "sound", counts: view?.shards.map(({ count }) => count) ?? [] };
+  const byMode = Map.groupBy(rows, ({ modeId }) => modeId);
+  const hosts = await fanOut(byMode, async ([id, theirs]) => {
+    const mode = await platform.registry.modeById(id);
+    if (!mode || mode.deleted) return [];
+    const isRead = ({ rules, window, segment }: BoardRow): boolean =>
+      rules === mode.activeRules && isHost(mode, boardKey(rules, window, segment));
+    return theirs.filter(isRead).map((row) => ({ mode, row }));
   });
-  const each = (value: (board: (typeof boards)[number]) => number): Sample[] =>
+  // Every coordinator has a line. Each takes what room the earlier ones have left for its other boards.
+  const boards: MeteredBoard[] = [];
+  let room = REQUEST.meteredBoards - hosts.flat().length;
+  for (const run of runsOf(hosts.flat(), PLATFORM.concurrentCalls, () => 1)) {
+    for (const found of await fanOut(run, ({ mode, row }) => meteredBoards(platform, mode, row, room))) {
+      const taken = found.slice(0, 1 + room);
+      boards.push(...taken);
+      room -= taken.length - 1;
+    }
+  }
+  const each = (value: (board: MeteredBoard) => number): Sample[] =>
     boards.map((board) => [board.labels, value(board)]);
   return [
     metric(

@@ -1,57 +1,29 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
-import type { Bucket } from "../../shared/ranking/histogram.ts";
-import type { Sizing } from "../../shared/protocol/messages.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import type { Bins, CoordinatorApi, Gone, Progress, Report, WindowView } from "../../shared/protocol/coordinator.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
+import { isNewer } from "../../shared/protocol/summary.ts";
+import { scaleBins } from "../../shared/ranking/histogram.ts";
 import type { Range } from "../../shared/ranking/range-map.ts";
 import { type Columns, keyEdgeWithout } from "../../shared/ranking/sort-key.ts";
-import { Alarm } from "../storage/alarm.ts";
+import { spanOf } from "../../shared/ranking/spans.ts";
 import { type Env, platformOf } from "../cloudflare.ts";
-import type { Platform } from "../../shared/protocol/platform.ts";
-import { isNewer, type Summary } from "../../shared/protocol/summary.ts";
-import { Board } from "./board.ts";
-import { Chores } from "./chores.ts";
-import { wipeShards } from "./graves.ts";
-import { findGeneration, type ShardRecord, totalOf } from "./layout.ts";
-import { openBoard, seedBoard } from "./opening.ts";
-import { bucketsOf, outdated } from "./samples.ts";
+import { Alarm } from "../storage/alarm.ts";
+import { Context } from "./context.ts";
+import { countsOf, findGeneration, totalOf } from "./layout.ts";
+import { openLayout, seedLayout } from "./opening.ts";
+import { wipeShards } from "./retired.ts";
 import { CoordinatorStore } from "./store.ts";
+import { Tasks } from "./tasks.ts";
 
-/** The answer for a generation that is retired or abandoned. Changes to it count as applied. */
-export type Gone = "gone";
-
-export interface BoardView {
-  /** Empty if the board has never had a score, or if `health` is "lost". */
-  shards: ShardRecord[];
-  /** Anything but "sound" means that a rebuild is replacing lost storage. */
-  health: "sound" | "stale" | "lost";
-}
-
-export interface Report {
-  generation: number;
-  summaries: [shard: number, summary: Summary][];
-  sizing: Sizing | undefined;
-  /** Another report will follow for the same changes, so this one need not be stored. */
-  preview: boolean;
-}
-
-export interface BoardProgress {
-  generation: number | null;
-  rebuilding: boolean;
-  /** Some former shard still holds its entries. */
-  retiring: boolean;
-  /** The histogram is behind the counts. */
-  sampling: boolean;
-  entries: number;
-  rebuiltEntries: number;
-}
-
-/** One board's shard map, counts and histogram. Its alarm splits, merges and rebuilds. */
-export class Coordinator extends DurableObject<Env> {
+/** The shard map of one window's boards, with the counts and histograms of the large ones. Its alarm runs `Tasks`. */
+export class Coordinator extends DurableObject<Env> implements CoordinatorApi {
   readonly #platform: Platform;
   readonly #store: CoordinatorStore;
-  readonly #board: Board;
+  readonly #context: Context;
   readonly #alarm: Alarm;
-  #chores: Chores;
+  #tasks: Tasks;
   /** Opening, each alarm step and destruction all span awaits, and take turns. */
   readonly #exclusive = pLimit(1);
   #knownEmpty = false;
@@ -60,13 +32,12 @@ export class Coordinator extends DurableObject<Env> {
     super(ctx, env);
     this.#platform = platform;
     this.#store = new CoordinatorStore(ctx);
-    this.#board = new Board(ctx.id.name!, this.#store, platform);
-    this.#alarm = new Alarm(ctx.storage, platform, this.#board.id);
-    this.#chores = new Chores(this.#board);
+    this.#context = new Context(ctx.id.name ?? ctx.id.toString(), this.#store, platform);
+    this.#alarm = new Alarm(ctx.storage, platform, this.#context.id);
+    this.#tasks = new Tasks(this.#context);
   }
 
-  /** For readers. `moved` is a shard that gave that answer. */
-  async view(moved?: number): Promise<BoardView> {
+  async view(moved?: number): Promise<WindowView> {
     await this.#recover();
     const { layout } = this.#store;
     if (!layout) return { shards: [], health: "sound" };
@@ -76,18 +47,19 @@ export class Coordinator extends DurableObject<Env> {
     return { shards: live.seeded ? live.shards : [], health: live.abandoned ? "stale" : "sound" };
   }
 
-  /** For the next window's coordinator, which must not be kept waiting on any other object. */
   ranges(): Range[] {
     return this.#store.layout?.live?.shards ?? [];
   }
 
-  async buckets(): Promise<{ buckets: Bucket[]; stale: boolean } | "lost"> {
+  async bins(prefix: Bytes): Promise<Bins | { shard: number } | "lost"> {
     const { health, shards } = await this.view();
     if (health === "lost") return "lost";
-    return { buckets: shards.length > 0 ? bucketsOf(this.#board) : [], stale: health === "stale" };
+    const { parts, isCounted } = spanOf(shards, prefix);
+    if (!isCounted && parts[0]) return { shard: parts[0].id };
+    const bins = parts.flatMap(({ id, count }) => scaleBins(this.#store.bins(id, prefix), count));
+    return { bins, stale: health === "stale" };
   }
 
-  /** For the consumer: where a generation's changes go. The first call creates the board. */
   async route(generation: number, moved?: number): Promise<Range[] | Gone> {
     await this.#open();
     const { layout } = this.#store;
@@ -106,20 +78,19 @@ export class Coordinator extends DurableObject<Env> {
       this.#store.isAhead = true;
     }
     const reported = new Map(summaries);
-    for (const shard of shards) {
+    for (const [i, shard] of shards.entries()) {
       const summary = reported.get(shard.id);
       if (!summary || !isNewer(summary, shard)) continue;
-      Object.assign(shard, summary);
+      Object.assign(shard, countsOf(summary, shard.low, shards[i + 1]?.low));
       this.#store.isAhead = true;
     }
     if (!this.#store.isAhead) return;
-    this.#chores.noteReport();
+    this.#tasks.noteReport();
     if (!preview) this.#store.save();
     this.#alarm.by(this.#nextAlarm());
   }
 
-  /** Asks for a rebuild, unless one is under way or a generation newer than `since` is already live. */
-  async rebuild(since: number | null): Promise<BoardProgress> {
+  async rebuild(since: number | null): Promise<Progress> {
     // A first map that is stored, but not yet registered, can take no numbers for another.
     await (this.#store.layout ? this.#open() : this.#recover());
     const { layout } = this.#store;
@@ -131,22 +102,22 @@ export class Coordinator extends DurableObject<Env> {
     return this.progress();
   }
 
-  async progress(): Promise<BoardProgress> {
+  async progress(): Promise<Progress> {
     await this.#recover();
     const { layout } = this.#store;
-    if (!layout)
-      return { generation: null, rebuilding: false, retiring: false, sampling: false, entries: 0, rebuiltEntries: 0 };
+    const checkingLeaders = layout !== undefined && this.#tasks.isCheckingLeaders;
+    // A reset can take back a check that was done, and leave no alarm for it.
+    if (checkingLeaders) this.#alarm.by(this.#nextAlarm());
     return {
-      generation: layout.live?.id ?? null,
-      rebuilding: Boolean(layout.next ?? layout.rebuildWanted),
-      retiring: this.#store.graveyard().unretired > 0,
-      sampling: outdated(this.#board, layout.live, true).length > 0,
-      entries: totalOf(layout.live),
-      rebuiltEntries: totalOf(layout.next),
+      generation: layout?.live?.id ?? null,
+      rebuilding: Boolean(layout?.next ?? layout?.rebuildWanted),
+      retiring: layout !== undefined && this.#store.formerShards().unretired > 0,
+      checkingLeaders,
+      entries: totalOf(layout?.live),
+      rebuiltEntries: totalOf(layout?.next),
     };
   }
 
-  /** Takes an erased player's id out of the shards' edges. */
   forget(player: string, rules: Columns): Promise<void> {
     return this.#exclusive(() => {
       const { layout } = this.#store;
@@ -160,16 +131,15 @@ export class Coordinator extends DurableObject<Env> {
     });
   }
 
-  /** For a board that the registry no longer counts as live. Call again with each answer until it is null. */
   destroy(from: number): Promise<number | null> {
     return this.#exclusive(async () => {
       if (this.#store.layout) {
         this.#store.layout.destroying = true;
         this.#store.save();
       }
-      // The registry has no count for a board from before a restore.
-      const numbers = Math.max(await this.#platform.registry.numbersUsed(this.#board.id), this.#store.numbersKnown());
-      const next = await wipeShards(this.#board, from, numbers);
+      // The registry has no count for a coordinator from before a restore.
+      const numbers = Math.max(await this.#platform.registry.numbersUsed(this.#context.id), this.#store.numbersKnown());
+      const next = await wipeShards(this.#context, from, numbers);
       if (next === null) await this.#wipe();
       return next;
     });
@@ -183,29 +153,29 @@ export class Coordinator extends DurableObject<Env> {
   }
 
   #wipe(): Promise<void> {
-    this.#chores = new Chores(this.#board);
+    this.#tasks = new Tasks(this.#context);
     this.#alarm.forget();
     return this.#store.wipe();
   }
 
   async #step(): Promise<void> {
-    if (this.#store.layout && !this.#store.layout.destroying) await this.#chores.step();
+    if (this.#store.layout && !this.#store.layout.destroying) await this.#tasks.step();
   }
 
   #nextAlarm(): number {
-    return this.#store.layout && !this.#store.layout.destroying ? this.#chores.due() : Infinity;
+    return this.#store.layout && !this.#store.layout.destroying ? this.#tasks.due() : Infinity;
   }
 
   #noteMoved(shard: number | undefined): void {
-    if (shard === undefined || this.#board.layout.destroying) return;
-    this.#board.noteMoved(shard);
+    if (shard === undefined || this.#context.layout.destroying) return;
+    this.#context.noteMoved(shard);
     this.#alarm.by(this.#nextAlarm());
   }
 
-  /** Opens the board only if it once existed, so that reading an empty board stores nothing. */
+  /** Opens only a coordinator that once existed, so that reading an empty window stores nothing. */
   async #recover(): Promise<void> {
     if (this.#store.layout || this.#knownEmpty) return;
-    if ((await this.#platform.registry.numbersUsed(this.#board.id)) > 0) await this.#open();
+    if ((await this.#platform.registry.numbersUsed(this.#context.id)) > 0) await this.#open();
     else this.#knownEmpty = true;
   }
 
@@ -213,11 +183,11 @@ export class Coordinator extends DurableObject<Env> {
     const unopened = (): boolean => !this.#store.layout || this.#store.layout.live?.seeded === false;
     if (!unopened()) return;
     await this.#exclusive(async () => {
-      if (!this.#store.layout) await openBoard(this.#board);
+      if (!this.#store.layout) await openLayout(this.#context);
       const { layout } = this.#store;
       this.#alarm.by(this.#nextAlarm());
       if (layout?.live?.seeded !== false || layout.destroying) return;
-      if (!(await seedBoard(this.#board, layout.live))) await this.#wipe();
+      if (!(await seedLayout(this.#context, layout.live))) await this.#wipe();
     });
   }
 }

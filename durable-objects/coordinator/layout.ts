@@ -1,17 +1,22 @@
-// What a coordinator knows about its board. It is stored whole, so that any change to it is atomic.
+// What a coordinator knows about its shards. It is stored whole, so that any change to it is atomic.
+// It grows with the shards, and never with the boards.
 import type { Bytes } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
-import { BOARD } from "../../shared/limits.ts";
+import { BOARD, SHARD } from "../../shared/limits.ts";
+import type { ShardRecord } from "../../shared/protocol/coordinator.ts";
 import type { Sizing } from "../../shared/protocol/messages.ts";
-import type { Range } from "../../shared/ranking/range-map.ts";
-import type { Summary } from "../../shared/protocol/summary.ts";
+import type { Summary, Tally } from "../../shared/protocol/summary.ts";
+import { boardAt } from "../../shared/ranking/spans.ts";
 
-export interface ShardRecord extends Range, Summary {}
+export interface KnownShard extends ShardRecord {
+  /** The version up to which its leaders are checked, and whether it then held its first board's leader. */
+  checked?: { version: number; leads: boolean };
+}
 
-/** One complete set of shards for the board. A rebuild makes another. */
+/** One complete set of shards for the window. A rebuild makes another. */
 export interface Generation {
   id: number;
-  shards: ShardRecord[];
+  shards: KnownShard[];
   /** Whether its first, empty shards exist. Until they do, nobody is told of them. */
   seeded: boolean;
   mergeAfter: number;
@@ -23,7 +28,8 @@ export interface Generation {
 export type Backfill = { after: string } | { mark: number } | "done";
 
 export interface Rebuild extends Generation {
-  ledgers: Backfill[];
+  /** By index, and null where there is no ledger. */
+  ledgers: (Backfill | null)[];
 }
 
 /** A split or a merge: adjacent shards are copied into new ones that cover the same keys. */
@@ -35,7 +41,6 @@ export interface Reshape {
 }
 
 export interface Layout {
-  partitions: number;
   sizing: Sizing;
   /** Absent after the coordinator's own storage was lost. */
   live?: Generation;
@@ -47,8 +52,6 @@ export interface Layout {
   reshape?: Reshape;
   /** Shards with ids below this belonged to a lost coordinator. */
   orphansBelow?: number;
-  /** A hash of whoever was last seen in first place. */
-  leader?: string;
   destroying?: boolean;
 }
 
@@ -60,31 +63,43 @@ export function totalOf(generation: Generation | undefined): number {
   return sum(generation?.shards ?? [], (shard) => shard.count);
 }
 
-export function emptyShards(edges: Bytes[], firstId: number): ShardRecord[] {
-  return edges.map((low, i) => ({ id: firstId + i, low, count: 0, saves: 0, version: 0 }));
+export function emptyShards(edges: Bytes[], firstId: number): KnownShard[] {
+  return edges.map((low, i) => ({ id: firstId + i, low, saves: 0, version: 0, count: 0, bytes: 0, first: 0, last: 0 }));
 }
 
-/** The size above which a shard splits. It grows on a board that is running out of shards. */
-export function shardLimit(layout: Layout, generation: Generation): number {
-  return Math.max(layout.sizing.maxEntries, Math.ceil((4 * totalOf(generation)) / BOARD.shards));
+/** A summary as the map holds it, for the shard between these edges. */
+export function countsOf({ ends, ...tally }: Summary, low: Bytes, high?: Bytes): Omit<ShardRecord, "id" | "low"> {
+  const countAt = (edge: Bytes | undefined): number => ends.find(([prefix]) => prefix === boardAt(edge))?.[1] ?? 0;
+  return { ...tally, first: countAt(low), last: countAt(high) };
+}
+
+/** Gives a shard's size as a share of that at which it splits. Both limits grow in a window that is running out of shards. */
+export function fullnessIn(layout: Layout, generation: Generation): (shard: Tally) => number {
+  const entries = Math.max(layout.sizing.maxEntries, Math.ceil((4 * totalOf(generation)) / BOARD.shards));
+  const bytes = Math.max(SHARD.bytes, (4 * sum(generation.shards, (shard) => shard.bytes)) / BOARD.shards);
+  // A single entry cannot be split, whatever its size.
+  return (shard) => Math.max(shard.count / entries, shard.count > 1 ? shard.bytes / bytes : 0);
 }
 
 /** Parts come out between half and three quarters full, so they neither split nor merge again soon. */
-export function partsFor(count: number, limit: number): number {
-  return count > limit ? Math.min(BOARD.splitParts, Math.ceil(count / (0.75 * limit))) : 1;
+export function partsFor(fullness: number, count: number): number {
+  return fullness > 1 ? Math.min(BOARD.splitParts, count, Math.ceil(fullness / 0.75)) : 1;
 }
 
 export function nextReshape(layout: Layout, now: number): Reshape | undefined {
   for (const generation of [layout.live, layout.next]) {
     if (!generation?.seeded || generation.abandoned) continue;
     const { id, shards } = generation;
-    const limit = shardLimit(layout, generation);
-    const largest = shards.reduce((a, b) => (b.count > a.count ? b : a));
+    const fullness = fullnessIn(layout, generation);
+    const fullest = shards.reduce((a, b) => (fullness(b) > fullness(a) ? b : a));
     const hasRoom = shards.length + BOARD.splitParts <= BOARD.shards;
-    if (largest.count > limit && hasRoom) return { generation: id, sources: [largest.id] };
+    if (fullness(fullest) > 1 && hasRoom) return { generation: id, sources: [fullest.id] };
     if (now < generation.mergeAfter) continue;
-    const first = shards.findIndex((shard, i) => shard.count + (shards[i + 1]?.count ?? Infinity) <= limit / 2);
-    if (first >= 0) return { generation: id, sources: [shards[first]!.id, shards[first + 1]!.id] };
+    for (const [i, shard] of shards.entries()) {
+      const next = shards[i + 1];
+      if (next && fullness({ ...shard, count: shard.count + next.count, bytes: shard.bytes + next.bytes }) <= 0.5)
+        return { generation: id, sources: [shard.id, next.id] };
+    }
   }
   return undefined;
 }

@@ -1,90 +1,114 @@
 // A rebuild makes a new generation beside the live one. Each ledger first addresses its changes to
 // both, then sends its standings as ordinary batches. Once all have been applied, the two swap.
-import { parseBoardId } from "../../shared/rules/board-id.ts";
+//
+// A ledger that splits meanwhile may hand on players whom it has not yet sent. So the swap waits until no
+// split is under way, and until every ledger that the registry then lists has been through all its players.
 import { range } from "../../shared/collections.ts";
 import { BOARD } from "../../shared/limits.ts";
+import { assert } from "../../shared/problem.ts";
+import { fanOut } from "../../shared/protocol/fan-out.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import { evenEdges } from "../../shared/ranking/range-map.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
-import type { Remote } from "../../shared/protocol/platform.ts";
-import type { Board } from "./board.ts";
-import { type Backfill, emptyShards, type Generation, type Rebuild, type ShardRecord } from "./layout.ts";
+import { addressOf, ledgerName, parseBoardId } from "../../shared/rules/board-id.ts";
+import { ledgerIndexes, type LedgerMap } from "../../shared/rules/ledger-map.ts";
+import type { Context } from "./context.ts";
+import { type Backfill, emptyShards, type Generation, type Rebuild } from "./layout.ts";
 import { outdated, sampleShards } from "./samples.ts";
 
 const LEDGERS_PER_STEP = 32;
 
-function ledgerNumbered(board: Board, index: number): Remote<Ledger> {
-  const { epoch } = parseBoardId(board.id);
-  return ledgerAt(board.platform, { epoch, partitions: board.layout.partitions }, index);
+function ledgerNumbered({ id, platform }: Context, index: number): ReturnType<Platform["ledger"]> {
+  return platform.ledger(ledgerName(parseBoardId(id).epoch, index));
 }
 
 function shardIds(generation: Generation | undefined): number[] {
   return generation?.shards.map(({ id }) => id) ?? [];
 }
 
-export async function startRebuild(board: Board): Promise<void> {
-  const { layout } = board;
+/** The same backfills, and a new one for each ledger of the map that has none. */
+function withLedgers(known: Rebuild["ledgers"], map: LedgerMap): Rebuild["ledgers"] {
+  const indexes = new Set(ledgerIndexes(map));
+  return range(Math.max(...indexes) + 1).map((index) => known[index] ?? (indexes.has(index) ? { after: "" } : null));
+}
+
+function unfinished({ ledgers }: Rebuild): [index: number, state: Exclude<Backfill, "done">][] {
+  return ledgers.flatMap((state, index) => (state === null || state === "done" ? [] : [[index, state]]));
+}
+
+export async function startRebuild(context: Context): Promise<void> {
+  const { layout, platform } = context;
   const edges = evenEdges(layout.live?.shards ?? [], layout.sizing.maxEntries / 4, BOARD.inheritedShards);
-  const id = await board.platform.registry.reserveNumbers(board.id, 1 + edges.length);
+  const ledgers = withLedgers([], await platform.registry.ledgers());
+  const id = await platform.registry.reserveNumbers(context.id, 1 + edges.length);
   const replaced = layout.next;
-  const ledgers = range(layout.partitions).map(() => ({ after: "" }));
   layout.next = { id, shards: emptyShards(edges, id + 1), seeded: false, mergeAfter: Number.MAX_SAFE_INTEGER, ledgers };
   layout.rebuildWanted = false;
   layout.announceFrom = undefined;
-  board.store.save(shardIds(replaced));
-  board.platform.log("rebuild_started", { board: board.id, generation: id });
+  context.store.save(shardIds(replaced));
+  platform.log("rebuild_started", { board: context.id, generation: id });
 }
 
-async function stepLedger(board: Board, next: Rebuild, index: number): Promise<Backfill> {
-  const state = next.ledgers[index]!;
-  const ledger = ledgerNumbered(board, index);
-  if (state === "done") return state;
-  if ("mark" in state) return (await ledger.delivered(state.mark, `${board.id}#${next.id}#`)) ? "done" : state;
-  const { live } = board.layout;
+async function stepLedger(
+  context: Context,
+  next: Rebuild,
+  index: number,
+  state: Exclude<Backfill, "done">,
+): Promise<Backfill> {
+  const ledger = ledgerNumbered(context, index);
+  if ("mark" in state)
+    return (await ledger.delivered(state.mark, `${addressOf(context.id, next.id)}#`)) ? "done" : state;
+  const { live } = context.layout;
   const generations = live && !live.abandoned ? [live.id, next.id] : [next.id];
-  const scan = await ledger.backfill(board.id, generations, state.after);
+  const scan = await ledger.backfill(context.id, generations, state.after);
   return scan.after === null ? { mark: scan.mark } : { after: scan.after };
 }
 
-function hasSample(board: Board, { id }: ShardRecord): boolean {
-  return board.store.sample(id) !== undefined;
-}
-
-function swap(board: Board, { id, shards }: Rebuild): void {
-  const { layout } = board;
+function swap(context: Context, { id, shards }: Rebuild): void {
+  const { layout } = context;
   const departed = [...shardIds(layout.live), ...range(layout.orphansBelow ?? 0)];
   layout.live = { id, shards, seeded: true, mergeAfter: 0 };
   layout.next = undefined;
   layout.orphansBelow = undefined;
   layout.announceFrom = 0;
-  board.store.save(departed);
-  board.platform.log("rebuild_done", { board: board.id, generation: id });
+  context.store.save(departed);
+  context.platform.log("rebuild_done", { board: context.id, generation: id });
 }
 
-/** Returns whether it got anywhere. If not, the ledgers are waiting on deliveries. */
-export async function stepRebuild(board: Board, next: Rebuild): Promise<boolean> {
-  if (!next.seeded) await board.seed(next);
-  const unfinished = range(next.ledgers.length).filter((index) => next.ledgers[index] !== "done");
+/** Returns whether it got anywhere. If not, it is waiting on deliveries or on a ledger's split. */
+export async function stepRebuild(context: Context, next: Rebuild): Promise<boolean> {
+  if (!next.seeded) await context.seed(next);
   const before = JSON.stringify(next.ledgers);
-  await fanOut(unfinished.slice(0, LEDGERS_PER_STEP), async (index) => {
-    next.ledgers[index] = await stepLedger(board, next, index);
+  await fanOut(unfinished(next).slice(0, LEDGERS_PER_STEP), async ([index, state]) => {
+    next.ledgers[index] = await stepLedger(context, next, index, state);
   });
-  if (JSON.stringify(next.ledgers) !== before) board.store.save();
-  if (next.ledgers.some((state) => state !== "done")) return JSON.stringify(next.ledgers) !== before;
-  const unsampled = outdated(board, next, false).sort(
-    (a, b) => Number(hasSample(board, a)) - Number(hasSample(board, b)),
-  );
-  await sampleShards(board, next, unsampled);
+  const map = unfinished(next).length === 0 ? await context.platform.registry.ledgers() : undefined;
+  if (map) next.ledgers = withLedgers(next.ledgers, map);
+  const hasAdvanced = JSON.stringify(next.ledgers) !== before;
+  if (hasAdvanced) context.store.save();
+  if (unfinished(next).length > 0 || map?.splitting) return hasAdvanced;
   // Under constant writes a small board's samples are never current, so only their absence is waited on.
-  if (unsampled.every((shard) => hasSample(board, shard)) && !next.abandoned) swap(board, next);
+  const missing = outdated(context, next, "missing");
+  await sampleShards(context, next, missing.size > 0 ? missing : outdated(context, next, "drifted"));
+  if (missing.size === 0 && !next.abandoned) swap(context, next);
   return true;
 }
 
-/** Saves the ledgers sending every change twice. Until they hear, the copy counts as applied. */
-export async function announceSwap(board: Board, from: number): Promise<void> {
-  const { layout } = board;
-  const indexes = range(layout.partitions).slice(from, from + LEDGERS_PER_STEP);
-  await fanOut(indexes, (index) => ledgerNumbered(board, index).route(board.id, [layout.live!.id]));
-  layout.announceFrom = from + LEDGERS_PER_STEP < layout.partitions ? from + LEDGERS_PER_STEP : undefined;
-  board.store.save();
+/**
+ * Tells some ledgers to stop sending every change twice; until they hear, the copy counts as applied. A new ledger
+ * may have copied its route from one that had not heard, so a step that meets a split returns false, and is repeated.
+ */
+export async function announceSwap(context: Context, from: number): Promise<boolean> {
+  const { layout, platform } = context;
+  const { live } = layout;
+  assert(live, "a swap leaves a live generation");
+  const all = ledgerIndexes(await platform.registry.ledgers());
+  const waiting = all.filter((index) => index >= from);
+  await fanOut(waiting.slice(0, LEDGERS_PER_STEP), (index) =>
+    ledgerNumbered(context, index).route(context.id, [live.id]),
+  );
+  const after = await platform.registry.ledgers();
+  if (after.splitting || ledgerIndexes(after).length !== all.length) return false;
+  layout.announceFrom = waiting[LEDGERS_PER_STEP];
+  context.store.save();
+  return true;
 }

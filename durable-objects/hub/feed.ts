@@ -1,12 +1,14 @@
-// What a hub reads. A board's state has a signature that changes whenever the board does, so an
-// idle board costs one look at its map. The top goes through the data centre's cache, so all the
-// hubs there make one read between them, however many viewers they have.
+// What a hub reads. A board's state has a signature that changes whenever the board does, so an idle
+// board costs one look at its map, and one question to its shard if another board there has changed.
+// The top goes through the data centre's cache, so all the hubs there make one read between them.
+import { LRUCache } from "lru-cache";
 import type { PlayerPage, RankedEntry } from "../../shared/api/replies.ts";
 import { runsOf } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
 import { isBug, Problem } from "../../shared/problem.ts";
+import type { ShardRecord } from "../../shared/protocol/coordinator.ts";
+import { type Platform, reason } from "../../shared/protocol/platform.ts";
 import { playerOf } from "../../shared/ranking/sort-key.ts";
-import type { ShardRecord } from "../coordinator/layout.ts";
 import { batched } from "../../shared/reading/batched.ts";
 import { Boards } from "../../shared/reading/boards.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
@@ -15,7 +17,6 @@ import { pageAround, playerPage } from "../../shared/reading/own-rank.ts";
 import { ShortCache, type Stamped } from "../../shared/reading/short-cache.ts";
 import type { Source } from "../../shared/reading/source.ts";
 import { topPage } from "../../shared/reading/top.ts";
-import { type Platform, reason } from "../../shared/protocol/platform.ts";
 
 export interface Top {
   signature: string;
@@ -35,23 +36,19 @@ export interface OwnView {
   page: PlayerPage | null;
 }
 
-function signatureOf({ mode }: BoardAddress, board: LiveBoard | ClosedBoard, { map, stale, asOf }: Source): string {
-  // An erasure changes a closed board without a new revision, so every so often it counts as changed.
-  if (board instanceof ClosedBoard) return `${mode.version} ${board.revision} ${Math.floor(asOf / LIVE.recheckMs)}`;
-  // A version alone can come twice, if a reset takes previews back.
-  const shards = map.ranges as readonly ShardRecord[];
-  return `${mode.version} ${stale} ${shards.map(({ id, saves, version }) => `${id}:${saves}:${version}`).join()}`;
-}
-
 /** As against an outage: the mode no longer has this window or segment. */
 export function isGone(error: unknown): boolean {
   return error instanceof Problem && error.refusal.status < 500;
 }
 
+const STAMPS = 4096;
+
 export class Feed {
   readonly #platform: Platform;
   readonly #boards: Boards;
   readonly #tops: ShortCache<Top>;
+  /** By board, for those within one shard: its stamp, and the shard's version when that was read. */
+  readonly #stamps = new LRUCache<string, { shards: string; stamp: string }>({ max: STAMPS });
 
   constructor(platform: Platform) {
     this.#platform = platform;
@@ -79,10 +76,25 @@ export class Feed {
     return top!.value;
   }
 
+  async #signature({ mode }: BoardAddress, board: LiveBoard | ClosedBoard, source: Source): Promise<string> {
+    const { map, stale, asOf } = source;
+    // An erasure changes a closed board without a new revision, so every so often it counts as changed.
+    if (board instanceof ClosedBoard) return `${mode.version} ${board.revision} ${Math.floor(asOf / LIVE.recheckMs)}`;
+    // A version alone can come twice, if a reset takes previews back.
+    const shards = (map.ranges as readonly ShardRecord[])
+      .map(({ id, saves, version }) => `${id}:${saves}:${version}`)
+      .join();
+    if (!source.uncounted) return `${mode.version} ${stale} ${shards}`;
+    const key = `${board.id}#${board.key}`;
+    let known = this.#stamps.get(key);
+    if (known?.shards !== shards) this.#stamps.set(key, (known = { shards, stamp: await board.stamp(source) }));
+    return `${mode.version} ${stale} ${known.stamp}`;
+  }
+
   async #readTop(address: BoardAddress, last: Top | undefined): Promise<Stamped<Top>> {
     const board = await this.#boards.open(address);
     const { signature, asOf } = await board.read(async (source) => ({
-      signature: signatureOf(address, board, source),
+      signature: await this.#signature(address, board, source),
       asOf: source.asOf,
     }));
     if (last?.signature === signature) return { value: last, asOf };
@@ -102,11 +114,12 @@ export class Feed {
     const board = await this.#boards.open(address);
     const views: OwnView[] = [];
     for (const run of runsOf(followed, LIVE.readEntries, ({ around }) => 2 * around + 2)) {
-      // The map is taken before the ledgers are asked, so a change that they miss changes the signature.
+      // The signature is taken before the ledgers are asked, so a change that they miss changes the signature.
       const found = await board.read(async (source) => {
+        const signature = await this.#signature(address, board, source);
         const entries = await board.entriesOf([...new Set(run.map(({ player }) => player))]);
         const byPlayer = new Map(entries.map((entry) => [playerOf(board.ranking.rules, entry.key), entry]));
-        const [signature, together] = [signatureOf(address, board, source), batched(source)];
+        const together = batched(source);
         return Promise.all(
           run.map(async ({ player, around }) => {
             const entry = byPlayer.get(player);

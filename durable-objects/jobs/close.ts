@@ -6,18 +6,15 @@ import { deleteDrafts, FinalWriter } from "../../shared/archive/final-writer.ts"
 import { PlayerIndex } from "../../shared/archive/player-index.ts";
 import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
 import { runsOf, sum } from "../../shared/collections.ts";
-import { ARCHIVE } from "../../shared/limits.ts";
+import { ARCHIVE, SECOND } from "../../shared/limits.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { notice } from "../../shared/protocol/notices.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
-import { type BoardRow, idOf } from "../../shared/protocol/registry.ts";
-import { segmentPrefix } from "../../shared/ranking/prefix.ts";
 import { finalWindowOf } from "../../shared/reading/boards.ts";
 import { successor } from "../../shared/reading/source.ts";
 import { scanStored } from "../../shared/reading/window-scan.ts";
-import { boardKey } from "../../shared/rules/board-id.ts";
+import { boardId, boardKey } from "../../shared/rules/board-id.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
-import { placesOf } from "../../shared/rules/places.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
@@ -45,25 +42,21 @@ function filesOf({ platform, memo }: Job<CloseMemo>): FinalFiles {
 async function writeBoards(job: Job<CloseMemo>): Promise<Next> {
   const { platform, memo } = job;
   const mode = await modeOf(job);
-  const filter = { modeId: mode.id, window: memo.window, rules: mode.activeRules };
-  const cursor = job.cursor<{ step: number; after?: BoardRow }>({ step: 0 });
-  let [row] = await platform.registry.boards(filter, cursor.after, 1);
-  if (!row && cursor.step === 0) return "done";
+  // Until the upgrade has cleared the mark, the window's coordinator may lack its segments' older entries.
+  if (mode.separateSegments) return SECOND;
+  const cursor = job.cursor({ step: 0 });
+  const coordinator = platform.coordinator(boardId(mode, boardKey(mode.activeRules, memo.window, "")));
+  const { generation, rebuilding } = await coordinator.progress();
+  if (rebuilding) return SOON;
+  if (generation === null) return "done";
   const writer = await FinalWriter.resume(filesOf(job), cursor.step);
-  for (let scans = 0; row && scans < SCANS_PER_STEP; scans++) {
-    if ((await platform.coordinator(idOf(mode, row)).progress()).rebuilding) {
-      if (scans === 0) return SOON;
-      break;
-    }
-    const key = boardKey(row.rules, row.window, row.segment);
-    const prefix = segmentPrefix(row.segment);
-    const from = writer.last?.startsWith(prefix) ? successor(writer.last.slice(prefix.length)) : "";
-    const isHost = placesOf(mode, key)[0].host === key;
-    const entries = isHost ? await scanStored(platform, mode, row.window, from, ARCHIVE.chunkBytes, row.segment) : [];
-    await writer.add(entries.map((entry) => ({ key: prefix + entry.key, value: entry.value })));
-    if (entries.length === 0) [row] = await platform.registry.boards(filter, (cursor.after = row), 1);
+  for (let scans = 0; ; scans++) {
+    if (scans === SCANS_PER_STEP) return writer.saveFor(++cursor.step).then(() => AGAIN);
+    const from = writer.last === undefined ? "" : successor(writer.last);
+    const entries = await scanStored(platform, mode, memo.window, from, ARCHIVE.chunkBytes);
+    if (entries.length === 0) break;
+    await writer.add(entries);
   }
-  if (row) return writer.saveFor(++cursor.step).then(() => AGAIN);
   Object.assign(memo, await writer.finish());
   return "done";
 }

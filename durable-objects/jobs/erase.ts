@@ -12,9 +12,10 @@ import { CORRECTIONS, type Watermark } from "../../shared/protocol/messages.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { type BoardRow, idOf } from "../../shared/protocol/registry.ts";
 import { indexOfKey } from "../../shared/ranking/range-map.ts";
-import { shardName } from "../../shared/rules/board-id.ts";
+import { boardKey, shardName } from "../../shared/rules/board-id.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { findRules } from "../../shared/rules/mode.ts";
+import { isHost } from "../../shared/rules/places.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
 import { type Correcting, correctSome } from "./correct.ts";
@@ -80,9 +81,12 @@ async function scrubBoard(job: Job<EraseMemo>, row: BoardRow, state: Scrubbed): 
   const { platform, memo } = job;
   const board = idOf(memo.deployment, row);
   const coordinator = platform.coordinator(board);
+  const mode = await platform.registry.modeById(row.modeId);
+  // A segment's own coordinator is sent no delete once the upgrade has replaced it, and the upgrade destroys it.
+  if (mode && !isHost(mode, boardKey(row.rules, row.window, row.segment)))
+    return (await platform.registry.numbersUsed(board)) > 0 && !mode.deleted ? "wait" : null;
   const { rebuilding, retiring } = await coordinator.progress();
   if (rebuilding) return "wait";
-  const mode = await platform.registry.modeById(row.modeId);
   const rules = findRules(mode!, row.rules)!;
   if (state === "former") return retiring ? "wait" : coordinator.forget(memo.player, rules).then(() => null);
   const { shards } = await coordinator.view();

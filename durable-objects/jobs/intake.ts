@@ -57,9 +57,11 @@ export class Intake implements JobIntake {
 
   /** Closings go first: a replay that went ahead of a half-done one would leave that window's scores behind. */
   addOwed(owed: Owed[]): void {
-    for (const { mode, closings, repair, needsRefill } of owed) {
+    for (const { mode, closings, repair, needsRefill, needsUpgrade } of owed) {
       // A job that is under way leaves the record looking just as a lost one does.
       const isBusy = this.#store.hasUnfinished("lock", mode.id);
+      if (needsUpgrade)
+        this.addOnce(`upgrade/${mode.id}`, { kind: "upgrade_boards", mode: mode.name, memo: { modeId: mode.id } });
       for (const window of closings) this.close(mode, window);
       const memo = { modeId: mode.id, deployment: deploymentOf(mode) };
       if (repair && !isBusy) this.addOnce(`${repair}/${mode.id}`, { kind: repair, mode: mode.name, memo });

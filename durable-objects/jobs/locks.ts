@@ -23,6 +23,8 @@ export const ERASING_ARCHIVE = "erasing-archive";
 /** The lock that a job starts with. A mode's id locks all of the mode, and "mode id/window" one window. */
 export function lockOf({ kind, memo }: JobRequest): string {
   if (kind === "rebuild") return `${UNHINDERED}${memo.modeId}/${memo.window}/${memo.segment}`;
+  // Closings and erasures wait for it while they hold their locks.
+  if (kind === "upgrade_boards") return `${UNHINDERED}upgrade/${memo.modeId}`;
   // It runs alone from its second phase on, once it has ended the others.
   if (kind === "restore") return `${UNHINDERED}restore`;
   if (kind === "recover") return kind;

@@ -52,13 +52,14 @@ async function confirmed(
 
 /** A step's findings are kept only if the board was sound throughout: throwing discards them. */
 async function judge(job: Job<VerifyMemo>, step: (subject: Subject) => Promise<Next>): Promise<Next> {
-  const { mode, board: id } = await openBoardOf(job);
-  const coordinator = job.platform.coordinator(id);
+  const subject = await openBoardOf(job);
+  const coordinator = job.platform.coordinator(subject.board.id);
   const before = await coordinator.progress();
   if (before.rebuilding) return SOON;
-  const next = await step({ mode, board: new LiveBoard(job.platform, { ...job.memo, mode }) });
+  const next = await step(subject);
   const after = await coordinator.progress();
   if (after.rebuilding || after.generation !== before.generation) throw new Error("the board is being rebuilt");
+  if ((await openBoardOf(job)).board.id !== subject.board.id) throw new Error("the board has moved");
   return next;
 }
 
@@ -101,7 +102,7 @@ export const verify: JobKind<VerifyMemo> = {
   phases: {
     async deliver(job) {
       const { mode, board } = await openBoardOf(job);
-      return drain(job, mode, `${board}#`);
+      return drain(job, mode, `${board.id}#`);
     },
     missing: (job) => judge(job, (subject) => findMissing(job, subject)),
     extra: (job) => judge(job, (subject) => findExtra(job, subject)),

@@ -17,6 +17,8 @@ export function owedBy(store: RegistryStore, mode: Mode, now: number): Owed[] {
   const isDue = (window: string): boolean => windowState(mode, window) !== "open" || closesAt(mode, window) <= now;
   const [closings, repair] = [mode.deleted ? [] : [...windows].filter(isDue), repairOf(store, mode)];
   const needsRefill = !mode.deleted && Boolean(mode.missed?.length);
-  if (closings.length === 0 && !repair && !needsRefill) return [];
-  return [{ mode: { id, name, epoch, partitions }, closings, repair, needsRefill }];
+  const hasOldBoards = mode.separateSegments ?? store.boards({ modeId: id, segmented: true }, undefined, 1).length > 0;
+  const needsUpgrade = !mode.deleted && hasOldBoards;
+  if (closings.length === 0 && !repair && !needsRefill && !needsUpgrade) return [];
+  return [{ mode: { id, name, epoch, partitions }, closings, repair, needsRefill, needsUpgrade }];
 }

@@ -22,6 +22,7 @@ import type {
 import { type BoardId, parseBoardId } from "../../shared/rules/board-id.ts";
 import type { LedgerMap } from "../../shared/rules/ledger-map.ts";
 import type { Mode, Season } from "../../shared/rules/mode.ts";
+import { isHost } from "../../shared/rules/places.ts";
 import { hasClosedWindows, isLive } from "../../shared/rules/window-state.ts";
 import { type Env, platformOf } from "../cloudflare.ts";
 import { Alarm } from "../storage/alarm.ts";
@@ -232,6 +233,10 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
     );
   }
 
+  joinSegments(id: string): Mode {
+    return this.#modes.change(id, () => ({ separateSegments: undefined }));
+  }
+
   holdWindows(id: string, windows: string[]): Promise<Outcome<Mode>> {
     return attemptAsync(() => this.#modes.holdWindows(id, windows));
   }
@@ -339,7 +344,7 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
   #modeIfLive(board: BoardId): Mode | undefined {
     const { epoch, modeId, key } = parseBoardId(board);
     const mode = this.#store.modeById(modeId);
-    return mode?.epoch === epoch && isLive(mode, key) ? mode : undefined;
+    return mode?.epoch === epoch && isLive(mode, key) && isHost(mode, key) ? mode : undefined;
   }
 
   #numbersUsed(board: BoardId): number {

@@ -1,5 +1,5 @@
 import create from "../../migrations/registry/0001-create.sql";
-import guestSettings from "../../migrations/registry/0002-guest-settings.sql";
+import modeFields from "../../migrations/registry/0002-mode-fields.sql";
 import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, WEBHOOKS_PATH } from "../../shared/archive/settings-files.ts";
 import type { BoardFilter, BoardRow, DeploymentRecord, Key, Webhook } from "../../shared/protocol/registry.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
@@ -16,7 +16,7 @@ export class RegistryStore {
   readonly #db: Database;
 
   constructor(owner: Owner) {
-    this.#db = new Database(owner, [create, guestSettings]);
+    this.#db = new Database(owner, [create, modeFields]);
   }
 
   get exists(): boolean {
@@ -150,19 +150,26 @@ export class RegistryStore {
 
   /** Boards in key order, after one. */
   boards(filter: BoardFilter, after: BoardRow | undefined, limit: number): BoardRow[] {
-    const { modeId = null, window = null, rules = null, exceptRules = null } = filter;
+    const { modeId = null, window = null, rules = null, exceptRules = null, segmented } = filter;
     const start = after ? boardValues(after) : [modeId ?? "", window ?? "", -1, ""];
     const query = `SELECT mode, window, rules, segment FROM boards WHERE (mode, window, rules, segment) > (?, ?, ?, ?)
       AND mode <= coalesce(?5, '~') AND window = coalesce(?6, window) AND rules = coalesce(?7, rules)
-      AND rules IS NOT ?8 ORDER BY mode, window, rules, segment LIMIT ?9`;
-    return this.#all<[string, string, number, string]>(query, ...start, modeId, window, rules, exceptRules, limit).map(
-      (row) => ({
-        modeId: row[0],
-        window: row[1],
-        rules: row[2],
-        segment: row[3],
-      }),
-    );
+      AND rules IS NOT ?8 AND (segment = '') IS NOT ?10 ORDER BY mode, window, rules, segment LIMIT ?9`;
+    return this.#all<[string, string, number, string]>(
+      query,
+      ...start,
+      modeId,
+      window,
+      rules,
+      exceptRules,
+      limit,
+      segmented === undefined ? null : Number(segmented),
+    ).map((row) => ({
+      modeId: row[0],
+      window: row[1],
+      rules: row[2],
+      segment: row[3],
+    }));
   }
 
   windowsWithBoards(modeId: string): string[] {

@@ -135,6 +135,7 @@ export function restoredMode(saved: Mode, { epoch, partitions }: Deployment): Mo
     epoch,
     partitions,
     version: saved.version + 1,
+    separateSegments: undefined,
     restoring: true,
   };
 }

@@ -2,11 +2,12 @@ import { runInDurableObject } from "cloudflare:test";
 import { expect, test, vi } from "vitest";
 import { SHARD } from "../../shared/limits.ts";
 import { packAll, unpackEntries } from "../../shared/ranking/records.ts";
-import { stubOf } from "../../test/workerd/harness.ts";
+import { platform, stubOf } from "../../test/workerd/harness.ts";
 import { withLimits } from "../../test/workerd/support/boards.ts";
 import { history } from "../../test/workerd/support/histories.ts";
 import { change, fc, seeded, shortKey, sortedAfter } from "../../test/workerd/support/properties.ts";
 import { Contents } from "./contents.ts";
+import { PageCache } from "./page-cache.ts";
 import { ShardStore } from "./store.ts";
 
 /** Small enough that a few dozen changes halve, join, evict and checkpoint pages. */
@@ -25,7 +26,8 @@ const inShard = (work) =>
     work(async () => {
       await state.storage.deleteAll();
       const store = new ShardStore(state);
-      let contents = store.allOrReset(() => new Contents(store));
+      const pages = new PageCache(platform);
+      let contents = store.allOrReset(() => new Contents(store, pages));
       let version = 0;
       const deliver = (delivery) => store.allOrReset(() => contents.apply([delivery]));
       return {
@@ -33,7 +35,7 @@ const inShard = (work) =>
         deliver,
         entries: () => contents.entries,
         apply: (changes) => deliver({ ledger: 0, watermark: version++, version, changes: packAll(changes) }),
-        wake: () => (contents = new Contents(store)),
+        wake: () => (contents = new Contents(store, pages)),
         checkpoint: () => store.allOrReset(() => contents.checkpoint()),
       };
     }),
@@ -71,7 +73,7 @@ test("agrees with a sorted array through copies, changes, checkpoints and wakes"
         expect(unpackEntries(entries.read(from, from + 10))).toEqual(model.slice(from, from + 10));
         expect(model.map((_, i) => entries.key(i))).toEqual(model.map(({ key }) => key));
         expect(all(entries)).toEqual(model);
-        // Those reads evicted pages, and so wrote some.
+        // Those reads dropped pages that had edits.
         expect(all(shard.wake().entries)).toEqual(model);
       }),
     ),

@@ -1,12 +1,14 @@
 import { sum } from "../../shared/collections.ts";
-import { type Delivery, DeliveryRecords } from "../../shared/protocol/delivery.ts";
 import { SHARD } from "../../shared/limits.ts";
-import { Entries } from "./entries.ts";
-import { type Journalled, journalSize, type ShardStore } from "./store.ts";
+import { type Delivery, DeliveryRecords } from "../../shared/protocol/delivery.ts";
 import type { Summary } from "../../shared/protocol/summary.ts";
+import { endsOf } from "./boards.ts";
+import { Entries } from "./entries.ts";
+import { PageCache } from "./page-cache.ts";
+import { type Journalled, journalSize, type ShardStore } from "./store.ts";
 
-/** The journal as it was when a checkpoint began, which the checkpoint will drop. */
-interface Cut {
+/** The journal as it was when a checkpoint began. The checkpoint drops that much of it when it ends. */
+interface Checkpoint {
   saves: number;
   version: number;
   rows: number;
@@ -23,19 +25,19 @@ export class Contents {
   readonly records = new DeliveryRecords();
   readonly #store: ShardStore;
   #unsaved: Journalled[] = [];
-  /** By ledger, the highest version among them. */
+  /** By ledger, the highest version among the unsaved deliveries. */
   readonly #unsavedVersions = new Map<number, number>();
   #saves: number;
   #journalRows: number;
   #journalBytes: number;
-  /** Of a checkpoint that is being written in steps. A reset forgets it, and loses nothing. */
-  #cut: Cut | undefined;
+  /** A checkpoint that is being written in steps. A reset forgets it, and loses nothing. */
+  #stepping: Checkpoint | undefined;
 
-  constructor(store: ShardStore) {
+  constructor(store: ShardStore, pages: PageCache) {
     this.#store = store;
     const rows = store.readJournal();
     const deliveries = rows.flatMap((row) => row.deliveries);
-    this.entries = new Entries(store, deliveries);
+    this.entries = new Entries(store, pages, deliveries);
     // Records carried over a checkpoint have no effects, and another checkpoint would not shorten them.
     this.#journalBytes = sum(deliveries, (delivery) => (delivery.effects === "" ? 0 : journalSize(delivery)));
     // Newest first, so that the watermarks turn most away at once.
@@ -44,8 +46,10 @@ export class Contents {
     this.#saves = rows.at(-1)?.id ?? 0;
   }
 
-  get summary(): Summary {
-    return { saves: this.#saves, version: this.entries.version, count: this.entries.count };
+  summary(): Summary {
+    const ends = endsOf(this.entries);
+    const { version, count, bytes } = this.entries;
+    return { saves: this.#saves, version, count, bytes, ends };
   }
 
   /** Afterwards, storage holds each delivery that is not a preview, or whatever has overtaken it. */
@@ -68,11 +72,7 @@ export class Contents {
     if (mustSave || this.#journalBytes > SHARD.journalBytes) return this.save();
     const fullness = Math.max(this.#journalBytes / SHARD.journalBytes, this.#journalRows / SHARD.journalRows);
     if (fullness > SHARD.checkpointFrom) this.#stepCheckpoint();
-    this.keepUp();
-  }
-
-  /** For after any use of the entries, which may have written a page. No page may be ahead of the journal. */
-  keepUp(): void {
+    // No stored page may be ahead of the journal.
     if (this.entries.takeWritten()) this.save();
   }
 
@@ -85,35 +85,35 @@ export class Contents {
 
   /** Writes every page that the journal is ahead of, and empties the journal. */
   checkpoint(): void {
-    const cut = this.#beginCheckpoint();
-    this.entries.flush(cut.version);
-    this.#endCheckpoint(cut);
+    const begun = this.#beginCheckpoint();
+    this.entries.flush(begun.version);
+    this.#endCheckpoint(begun);
     this.entries.takeWritten();
   }
 
   /** A whole checkpoint holds up a full shard's reads. Calls that have nothing to save write it a few pages each. */
   #stepCheckpoint(): void {
-    if (!this.#cut) {
+    if (!this.#stepping) {
       if (this.#unsaved.length > 0) this.#append(this.#unsaved);
-      this.#cut = this.#beginCheckpoint();
+      this.#stepping = this.#beginCheckpoint();
     }
-    if (this.entries.flush(this.#cut.version, SHARD.checkpointPages)) this.#endCheckpoint(this.#cut);
+    if (this.entries.flush(this.#stepping.version, SHARD.checkpointPages)) this.#endCheckpoint(this.#stepping);
   }
 
-  /** The delivery records are journalled again past the cut, so that they outlast the rows before it. */
-  #beginCheckpoint(): Cut {
+  /** The delivery records are journalled again at its start, so that they outlast the rows before it. */
+  #beginCheckpoint(): Checkpoint {
     const { version } = this.entries;
-    const cut = { saves: this.#saves, version, rows: this.#journalRows + 1, bytes: this.#journalBytes };
+    const begun = { saves: this.#saves, version, rows: this.#journalRows + 1, bytes: this.#journalBytes };
     this.entries.tidy();
     this.#append(this.records.export().map((record) => ({ ...record, effects: "" })));
-    return cut;
+    return begun;
   }
 
-  #endCheckpoint({ saves, version, rows, bytes }: Cut): void {
+  #endCheckpoint({ saves, version, rows, bytes }: Checkpoint): void {
     this.#store.trimJournal(saves, version);
     this.#journalRows -= rows;
     this.#journalBytes -= bytes;
-    this.#cut = undefined;
+    this.#stepping = undefined;
   }
 
   /** The caller sees to it that nothing unsaved is left out: it is in these deliveries, or about to be in pages. */

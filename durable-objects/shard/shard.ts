@@ -1,125 +1,117 @@
 import { DurableObject } from "cloudflare:workers";
-import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
+import { type Bytes, utf8 } from "../../shared/bytes.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { type Delivery, watermarkOnly } from "../../shared/protocol/delivery.ts";
-import type { Watermark } from "../../shared/protocol/messages.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
+import type {
+  Cut,
+  Leaders,
+  Moved,
+  Sampled,
+  SampleQuery,
+  Scrub,
+  ShardApi,
+  Slice,
+  SliceQuery,
+} from "../../shared/protocol/shard.ts";
 import type { Summary } from "../../shared/protocol/summary.ts";
-import { type Bucket, sampleBuckets } from "../../shared/ranking/histogram.ts";
-import { type Columns, keyEdgeWithout } from "../../shared/ranking/sort-key.ts";
-import type { Env } from "../cloudflare.ts";
+import type { Bin } from "../../shared/ranking/histogram.ts";
+import { keyEdgeWithout } from "../../shared/ranking/sort-key.ts";
+import { type Env, platformOf } from "../cloudflare.ts";
+import { BoardEntries, boardsFrom, cutsOf, leadersOf } from "./boards.ts";
 import { Contents } from "./contents.ts";
 import type { Entries } from "./entries.ts";
+import { PageCache } from "./page-cache.ts";
 import { type Phase, ShardStore } from "./store.ts";
 
-/** The answer of a shard that is retired or was never filled: the caller's map is out of date. */
-export type Moved = "moved";
-
-export interface SliceQuery {
-  /** A key, or a position in the range. A position past the end means the end. */
-  at: Bytes | number;
-  before: number;
-  after: number;
-  /** A key whose presence the caller wants to know. */
-  probe?: Bytes;
-  /** Ends the slice at about this size, even if `after` is not reached. */
-  maxBytes?: number;
-}
-
-export interface Slice {
-  /** The entries in the whole range. */
-  count: number;
-  /** How many of them sort before the place asked for. */
-  position: number;
-  /** Up to `before` entries before that place, then up to `after` from it on, packed. */
-  entries: Bytes;
-  probed?: boolean;
-}
-
-export interface Scrub {
-  player: string;
-  rules: Columns;
-  /** How far the player's ledger has come, and each that held them before it. */
-  watermarks: Watermark[];
-}
-
-function sliceOf(entries: Entries, { at, before, after, probe, maxBytes }: SliceQuery): Slice {
-  const position = typeof at === "number" ? Math.min(at, entries.count) : entries.position(at);
-  const slice: Slice = {
-    count: entries.count,
-    position,
-    entries: entries.read(Math.max(0, position - before), position + after, maxBytes),
-  };
-  if (probe !== undefined) slice.probed = entries.has(probe);
-  return slice;
-}
-
-/** One key range of one board. It calls no one, and does not know its own range. */
-export class Shard extends DurableObject<Env> {
+/** One key range of a window's boards. It calls no one, and does not know its own range. */
+export class Shard extends DurableObject<Env> implements ShardApi {
+  readonly #platform: Platform;
   readonly #store: ShardStore;
+  readonly #pages: PageCache;
   #phase: Phase | undefined;
   #contents: Contents | undefined;
+  /** Random for each waking. A version alone can come twice, if a reset takes previews back. */
+  #life: string | undefined;
 
-  constructor(ctx: DurableObjectState, env: Env) {
+  constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
+    this.#platform = platform;
     this.#store = new ShardStore(ctx);
+    this.#pages = new PageCache(platform);
     this.#phase = this.#store.phase();
   }
 
-  /** The summary comes back even if every change was skipped, so a resend repairs a lost report. */
   apply(deliveries: Delivery[]): Summary | Moved | "sealed" {
     if (this.#phase === "sealed") return "sealed";
     if (this.#phase !== "active") return "moved";
     this.#write("active", () => this.#wake().apply(deliveries));
-    return this.#summary();
+    return this.summary();
   }
 
-  slice(query: SliceQuery): Slice | Moved {
-    return this.#read((entries) => sliceOf(entries, query));
+  summary(): Summary | Moved {
+    return this.#read((_entries, contents) => contents.summary());
   }
 
-  slices(queries: SliceQuery[]): Slice[] | Moved {
-    return this.#read((entries) => queries.map((query) => sliceOf(entries, query)));
+  slice(query: SliceQuery, prefix = ""): Slice | Moved {
+    return this.#readBoard(prefix, (board) => board.slice(query));
   }
 
-  positions(keys: Bytes[]): number[] | Moved {
-    return this.#read((entries) => keys.map((key) => entries.position(key)));
+  slices(queries: SliceQuery[], prefix = ""): Slice[] | Moved {
+    return this.#readBoard(prefix, (board) => queries.map((query) => board.slice(query)));
   }
 
-  /** For each key, the first entry at or after it, packed. */
-  lookUp(keys: Bytes[]): Bytes[] | Moved {
-    return this.#read((entries) => keys.map((key) => entries.position(key)).map((at) => entries.read(at, at + 1)));
+  positions(keys: Bytes[], prefix = ""): number[] | Moved {
+    return this.#readBoard(prefix, (board) => keys.map((key) => board.position(key)));
   }
 
-  /** One chunk of the entries at positions [from, to), packed. */
+  lookUp(keys: Bytes[], prefix = ""): Bytes[] | Moved {
+    return this.#readBoard(prefix, (board) => keys.map((at) => board.slice({ at, before: 0, after: 1 }).entries));
+  }
+
+  bins(prefix: Bytes): Bin[] | Moved {
+    return this.#readBoard(prefix, (board) => board.sample(board.count).bins);
+  }
+
+  stamp(prefix: Bytes): { stamp: string } | Moved {
+    return this.#read(({ changed }) => ({
+      stamp: `${(this.#life ??= this.#platform.random(6))}:${changed.lastChange(prefix)}`,
+    }));
+  }
+
+  boards(limit: number): [prefix: Bytes, count: number][] | Moved {
+    return this.#read((entries) =>
+      Array.from(boardsFrom(entries, "").take(limit), ({ prefix, count }): [Bytes, number] => [prefix, count]),
+    );
+  }
+
+  scan(from: Bytes, maxBytes: number): { packed: Bytes } | Moved {
+    return this.#read((entries) => ({ packed: entries.read(entries.position(from), Infinity, maxBytes) }));
+  }
+
+  sample(boards: SampleQuery[]): Sampled | Moved {
+    return this.#readSaved((entries) => ({
+      samples: boards.map(([prefix, total]) => new BoardEntries(entries, prefix).sample(total)),
+    }));
+  }
+
+  leaders(since: number, from: Bytes, limit: number): Leaders | Moved {
+    return this.#readSaved((entries) => leadersOf(entries, since, from, limit));
+  }
+
+  seal(): { summary: Summary; records: Delivery[] } | Moved {
+    if (this.#phase === "active") this.#write("sealed", () => this.#wake().save());
+    return this.#read((_entries, contents) => ({ summary: contents.summary(), records: contents.records.export() }));
+  }
+
+  cuts(parts: number): Cut[] | Moved {
+    return this.#read((entries) => cutsOf(entries, parts));
+  }
+
   chunk(from: number, to: number): { packed: Bytes } | Moved {
     return this.#read((entries) => ({ packed: entries.read(from, to, SHARD.chunkBytes) }));
   }
 
-  summary(): Summary | Moved {
-    return this.#read(() => this.#summary());
-  }
-
-  sample(step: number): (Summary & { buckets: Bucket[] }) | Moved {
-    return this.#readSaved((entries) => ({ ...this.#summary(), buckets: sampleBuckets(entries, step) }));
-  }
-
-  /** The first entry, packed. */
-  first(): (Summary & { packed: Bytes }) | Moved {
-    return this.#readSaved((entries) => ({ ...this.#summary(), packed: entries.read(0, 1) }));
-  }
-
-  /** Stops writes for good, so that what is copied out is everything. Reads go on. */
-  seal(): (Summary & { records: Delivery[] }) | Moved {
-    if (this.#phase === "active") this.#write("sealed", () => this.#wake().save());
-    return this.#read(() => ({ ...this.#summary(), records: this.#wake().records.export() }));
-  }
-
-  /** The edges that would cut the shard before each of these positions, none of which is 0. */
-  edges(positions: number[]): Bytes[] | Moved {
-    return this.#read((entries) => positions.map((at) => edgeBetween(entries.key(at - 1), entries.key(at))));
-  }
-
-  /** Appends a chunk if the shard holds exactly `offset` entries, and answers how many it holds. */
   fill(offset: number, packed: Bytes): number | Moved {
     if (this.#phase === "retired") return "moved";
     if (this.#phase === undefined) this.#write("filling", () => {});
@@ -128,8 +120,7 @@ export class Shard extends DurableObject<Env> {
     return entries.count;
   }
 
-  /** Ends the fill, with the delivery records of the shards that it was copied from. Answers as `sample` does. */
-  activate(count: number, records: Delivery[], step = 1): (Summary & { buckets: Bucket[] }) | Moved {
+  activate(count: number, records: Delivery[], boards: SampleQuery[] = []): Sampled | Moved {
     if (this.#phase === undefined || this.#phase === "filling") {
       this.#write("active", () => {
         const contents = this.#wake();
@@ -139,10 +130,9 @@ export class Shard extends DurableObject<Env> {
         contents.checkpoint();
       });
     }
-    return this.sample(step);
+    return this.sample(boards);
   }
 
-  /** A deleted key lingers in the journal, and perhaps as a page's edge. */
   scrub({ player, rules, watermarks }: Scrub): "clean" | Moved | "sealed" {
     if (this.#phase !== "active") return this.#phase === "sealed" ? "sealed" : "moved";
     this.#write("active", () => this.#contents?.save());
@@ -150,7 +140,7 @@ export class Shard extends DurableObject<Env> {
       const edge = keyEdgeWithout(rules, low, player);
       if (edge === low) continue;
       this.#store.moveEdge(id, edge);
-      this.#contents = undefined;
+      this.#sleep();
     }
     if (!this.#store.journalHolds(utf8(player))) return "clean";
     this.#write("active", () => {
@@ -160,56 +150,53 @@ export class Shard extends DurableObject<Env> {
     return "clean";
   }
 
-  /** Leaves a marker, so that a late copy cannot bring the shard back. */
   retire(): void {
-    this.#write("retired", () => (this.#contents = undefined));
+    this.#write("retired", () => this.#sleep());
   }
 
   async wipe(): Promise<void> {
     this.#phase = undefined;
-    this.#contents = undefined;
+    this.#sleep();
     await this.#store.wipe();
   }
 
   #wake(): Contents {
-    return (this.#contents ??= new Contents(this.#store));
+    return (this.#contents ??= new Contents(this.#store, this.#pages));
   }
 
-  #summary(): Summary {
-    return this.#wake().summary;
+  /** Forgets all that is in memory. The next use reads storage again. */
+  #sleep(): void {
+    this.#contents = undefined;
+    this.#life = undefined;
+    this.#pages.clear();
   }
 
-  #read<T>(read: (entries: Entries) => T): T | Moved {
+  #read<T>(read: (entries: Entries, contents: Contents) => T): T | Moved {
     if (this.#phase !== "active" && this.#phase !== "sealed") return "moved";
-    // Loading a page can evict another, and so write it.
-    return this.#write(this.#phase, () => {
-      const contents = this.#wake();
-      const answer = read(contents.entries);
-      contents.keepUp();
-      return answer;
-    });
+    const contents = this.#wake();
+    this.#pages.renew();
+    return read(contents.entries, contents);
   }
 
-  /** For an answer that its caller will store, and that no reset may take back. */
-  #readSaved<T>(read: (entries: Entries) => T): T | Moved {
-    return this.#read((entries) => {
-      this.#wake().save();
-      return read(entries);
-    });
+  #readBoard<T>(prefix: Bytes, read: (board: BoardEntries) => T): T | Moved {
+    return this.#read((entries) => read(new BoardEntries(entries, prefix)));
   }
 
-  #write<T>(phase: Phase, work: () => T): T {
+  #readSaved<T>(read: (entries: Entries) => T): (T & { summary: Summary }) | Moved {
+    if (this.#phase === "active") this.#write("active", () => this.#wake().save());
+    return this.#read((entries, contents) => ({ ...read(entries), summary: contents.summary() }));
+  }
+
+  #write(phase: Phase, work: () => void): void {
     try {
-      const result = this.#store.allOrReset(() => {
-        const done = work();
+      this.#store.allOrReset(() => {
+        work();
         if (phase !== this.#phase) this.#store.setPhase(phase);
-        return done;
       });
       this.#phase = phase;
-      return result;
     } catch (error) {
       // Storage is as it was, and memory may not be.
-      this.#contents = undefined;
+      this.#sleep();
       throw error;
     }
   }

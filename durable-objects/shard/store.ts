@@ -13,6 +13,7 @@ export interface PageHeader {
   low: Bytes;
   count: number;
   version: number;
+  bytes: number;
 }
 
 export interface Journalled extends Delivery {
@@ -56,10 +57,12 @@ export class ShardStore {
     this.#db.run("DELETE FROM journal");
   }
 
+  /** SQLite knows a blob's length without reading it. */
   pageHeaders(): PageHeader[] {
+    const query = "SELECT id, low, count, version, length(entries) FROM pages ORDER BY low";
     return this.#db
-      .all<[number, ArrayBuffer, number, number]>("SELECT id, low, count, version FROM pages ORDER BY low")
-      .map(([id, low, count, version]) => ({ id, low: fromBlob(low), count, version }));
+      .all<[number, ArrayBuffer, number, number, number]>(query)
+      .map(([id, low, count, version, bytes]) => ({ id, low: fromBlob(low), count, version, bytes }));
   }
 
   readPage(id: number): Uint8Array | undefined {
@@ -67,7 +70,7 @@ export class ShardStore {
     return row && new Uint8Array(row[0]);
   }
 
-  writePage({ id, low, count, version }: PageHeader, entries: Uint8Array): void {
+  writePage({ id, low, count, version }: Omit<PageHeader, "bytes">, entries: Uint8Array): void {
     this.#db.run(
       `INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET count = ?3, version = ?4, entries = ?5`,
       id,

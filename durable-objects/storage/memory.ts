@@ -1,12 +1,17 @@
-// One memory budget for the caches of all the objects in an isolate. No object may touch another's
-// storage, so none can make room in another: each asks what it may hold, and trims itself.
+// One memory budget for the caches of all the objects in an isolate. No object may touch another's storage,
+// so each asks what it may hold, and trims itself. A cache that can be dropped without a write also lets
+// the others trim it, since an idle object would otherwise keep what it took while there was room.
 import { sum } from "../../shared/collections.ts";
 import { MEMORY } from "../../shared/limits.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 
+/** Drops memory until at most `bytes` are held, and returns what is held. It may run in any object's call. */
+export type Trim = (bytes: number) => number;
+
 interface Usage {
   bytes: number;
   at: number;
+  trim: Trim | undefined;
 }
 
 const isolates = new WeakMap<Platform, Set<Usage>>();
@@ -15,11 +20,12 @@ const isolates = new WeakMap<Platform, Set<Usage>>();
 export class MemoryShare {
   readonly #platform: Platform;
   readonly #all: Set<Usage>;
-  readonly #own: Usage = { bytes: 0, at: 0 };
+  readonly #own: Usage;
 
-  constructor(platform: Platform) {
+  constructor(platform: Platform, trim?: Trim) {
     this.#platform = platform;
     this.#all = isolates.get(platform) ?? new Set();
+    this.#own = { bytes: 0, at: 0, trim };
     isolates.set(platform, this.#all);
   }
 
@@ -27,8 +33,26 @@ export class MemoryShare {
   allowance(bytes: number): number {
     const now = this.#platform.now();
     this.#all.add(Object.assign(this.#own, { bytes, at: now }));
-    for (const usage of this.#all) if (usage.at < now - MEMORY.idleMs) this.#all.delete(usage);
-    const others = sum(this.#all, (usage) => usage.bytes) - bytes;
-    return Math.max(MEMORY.bytes / this.#all.size, MEMORY.bytes - others);
+    for (const usage of this.#all) {
+      if (usage.at >= now - MEMORY.idleMs) continue;
+      usage.trim?.(0);
+      this.#all.delete(usage);
+    }
+    const equal = MEMORY.bytes / this.#all.size;
+    let others = sum(this.#all, (usage) => usage.bytes) - bytes;
+    for (const usage of this.#all) {
+      const excess = others + Math.min(bytes, equal) - MEMORY.bytes;
+      if (excess <= 0) break;
+      if (usage === this.#own || !usage.trim || usage.bytes <= equal) continue;
+      const held = usage.trim(Math.max(equal, usage.bytes - excess));
+      others -= usage.bytes - held;
+      usage.bytes = held;
+    }
+    return Math.max(equal, MEMORY.bytes - others);
+  }
+
+  /** For an object that holds nothing any more. */
+  release(): void {
+    this.#all.delete(this.#own);
   }
 }

@@ -3,7 +3,7 @@ import { type Bytes, toBlob } from "../bytes.ts";
 import { firstIndex } from "../collections.ts";
 import { BOARD } from "../limits.ts";
 import type { Bucket } from "../protocol/platform.ts";
-import { type Bucket as Bin, Histogram, sampleBuckets } from "../ranking/histogram.ts";
+import { type Bin, Histogram, sampleBins } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
 import { placeOf } from "../ranking/sort-key.ts";
 import type { Rules } from "../rules/mode.ts";
@@ -30,7 +30,7 @@ export function positionIn(chunk: Page, rules: Rules, key: Bytes): number {
 
 /** Extends a board's histogram by its next chunk. It stays as fine as an open board's, and no finer. */
 export function withBins(bins: Bin[], chunk: Page): Bin[] {
-  const added = sampleBuckets(chunk, Math.ceil(chunk.count / BOARD.quantiles));
+  const added = sampleBins(chunk, Math.ceil(chunk.count / BOARD.quantiles));
   return new Histogram([...bins, ...added]).coarse(BOARD.quantiles);
 }
 

@@ -9,7 +9,7 @@
 // A revision writes again only the chunks that it changes, and shares the rest with the one before.
 // A small board has no file of its own until its second revision. Its first stays in the pack.
 import type { Bucket } from "../protocol/platform.ts";
-import type { Bucket as Bin } from "../ranking/histogram.ts";
+import type { Bin } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
 import { segmentPrefix } from "../ranking/prefix.ts";
 import type { Range } from "../ranking/range-map.ts";

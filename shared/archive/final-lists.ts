@@ -24,6 +24,12 @@ export async function listOwnBoard(files: FinalFiles, segment: string): Promise<
   if (segment !== "") await files.bucket.put(files.listPrefix + segment, "");
 }
 
+/** The first of the window's segments that have files of their own, which the large ones do. */
+export async function ownBoards({ bucket, listPrefix }: FinalFiles, limit: number): Promise<string[]> {
+  const names = (await listPaths(bucket, listPrefix, limit + 1)).map((path) => path.slice(listPrefix.length));
+  return names.filter((name) => !name.startsWith(PACKED)).slice(0, limit);
+}
+
 /** `segments` is all of them, or undefined if they are too many to give. */
 export async function listPackedBoards(files: FinalFiles, segments: string[] | undefined): Promise<void> {
   const named = files.listPrefix + PACKED + (segments ? JSON.stringify(segments) : "");

@@ -7,7 +7,7 @@ import { type Bytes, edgeBetween, fromBase64, toBase64, toBlob } from "../bytes.
 import { sum } from "../collections.ts";
 import { ARCHIVE } from "../limits.ts";
 import { assert } from "../problem.ts";
-import type { Bucket as Bin } from "../ranking/histogram.ts";
+import type { Bin } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
 import { boardEnd, prefixOf, segmentOf } from "../ranking/prefix.ts";
 import { type Entry, pack } from "../ranking/records.ts";

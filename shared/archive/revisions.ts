@@ -3,7 +3,7 @@
 import { type Bytes, compareBytes, compareUtf8, fromBlob } from "../bytes.ts";
 import { ensure } from "../collections.ts";
 import { fanOut } from "../protocol/fan-out.ts";
-import { adjustBuckets, type Bucket as Bin } from "../ranking/histogram.ts";
+import { adjustBins, type Bin } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
 import { indexOfKey } from "../ranking/range-map.ts";
 import { type Change, pack } from "../ranking/records.ts";
@@ -50,7 +50,7 @@ function edited(
     if (value !== null && end > position) continue;
     const change = value === null ? -1 : 1;
     count += change;
-    adjustBuckets(bins, decodeColumn(key, 0, "asc"), change);
+    adjustBins(bins, decodeColumn(key, 0, "asc"), change);
   }
   return isChanged ? { entries: entries + fromBlob(chunk.view(copied)), count } : undefined;
 }

@@ -29,6 +29,7 @@ export interface JobMemos {
   refill: JobMemos["replay"];
   replay: OfMode & { body: ReplayBody; requestedAt?: number; refill?: true };
   restore: { replaces?: Replaceable };
+  upgrade_boards: OfMode;
   verify: OfBoard;
 }
 

@@ -1,13 +1,13 @@
-import type { Coordinator } from "../../durable-objects/coordinator/coordinator.ts";
 import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
-import type { Shard } from "../../durable-objects/shard/shard.ts";
 import type { RateLimitName } from "../limits.ts";
 import { isBug } from "../problem.ts";
 import type { BoardId } from "../rules/board-id.ts";
+import type { CoordinatorApi } from "./coordinator.ts";
 import type { JobsApi } from "./jobs.ts";
 import type { Batch } from "./messages.ts";
 import type { Notice } from "./notices.ts";
 import type { RegistryApi } from "./registry.ts";
+import type { ShardApi } from "./shard.ts";
 
 /** An object's methods as its callers see them. Every one is safe to call twice. */
 export type Remote<T> = {
@@ -29,8 +29,8 @@ export interface Platform {
   readonly registry: Remote<RegistryApi>;
   readonly jobs: Remote<JobsApi>;
   ledger(name: string): Remote<Ledger>;
-  coordinator(board: BoardId): Remote<Coordinator>;
-  shard(name: string): Remote<Shard>;
+  coordinator(board: BoardId): Remote<CoordinatorApi>;
+  shard(name: string): Remote<ShardApi>;
   /** A WebSocket crosses only in a fetch. */
   hub(name: string): Pick<Fetcher, "fetch">;
   /** Counts one more for a client, and says whether they are still within the limit. Counts are approximate. */

@@ -44,7 +44,7 @@ export interface Webhook {
 /** A coordinator that has stored a map. */
 export type BoardRow = BoardParts & { modeId: string };
 
-export type BoardFilter = Partial<Omit<BoardRow, "segment"> & { exceptRules: number }>;
+export type BoardFilter = Partial<Omit<BoardRow, "segment"> & { exceptRules: number; segmented: boolean }>;
 
 /** A deployment that a restore may take the place of: one that has lost a ledger, or whose restore was cut off. */
 export type Replaceable = Pick<DeploymentRecord, "epoch" | "restoring">;
@@ -65,6 +65,8 @@ export interface Owed {
   /** The job that would finish a deletion or a replay that the record shows to be half done. */
   repair?: "delete_mode" | "abandon_replay";
   needsRefill: boolean;
+  /** Some segment's board still has a coordinator of its own. */
+  needsUpgrade: boolean;
 }
 
 /** `request` tells a repeat of a conditional call from another caller's. */
@@ -137,6 +139,8 @@ export interface RegistryApi {
   owed(after: string, limit: number): { owed: Owed[]; after: string | null; hasScores: boolean };
   fence(id: string, window: string, onlyIfDue: boolean): Mode;
   finishClosing(id: string, window: string): Mode;
+  /** From here on, the mode's segments are read from their windows' coordinators. */
+  joinSegments(id: string): Mode;
   holdWindows(id: string, windows: string[]): Promise<Outcome<Mode>>;
   beginReplay(id: string, plan: ReplayPlan): Outcome<Mode>;
   swapRules(id: string, rules: number, body: ReplayBody): Mode;

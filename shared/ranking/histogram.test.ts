@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { fc, seeded } from "../../test/workerd/support/properties.ts";
-import { adjustBuckets, Histogram, sampleBuckets, scaleBuckets } from "./histogram.ts";
+import { adjustBins, Histogram, sampleBins, scaleBins } from "./histogram.ts";
 import { BOARD } from "../limits.ts";
 import { encodeKey } from "./sort-key.ts";
 
@@ -21,7 +21,7 @@ function sample(scores, step, shards) {
   const keys = scores.map((score, i) => encodeKey(RULES, [score], i, "p"));
   return Array.from({ length: shards }, (_, i) => {
     const own = keys.slice(Math.floor((keys.length * i) / shards), Math.floor((keys.length * (i + 1)) / shards));
-    return sampleBuckets({ count: own.length, key: (at) => own[at], position: (key) => countBelow(own, key) }, step);
+    return sampleBins({ count: own.length, key: (at) => own[at], position: (key) => countBelow(own, key) }, step);
   }).flat();
 }
 
@@ -34,7 +34,7 @@ const ascending = (scores) => scores.toSorted((a, b) => a - b);
 const anyScores = fc
   .array(fc.oneof(fc.nat(5), fc.integer(), fc.integer({ min: 1000, max: 1040 })), { maxLength: 200, size: "max" })
   .map(ascending);
-const countOf = (buckets) => buckets.reduce((sum, bucket) => sum + bucket[2], 0);
+const countOf = (bins) => bins.reduce((sum, bin) => sum + bin[2], 0);
 
 test("an estimate is off by less than the sampling step", async () => {
   await fc.assert(
@@ -67,35 +67,34 @@ describe("on a board of 20,000", () => {
   test("equal scores are exact", () => expect(errorOn(() => 42)).toBe(0));
 });
 
-test("coarse buckets are few, share no score, and each counts exactly the scores inside it", async () => {
+test("coarse bins are few, share no score, and each counts exactly the scores inside it", async () => {
   await fc.assert(
     fc.property(anyScores, fc.integer({ min: 1, max: 10 }), (scores, most) => {
-      const buckets = new Histogram(sample(scores, 3, 4)).coarse(most);
-      expect(buckets.length).toBeLessThanOrEqual(most);
-      expect(countOf(buckets)).toBe(scores.length);
-      for (const [from, to, count] of buckets)
-        expect(scores.filter((at) => from <= at && at <= to)).toHaveLength(count);
+      const bins = new Histogram(sample(scores, 3, 4)).coarse(most);
+      expect(bins.length).toBeLessThanOrEqual(most);
+      expect(countOf(bins)).toBe(scores.length);
+      for (const [from, to, count] of bins) expect(scores.filter((at) => from <= at && at <= to)).toHaveLength(count);
     }),
   );
 });
 
-test("scaled buckets add up to the new count", async () => {
+test("scaled bins add up to the new count", async () => {
   await fc.assert(
     fc.property(anyScores, fc.nat(1000), (scores, count) => {
-      expect(countOf(scaleBuckets(sample([...scores, 2 ** 40], 4, 1), count))).toBe(count);
+      expect(countOf(scaleBins(sample([...scores, 2 ** 40], 4, 1), count))).toBe(count);
     }),
   );
 });
 
-test("an entry is counted in and out of its bucket, or gets a new one", () => {
-  const buckets = [
+test("an entry is counted in and out of its bin, or gets a new one", () => {
+  const bins = [
     [1, 3, 2],
     [9, 9, 1],
   ];
-  adjustBuckets(buckets, 3, -1);
-  adjustBuckets(buckets, 9, 1);
-  adjustBuckets(buckets, 5, 1);
-  expect(buckets).toEqual([
+  adjustBins(bins, 3, -1);
+  adjustBins(bins, 9, 1);
+  adjustBins(bins, 5, 1);
+  expect(bins).toEqual([
     [1, 3, 1],
     [5, 5, 1],
     [9, 9, 2],

@@ -4,6 +4,7 @@
 import { type Bytes, edgeWithout, fromUtf8, utf8 } from "../bytes.ts";
 import type { Whole } from "../rules/decimal.ts";
 import type { Order, Rules } from "../rules/mode.ts";
+import { prefixOf } from "./prefix.ts";
 
 export const COLUMN_BYTES = 7;
 const TIME_BYTES = 6;
@@ -100,7 +101,9 @@ export function justAfter(prefix: Bytes): Bytes {
   return `${prefix}\xff`;
 }
 
-/** As edgeWithout, for an edge between sort keys. One too short to reach the id only looks as if it ended in it. */
+/** As edgeWithout, for an edge between stored keys. One too short to reach the id only looks as if it ended in it. */
 export function keyEdgeWithout(rules: Columns, edge: Bytes, player: string): Bytes {
-  return edge.slice(columnBytes(rules) + TIME_BYTES) === utf8(player) ? edgeWithout(edge, utf8(player)) : edge;
+  return edge.slice(prefixOf(edge).length + columnBytes(rules) + TIME_BYTES) === utf8(player)
+    ? edgeWithout(edge, utf8(player))
+    : edge;
 }

@@ -1,4 +1,4 @@
-import type { Slice, SliceQuery } from "../../durable-objects/shard/shard.ts";
+import type { Slice, SliceQuery } from "../protocol/shard.ts";
 import type { Source } from "./source.ts";
 
 /** The same source, but slices asked of one range in the same turn share a call. */

@@ -1,14 +1,14 @@
-import { activeRules, type Mode } from "../rules/mode.ts";
+import { FinalFiles, type FinalWindow } from "../archive/final-files.ts";
 import { Problem, quote } from "../problem.ts";
+import type { Platform } from "../protocol/platform.ts";
+import { activeRules, type Mode } from "../rules/mode.ts";
 import { windowState } from "../rules/window-state.ts";
 import { describeWindow, offeredWindow, type Window, windowByKey } from "../rules/windows.ts";
-import { FinalFiles, type FinalWindow } from "../archive/final-files.ts";
-import type { BoardView } from "../../durable-objects/coordinator/coordinator.ts";
-import type { Platform } from "../protocol/platform.ts";
 import { ClosedBoard, ClosedCaches } from "./closed-board.ts";
-import { type BoardAddress, LiveBoard, LiveCaches } from "./live-board.ts";
-import { BOARD_LIFETIME, type Lifetime, type Stamped } from "./short-cache.ts";
-import { boardName } from "./source.ts";
+import { type BoardAddress, LiveBoard } from "./live-board.ts";
+import { LiveCaches } from "./live-window.ts";
+import { BOARD_LIFETIME, type Lifetime } from "./short-cache.ts";
+import { boardName, counted, type Source } from "./source.ts";
 
 export function unknownWindow(mode: Mode, key: string): Problem {
   return new Problem(404, "unknown_window", `window is ${quote(key)}: mode ${mode.name} has no such window`);
@@ -55,16 +55,13 @@ export class Boards {
     if (revision !== undefined)
       throw new Problem(404, "unknown_revision", `revision is ${revision}: the board is still open`);
     const board = new LiveBoard(this.#platform, address, this.#live);
-    // Each empty board that is named for the first time wakes a coordinator, which asks the registry.
-    if (address.guard && !this.#live.views.last(board.id)) {
-      const isEmpty = ({ value }: Stamped<BoardView>): boolean => value.shards.length === 0;
+    // Each empty board that is named for the first time costs a call, and an empty window wakes a coordinator.
+    if (address.guard && !this.#live.named.get(board.name)) {
+      const hasEntries = async (source: Source): Promise<true | null> =>
+        (await counted(source)).map.ranges.length > 0 || null;
       // An outage is not the caller's fault. The read that follows meets it again, and reports it.
-      await address.guard(() =>
-        board.view().then(
-          (view) => (isEmpty(view) ? null : true),
-          () => true,
-        ),
-      );
+      await address.guard(() => board.read(hasEntries).catch(() => true));
+      this.#live.named.set(board.name, true);
     }
     return board;
   }

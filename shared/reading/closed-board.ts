@@ -1,4 +1,3 @@
-import type { Slice, SliceQuery } from "../../durable-objects/shard/shard.ts";
 import { positionIn } from "../archive/chunks.ts";
 import type { FileCache } from "../archive/file-cache.ts";
 import {
@@ -15,6 +14,7 @@ import { CACHE } from "../limits.ts";
 import { assert } from "../problem.ts";
 import { fanOut } from "../protocol/fan-out.ts";
 import type { Platform } from "../protocol/platform.ts";
+import type { Slice, SliceQuery } from "../protocol/shard.ts";
 import { Histogram } from "../ranking/histogram.ts";
 import type { Page } from "../ranking/page.ts";
 import { RangeMap } from "../ranking/range-map.ts";

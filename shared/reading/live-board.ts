@@ -1,57 +1,50 @@
-import type { BoardView } from "../../durable-objects/coordinator/coordinator.ts";
-import type { Moved, Shard } from "../../durable-objects/shard/shard.ts";
 import type { Bytes } from "../bytes.ts";
-import { CONSUMER, SHARD } from "../limits.ts";
-import { Problem } from "../problem.ts";
+import { SHARD } from "../limits.ts";
+import { assert, Problem } from "../problem.ts";
+import type { Bins, ShardRecord, WindowView } from "../protocol/coordinator.ts";
 import { fanOut, ledgerAt } from "../protocol/fan-out.ts";
 import { noteOutage, type Platform, type Remote } from "../protocol/platform.ts";
-import { type Bucket, Histogram } from "../ranking/histogram.ts";
+import type { Moved, ShardApi } from "../protocol/shard.ts";
+import { type Bin, Histogram } from "../ranking/histogram.ts";
 import { RangeMap } from "../ranking/range-map.ts";
 import { type Entry, unpackEntries } from "../ranking/records.ts";
-import { boardId, type BoardId, boardKey, type BoardKey, shardName } from "../rules/board-id.ts";
+import { spanOf } from "../ranking/spans.ts";
+import { boardId, type BoardId, boardKey, type BoardKey } from "../rules/board-id.ts";
 import { ledgerOf } from "../rules/ledger-map.ts";
 import { findRules, type Mode } from "../rules/mode.ts";
+import { placesOf } from "../rules/places.ts";
 import type { LookupGuard } from "./directory.ts";
-import { BOARD_LIFETIME, type Lifetime, ShortCache, type Stamped } from "./short-cache.ts";
+import { LiveCaches, LiveWindow, unavailable } from "./live-window.ts";
+import type { Stamped } from "./short-cache.ts";
 import { askRanges, boardName, type OwnEntry, type Ranking, type Readable, type Source } from "./source.ts";
-
-class ShardMoved extends Error {
-  readonly shard: number;
-
-  constructor(shard: number) {
-    super(`shard ${shard} has moved`);
-    this.shard = shard;
-  }
-}
 
 /** The ledger has swapped in other rules than the reader's copy of the mode knows. */
 export class ModeOutdated extends Error {}
 
-export function unavailable(): Problem {
-  return new Problem(503, "board_unavailable", "part of this board is down or being rebuilt", 1);
+/** The shards of a board, and the map that sums their counts. */
+interface BoardMap {
+  map: RangeMap<ShardRecord>;
+  isCounted: boolean;
 }
 
-/** What an isolate keeps of open boards. */
-export class LiveCaches {
-  readonly views: ShortCache<BoardView>;
-  readonly buckets: ShortCache<{ buckets: Bucket[]; stale: boolean }>;
+/** By prefix. A board within one shard is left out, since there are many and each is cheap to find. */
+const maps = new WeakMap<WindowView, Map<Bytes, BoardMap>>();
+const histograms = new WeakMap<Bin[], Histogram>();
 
-  constructor(platform: Platform, maps: Lifetime) {
-    this.views = new ShortCache(platform, {
-      ...maps,
-      shared: "maps",
-      size: ({ shards }) => shards.length * 150,
-    });
-    this.buckets = new ShortCache(platform, {
-      ...BOARD_LIFETIME,
-      shared: "buckets",
-      size: ({ buckets }) => buckets.length * 80,
-    });
-  }
+function mapOf(view: WindowView, prefix: Bytes): BoardMap {
+  const known = maps.get(view)?.get(prefix);
+  if (known) return known;
+  const { parts, isCounted } = spanOf(view.shards, prefix);
+  const found = { map: new RangeMap(parts), isCounted };
+  if (isCounted && parts.length > 0) maps.set(view, (maps.get(view) ?? new Map()).set(prefix, found));
+  return found;
 }
 
-const maps = new WeakMap<BoardView, RangeMap>();
-const histograms = new WeakMap<Bucket[], Histogram>();
+function histogramFrom({ bins, stale }: Bins): { histogram: Histogram; stale: boolean } {
+  const histogram = histograms.get(bins) ?? new Histogram(bins);
+  histograms.set(bins, histogram);
+  return { histogram, stale };
+}
 
 export interface BoardAddress {
   mode: Mode;
@@ -65,26 +58,32 @@ export interface BoardAddress {
 
 /** A board that shards serve. Without caches every read starts from the coordinator's newest map. */
 export class LiveBoard implements Readable {
+  /** Its coordinator's name, which the window's other boards share. */
   readonly id: BoardId;
   readonly key: BoardKey;
   readonly name: string;
   readonly ranking: Ranking;
   readonly #mode: Mode;
+  readonly #prefix: Bytes;
+  readonly #window: LiveWindow;
   readonly #platform: Platform;
   readonly #caches: LiveCaches | undefined;
-  /** Kept for the read that follows, since a slow coordinator's map has expired by the time it arrives. */
-  #renewed: Stamped<BoardView> | undefined;
 
   constructor(
     platform: Platform,
-    { mode, window, segment, rules = mode.activeRules }: BoardAddress,
+    { mode, window, segment, rules: rulesId = mode.activeRules }: BoardAddress,
     caches?: LiveCaches,
   ) {
-    this.key = boardKey(rules, window, segment);
-    this.id = boardId(mode, this.key);
+    const rules = findRules(mode, rulesId);
+    assert(rules, "a board's rules are its mode's");
+    this.key = boardKey(rulesId, window, segment);
+    const [{ host, prefix }] = placesOf(mode, this.key);
+    this.id = boardId(mode, host);
     this.name = boardName(mode.id, window, segment);
-    this.ranking = { rules: findRules(mode, rules)!, ties: mode.settings.ties, tiers: mode.settings.tiers };
+    this.ranking = { rules, ties: mode.settings.ties, tiers: mode.settings.tiers };
     this.#mode = mode;
+    this.#prefix = prefix;
+    this.#window = new LiveWindow(platform, this.id, caches);
     this.#platform = platform;
     this.#caches = caches;
   }
@@ -94,29 +93,18 @@ export class LiveBoard implements Readable {
     return this.#mode.version;
   }
 
-  async read<T>(read: (source: Source) => Promise<T>): Promise<T> {
-    let view = this.#renewed ?? this.#caches?.views.fresh(this.id) ?? (await this.view());
-    for (let moves = 0; ; moves++) {
-      try {
-        return await read(this.#source(view));
-      } catch (error) {
-        if (!(error instanceof ShardMoved)) throw error;
-        view = await this.#fetchView(error.shard);
-        this.#caches?.views.set(this.id, view);
-        // Still in the map, so it is lost, and the coordinator has begun to rebuild.
-        if (moves === 2 * CONSUMER.moves || view.value.shards.some(({ id }) => id === error.shard)) throw unavailable();
-      }
-    }
-  }
-
-  async view(): Promise<Stamped<BoardView>> {
-    const views = this.#caches?.views;
-    return views ? (await views.getStamped(this.id, () => this.#fetchView()))! : this.#fetchView();
+  read<T>(read: (source: Source) => Promise<T>): Promise<T> {
+    return this.#window.read((view) => read(this.#source(view)));
   }
 
   /** Before a read whose result will be cached, and so must not begin from a map that is about to expire. */
-  async renewMap(): Promise<void> {
-    this.#renewed = await this.#caches?.views.getRenewed(this.id, () => this.#fetchView());
+  renewMap(): Promise<void> {
+    return this.#window.renewMap();
+  }
+
+  /** For an uncounted source. Other boards' changes, which its shard's version counts, seldom change this. */
+  async stamp({ map }: Source): Promise<string> {
+    return (await this.#call(map, 0, (shard) => shard.stamp(this.#prefix))).stamp;
   }
 
   async own(player: string): Promise<OwnEntry | undefined> {
@@ -147,24 +135,16 @@ export class LiveBoard implements Readable {
   }
 
   async histogram(): Promise<{ histogram: Histogram; stale: boolean }> {
-    const cache = this.#caches?.buckets;
-    const load = async (): Promise<{ buckets: Bucket[]; stale: boolean }> => {
-      try {
-        const answer = await this.#platform.deadline(this.#platform.coordinator(this.id).buckets(), SHARD.callMs);
-        if (answer === "lost") throw unavailable();
-        return answer;
-      } catch (error) {
-        return { ...this.#lastGood(cache, error), stale: true };
-      }
-    };
-    const { buckets, stale } = cache ? (await cache.get(this.id, load))!.value : await load();
-    if (!histograms.has(buckets)) histograms.set(buckets, new Histogram(buckets));
-    return { histogram: histograms.get(buckets)!, stale };
+    const load = (): Promise<Bins> => this.#fetchBins().catch((error: unknown) => this.#lastBins(error));
+    return histogramFrom((await this.#caches?.bins.get(this.#binsKey, load))?.value ?? (await load()));
   }
 
-  histogramAfter(error: unknown): Promise<{ histogram: Histogram; stale: boolean }> {
+  /** A board within one shard has no histogram but that shard's, so only an earlier one can stand in. */
+  async histogramAfter(error: unknown): Promise<{ histogram: Histogram; stale: boolean }> {
     noteOutage(this.#platform, "approximate_rank", { board: this.id }, error);
-    return this.histogram();
+    const view = this.#caches?.views.last(this.id)?.value;
+    if (!view || mapOf(view, this.#prefix).isCounted) return this.histogram();
+    return histogramFrom(this.#lastBins(unavailable()));
   }
 
   /** Each key's value, or null where the board lacks it. */
@@ -172,7 +152,7 @@ export class LiveBoard implements Readable {
     return this.read(async ({ map }) => {
       if (map.ranges.length === 0) return keys.map(() => null);
       const found = await askRanges(map, keys, (index, inside) =>
-        this.#call(map, index, (shard) => shard.lookUp(inside)),
+        this.#call(map, index, (shard) => shard.lookUp(inside, this.#prefix)),
       );
       return found.map((packed, i) => unpackEntries(packed).find(({ key }) => key === keys[i])?.value ?? null);
     });
@@ -185,42 +165,51 @@ export class LiveBoard implements Readable {
     return owns;
   }
 
-  async #fetchView(moved?: number): Promise<Stamped<BoardView>> {
-    const asOf = this.#platform.now();
-    try {
-      const value = await this.#platform.deadline(this.#platform.coordinator(this.id).view(moved), SHARD.callMs);
-      if (value.health === "lost") throw unavailable();
-      return { value, asOf };
-    } catch (error) {
-      // Stamped now, so that a coordinator that is down is asked once a second and no more.
-      return { value: { ...this.#lastGood(this.#caches?.views, error), health: "stale" }, asOf: this.#platform.now() };
-    }
+  get #binsKey(): string {
+    return `${this.id}#${this.key}`;
   }
 
-  #lastGood<T>(cache: ShortCache<T> | undefined, error: unknown): T {
+  /** The map always counts the board with no prefix, so for that one it need not be read. */
+  async #fetchBins(): Promise<Bins> {
+    const prefix = this.#prefix;
+    const coordinator = this.#platform.coordinator(this.id);
+    const ask = async (within?: number, stale = false): Promise<Bins> => {
+      const answer =
+        within === undefined
+          ? await this.#platform.deadline(coordinator.bins(prefix), SHARD.callMs)
+          : { shard: within };
+      if (answer === "lost") throw unavailable();
+      if (!("shard" in answer)) return answer;
+      return { bins: await this.#window.call(answer.shard, (shard) => shard.bins(prefix)), stale };
+    };
+    if (prefix === "") return ask();
+    return this.read(({ map, uncounted, stale }) => ask(uncounted ? map.ranges[0]?.id : undefined, stale));
+  }
+
+  #lastBins(error: unknown): Bins {
     if (!(error instanceof Problem)) noteOutage(this.#platform, "coordinator_down", { board: this.id }, error);
-    const last = cache?.last(this.id);
+    const last = this.#caches?.bins.last(this.#binsKey);
     if (!last) throw unavailable();
-    return last.value;
+    return { ...last.value, stale: true };
   }
 
-  #source({ value: view, asOf }: Stamped<BoardView>): Source {
-    let map = maps.get(view)!;
-    if (!map) maps.set(view, (map = new RangeMap(view.shards)));
+  #source({ value: view, asOf }: Stamped<WindowView>): Source {
+    const prefix = this.#prefix;
+    const { map, isCounted } = mapOf(view, prefix);
     return {
       map,
+      uncounted: !isCounted,
       asOf,
       stale: view.health !== "sound",
-      slice: (index, query) => this.#call(map, index, (shard) => shard.slice(query)),
-      slices: (index, queries) => this.#call(map, index, (shard) => shard.slices(queries)),
-      positions: (index, keys) => this.#call(map, index, (shard) => shard.positions(keys)),
+      slice: (index, query) => this.#call(map, index, (shard) => shard.slice(query, prefix)),
+      slices: (index, queries) => this.#call(map, index, (shard) => shard.slices(queries, prefix)),
+      positions: (index, keys) => this.#call(map, index, (shard) => shard.positions(keys, prefix)),
     };
   }
 
-  async #call<T>(map: RangeMap, index: number, call: (shard: Remote<Shard>) => Promise<T | Moved>): Promise<T> {
-    const { id } = map.ranges[index]!;
-    const answer = await this.#platform.deadline(call(this.#platform.shard(shardName(this.id, id))), SHARD.callMs);
-    if (answer === "moved") throw new ShardMoved(id);
-    return answer;
+  #call<T>(map: RangeMap, index: number, call: (shard: Remote<ShardApi>) => Promise<T | Moved>): Promise<T> {
+    const range = map.ranges[index];
+    assert(range, "a read names a range of its map");
+    return this.#window.call(range.id, call);
   }
 }

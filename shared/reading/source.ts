@@ -1,15 +1,17 @@
 // Reading across a board's ranges, the same whether they are shards or files of final standings.
 import type { Bytes } from "../bytes.ts";
-import type { Histogram } from "../ranking/histogram.ts";
-import type { ModeSettings, Rules } from "../rules/mode.ts";
-import type { RangeMap } from "../ranking/range-map.ts";
-import { type Entry, unpackEntries } from "../ranking/records.ts";
 import { fanOut } from "../protocol/fan-out.ts";
-import type { Slice, SliceQuery } from "../../durable-objects/shard/shard.ts";
+import type { Slice, SliceQuery } from "../protocol/shard.ts";
+import type { Histogram } from "../ranking/histogram.ts";
+import { RangeMap } from "../ranking/range-map.ts";
+import { type Entry, unpackEntries } from "../ranking/records.ts";
+import type { ModeSettings, Rules } from "../rules/mode.ts";
 
 /** A board as of one map. The counts of other ranges may trail those of the range being read. */
 export interface Source {
   map: RangeMap;
+  /** The board lies within one shard, and the map has 0 for its size. Slices give the true one, as does `counted`. */
+  uncounted?: boolean;
   asOf: number;
   /** Something is down, so what is read may be out of date. */
   stale: boolean;
@@ -57,6 +59,14 @@ export interface Stretch {
 /** The smallest key after `key`. */
 export function successor(key: Bytes): Bytes {
   return `${key}\0`;
+}
+
+/** The same source, with the board's size in its map. An empty board has no ranges. */
+export async function counted(source: Source): Promise<Source> {
+  if (!source.uncounted) return source;
+  const { count } = await source.slice(0, { at: 0, before: 0, after: 0 });
+  const ranges = count === 0 ? [] : source.map.ranges.map((range) => ({ ...range, count }));
+  return { ...source, map: new RangeMap(ranges), uncounted: false };
 }
 
 /** Up to `count` entries from the ranges beyond the one at `index`, in board order. */

@@ -4,7 +4,7 @@ import type { Mode } from "./mode.ts";
 /** A board within its mode: "rules/window/segment", where the segment is "region:eu" or empty. */
 export type BoardKey = string;
 
-/** A board within the account: "epoch/mode id/board key". It names the board's coordinator. */
+/** A board within the account: "epoch/mode id/board key". That of a window's unsegmented board names the window's coordinator. */
 export type BoardId = string;
 
 /** Where changes go: "board id#generation". */

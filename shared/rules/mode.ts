@@ -83,6 +83,8 @@ export interface Mode extends Deployment {
   horizon: number | null;
   /** Past windows that an import is filling, and until when each stays open. */
   held: [window: string, until: number][];
+  /** From version 0.1.0: its segments' boards still have coordinators of their own. See upgrade-boards.ts. */
+  separateSegments?: true;
   deleted?: boolean;
   /** Set until a restore has rebuilt the ledgers. Callers are refused meanwhile. */
   restoring?: boolean;

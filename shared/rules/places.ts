@@ -1,7 +1,8 @@
-// Where a board's entries are kept: under which coordinator, and behind which key prefix.
+// Where a board's entries are kept: under which coordinator, and behind which key prefix. All of a window's
+// boards share the coordinator that is named for its unsegmented board.
 import type { Bytes } from "../bytes.ts";
-import { boardEnd, segmentPrefix } from "../ranking/prefix.ts";
-import type { BoardKey } from "./board-id.ts";
+import { prefixOf, segmentOf, segmentPrefix } from "../ranking/prefix.ts";
+import { boardKey, type BoardKey, parseBoardKey } from "./board-id.ts";
 import type { Mode } from "./mode.ts";
 
 export interface Place {
@@ -12,17 +13,19 @@ export interface Place {
 }
 
 /** Every place that is sent the board's changes. Readers use the first. */
-export function placesOf(_mode: Mode, board: BoardKey): [Place, ...Place[]] {
-  return [{ host: board, prefix: "" }];
+export function placesOf(mode: Mode, board: BoardKey): [Place, ...Place[]] {
+  const { rules, window, segment } = parseBoardKey(board);
+  const shared = { host: boardKey(rules, window, ""), prefix: segmentPrefix(segment) };
+  return mode.separateSegments && segment !== "" ? [{ host: board, prefix: "" }, shared] : [shared];
+}
+
+/** Whether a coordinator of this name is sent changes. One of a single segment is, only until the upgrade. */
+export function isHost(mode: Mode, host: BoardKey): boolean {
+  return placesOf(mode, host)[0].host === host;
 }
 
 /** The board that a stored key belongs to, and its sort key there. */
 export function boardOfKey(host: BoardKey, stored: Bytes): { board: BoardKey; key: Bytes } {
-  return { board: host, key: stored };
-}
-
-/** The stored keys of a segment's board among those of its window: from `low`, its prefix, up to but not including `end`. */
-export function keyRangeOf(segment: string): { low: Bytes; end: Bytes } {
-  const low = segmentPrefix(segment);
-  return { low, end: boardEnd(low) };
+  const prefix = prefixOf(stored);
+  return { board: host + segmentOf(prefix), key: stored.slice(prefix.length) };
 }

@@ -3,8 +3,11 @@ import type { Boards, ListedBoard } from "../../shared/api/replies.ts";
 import { closedSegments, closedWindows } from "../../shared/archive/final-lists.ts";
 import { ACCESS, CACHE, REQUEST } from "../../shared/limits.ts";
 import { invalid } from "../../shared/problem.ts";
-import type { Platform } from "../../shared/protocol/platform.ts";
+import { noteOutage, type Platform } from "../../shared/protocol/platform.ts";
+import { unavailable } from "../../shared/reading/live-window.ts";
 import { ShortCache } from "../../shared/reading/short-cache.ts";
+import { listBoards } from "../../shared/reading/window-scan.ts";
+import { boardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { hasClosedWindows, windowState } from "../../shared/rules/window-state.ts";
 import { offeredWindow } from "../../shared/rules/windows.ts";
@@ -17,6 +20,10 @@ export function checkPlayerSegments(open: ListedBoard[], segments: Record<string
     const rule = `a player cannot add a value to a mode that has ${ACCESS.playerMadeBoards} open boards`;
     throw invalid(`segments.${name}`, value, rule, "too_many_boards");
   }
+}
+
+function listKey({ epoch, id, version }: Mode, state: string): string {
+  return `${epoch}/${id}/${version}/${state}`;
 }
 
 /** Which boards a mode has. */
@@ -33,14 +40,37 @@ export class BoardLists {
     });
   }
 
+  /** Each window that has had a score, and as many of the segments that have entries as there is room for. */
   open(mode: Mode): Promise<ListedBoard[]> {
     return this.#list(mode, "open", async () => {
-      const filter = { modeId: mode.id, rules: mode.activeRules };
-      const rows = await this.#platform.registry.boards(filter, undefined, REQUEST.listedBoards);
-      return rows
-        .filter(({ window }) => windowState(mode, window) !== "closed" && offeredWindow(mode.settings, window))
-        .map(({ window, segment }) => ({ window, segment: segment || null, state: "open" }));
+      const filter = { modeId: mode.id, rules: mode.activeRules, segmented: mode.separateSegments ? undefined : false };
+      const rows = (await this.#platform.registry.boards(filter, undefined, REQUEST.listedBoards)).filter(
+        ({ window }) => windowState(mode, window) !== "closed" && offeredWindow(mode.settings, window),
+      );
+      const boards: ListedBoard[] = [];
+      let room = mode.separateSegments ? 0 : REQUEST.listedBoards - rows.length;
+      for (const { window, segment } of rows) {
+        const others = room > 0 ? await this.#openSegments(mode, window, room) : [];
+        room -= others.length;
+        for (const one of [segment, ...others]) boards.push({ window, segment: one || null, state: "open" });
+      }
+      return boards;
     });
+  }
+
+  /** If a shard or the coordinator is down, the segments that were last listed stand in. */
+  async #openSegments(mode: Mode, window: string, limit: number): Promise<string[]> {
+    try {
+      const boards = await listBoards(this.#platform, mode, boardKey(mode.activeRules, window, ""), limit + 1);
+      return Array.from(boards.keys(), (board) => parseBoardKey(board).segment)
+        .filter(Boolean)
+        .slice(0, limit);
+    } catch (error) {
+      noteOutage(this.#platform, "stale_page", { mode: mode.id, window }, error);
+      const last = this.#lists.last(listKey(mode, "open"))?.value;
+      if (!last) throw unavailable();
+      return last.flatMap((board) => (board.window === window && board.segment) || []).slice(0, limit);
+    }
   }
 
   /** The first page has the open boards and the closed windows. Closed windows' segments may run over further pages. */
@@ -81,6 +111,6 @@ export class BoardLists {
   }
 
   async #list(mode: Mode, state: string, load: () => Promise<ListedBoard[]>): Promise<ListedBoard[]> {
-    return (await this.#lists.get(`${mode.epoch}/${mode.id}/${mode.version}/${state}`, load))!.value;
+    return (await this.#lists.get(listKey(mode, state), load))!.value;
   }
 }

@@ -16,6 +16,11 @@ interface Wanted {
   around: number;
 }
 
+/** The same for sources that can stand in for one another. An uncounted one has a new map for each read. */
+function idOf({ map, asOf, uncounted }: Source): RangeMap | string {
+  return uncounted ? `${asOf} ${map.ranges[0]?.id}` : map;
+}
+
 /** One call to each ledger concerned, and then one to each shard. Each read still fails or degrades on its own. */
 async function readTogether(
   platform: Platform,
@@ -25,11 +30,11 @@ async function readTogether(
   const owns = board.ownOfEach(wanted.map(({ player }) => player));
   // Only reads that go on in the same turn can share a shard's call.
   await platform.deadline(Promise.allSettled(owns.values()), GATHER.stragglerMs).catch(() => {});
-  const sources = new Map<RangeMap, Source>();
+  const sources = new Map<RangeMap | string, Source>();
   const shared: PlayerBoard = {
     ranking: board.ranking,
     own: (player) => owns.get(player)!,
-    read: (read) => board.read((source) => read(ensure(sources, source.map, () => batched(source)))),
+    read: (read) => board.read((source) => read(ensure(sources, idOf(source), () => batched(source)))),
     histogramAfter: (error) => board.histogramAfter(error),
   };
   const now = platform.now();
@@ -57,8 +62,11 @@ export class RankReads {
     const now = platform.now();
     if (!(board instanceof LiveBoard) || !this.#busy.note(now)) return playerPage(board, player, around, now);
     const entries = Math.max(GATHER.leastEntries, 2 * around + 2);
-    const page = this.#gatherer.add(`${board.id}#${board.version}`, { player, around }, entries, (wanted) =>
-      readTogether(platform, board, wanted),
+    const page = this.#gatherer.add(
+      `${board.id}#${board.key}#${board.version}`,
+      { player, around },
+      entries,
+      (wanted) => readTogether(platform, board, wanted),
     );
     // The runtime ends a request that waits on nothing of its own. This is past a shard's and a coordinator's deadlines.
     return platform.deadline(page, 3 * SHARD.callMs);

@@ -8,7 +8,7 @@ import { windowOf } from "../../shared/reading/boards.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../shared/reading/figures.ts";
 import { type BoardAddress, LiveBoard, ModeOutdated } from "../../shared/reading/live-board.ts";
-import type { Source } from "../../shared/reading/source.ts";
+import { counted, type Source } from "../../shared/reading/source.ts";
 import { startOf, topPage } from "../../shared/reading/top.ts";
 import { fromUnits, parseScore } from "../../shared/rules/decimal.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
@@ -70,7 +70,8 @@ export const boardRoutes = [
       const { starts_at, ends_at } = closed?.ranking ?? describeWindow(windowOf(mode, window));
       const isOperator = call.caller.kind === "operator";
       if (!isOperator) Object.assign(headers, { "cache-control": cacheControl(mode), vary: "authorization" });
-      return board.read(async (source): Promise<replies.Board> => {
+      return board.read(async (found): Promise<replies.Board> => {
+        const source = await counted(found);
         // A window that never had a score has nothing to finalise, and closes by the clock alone.
         const lapsed = source.map.ranges.length === 0 && closesAt(mode, window) <= call.services.platform.now();
         return {

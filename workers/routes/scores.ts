@@ -27,7 +27,8 @@ async function modeFor({ services, caller }: Visit, name: string, guard?: Lookup
   checkCovers(caller, name);
   const mode = await services.directory.mode(name, guard);
   const limited = caller.kind === "player" && mode.settings.segments.length > 0;
-  return { mode, boards: limited ? await services.boardLists.open(mode) : [] };
+  // A score is accepted even if a shard is down, and with it the list.
+  return { mode, boards: limited ? await services.boardLists.open(mode).catch(() => []) : [] };
 }
 
 function post({ caller }: Visit, { mode, boards }: Target, score: ScoreBody): Posted {

@@ -261,3 +261,23 @@ describe("under a viewer", () => {
     expect(messages.filter(({ player }) => player === null)).toEqual([]);
   });
 });
+
+test("a small board is not read again while only other boards of its shard change", async () => {
+  const inGroup = (g: string) => ({ segments: { g } });
+  await makeMode("arena", { segments: ["g"], visibility: "public" });
+  await submit("arena", "ana", 5, inGroup("quiet"));
+  await settle();
+  const viewer = await watch("segment=g:quiet&player_id=ana");
+  await polls(2);
+  const reads = () => [...hubCalls("shard"), ...hubCalls("ledger")].filter(({ method }) => method !== "stamp").length;
+  const before = reads();
+  for (const player of ["bo", "cy"]) {
+    await submit("arena", player, 9, inGroup("busy"));
+    await settle();
+    await polls(2);
+  }
+  expect([reads(), viewer.messages.length]).toEqual([before, 1]);
+  await submit("arena", "di", 9, inGroup("quiet"));
+  await until(() => viewer.view.player.rank === 2);
+  expect(playersOf(viewer.view.top)).toBe("di,ana");
+});

@@ -1,7 +1,7 @@
 // Deliveries pass through the real Queue. Only the endpoints are stand-ins: the global fetch is replaced.
 import { Webhook as Verifier } from "standardwebhooks";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { CACHE, HOUR, WEBHOOK } from "../../../shared/limits.ts";
+import { CACHE, HOUR, SHARD, WEBHOOK } from "../../../shared/limits.ts";
 import { notice } from "../../../shared/protocol/notices.ts";
 import { handleQueue } from "../../../workers/queue/handler.ts";
 import {
@@ -23,6 +23,7 @@ import {
   submitAll,
   until,
 } from "../harness.ts";
+import { holdQueue, withLimits } from "../support/boards.ts";
 
 const DAY = "daily-2026-10-16";
 const BOARD = `/v1/boards/arena/${DAY}`;
@@ -165,6 +166,42 @@ describe("events", () => {
     expect((await hook.next(2)).data.leader).toMatchObject({ player_id: "p0", score: 150 });
     expect(new Set(hook.deliveries.map(({ headers }) => headers["webhook-id"])).size).toBe(2);
     expect(hook.deliveries).toHaveLength(2);
+  });
+
+  test("each segment's new leader is announced, however the boards lie over shards, and a split announces none", async () => {
+    // So that the coordinator has to look at every board of a shard.
+    withLimits(SHARD, { changedBoards: 2 });
+    const inGroup = (group: string) => ({ segments: { g: group } });
+    const crowd = (name: string, size: number, group: (i: number) => string, best: number) =>
+      submitAll(
+        "arena",
+        Array.from({ length: size }, (_, i) => [`${name}${i}`, best - i, inGroup(group(i))]),
+      );
+    await makeMode("arena", { segments: ["g"], max_shard_entries: 16 });
+    await submit("arena", "champion", 9999);
+    await crowd("large", 30, () => "large", 500);
+    await crowd("small", 10, (i) => `small${i % 5}`, 500);
+    await settle();
+    const hook = await endpoint();
+    await outlastSettings();
+
+    await crowd("late", 40, (i) => (i < 20 ? "large" : `small${i % 5}`), 100);
+    await submit("arena", "small0", 600, inGroup("small0"));
+    await settle();
+    await submit("arena", "ana", 700, inGroup("small3"));
+    await submit("arena", "bo", 700, inGroup("new"));
+    await hook.next(2);
+    // The lead passes to a shard that has not changed.
+    const [{ entries }] = (await get("/v1/boards/arena/all-time?segment=g:large")).shards;
+    const held = holdQueue();
+    for (let i = 0; i < entries; i++) await ok("DELETE", `/v1/boards/arena/players/large${i}`);
+    await until(async () => held.held.length > 0);
+    held.release();
+    await settle();
+    await hook.next(3);
+    const seen = hook.events().map(({ data }) => `${data.segment} ${data.leader.player_id}`);
+    expect(new Set(seen)).toEqual(new Set(["g:small3 ana", "g:new bo", `g:large large${entries}`]));
+    expect(seen.filter((event) => !event.startsWith("g:large"))).toHaveLength(2);
   });
 
   test("a webhook gets only its events and its modes, and nothing once deleted", async () => {

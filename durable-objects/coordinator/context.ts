@@ -1,13 +1,14 @@
-import { type BoardId, shardName } from "../../shared/rules/board-id.ts";
 import { SHARD } from "../../shared/limits.ts";
+import { assert } from "../../shared/problem.ts";
 import { fanOut, withDeadline } from "../../shared/protocol/fan-out.ts";
 import type { Platform, Remote } from "../../shared/protocol/platform.ts";
-import type { Shard } from "../shard/shard.ts";
+import type { ShardApi } from "../../shared/protocol/shard.ts";
+import { type BoardId, shardName } from "../../shared/rules/board-id.ts";
 import type { Generation, Layout } from "./layout.ts";
 import type { CoordinatorStore } from "./store.ts";
 
 /** What each of a coordinator's tasks works on. Reports and losses can change the layout at any await. */
-export class Board {
+export class Context {
   readonly id: BoardId;
   readonly store: CoordinatorStore;
   readonly platform: Platform;
@@ -19,10 +20,11 @@ export class Board {
   }
 
   get layout(): Layout {
-    return this.store.layout!;
+    assert(this.store.layout, "a task runs only once the layout is stored");
+    return this.store.layout;
   }
 
-  shard(id: number): Remote<Shard> {
+  shard(id: number): Remote<ShardApi> {
     return withDeadline(this.platform, this.platform.shard(shardName(this.id, id)), 2 * SHARD.callMs);
   }
 

@@ -1,0 +1,140 @@
+// Announces each board's new first place. A shard that has changed names the first entries of the boards that
+// changed, and they are compared with a stored hash for each board. This runs with the sampler, so a leader
+// who lasts only a moment goes unannounced.
+import { hash } from "node:crypto";
+import type { Bytes } from "../../shared/bytes.ts";
+import { fanOut } from "../../shared/protocol/fan-out.ts";
+import { notice } from "../../shared/protocol/notices.ts";
+import { prefixOf } from "../../shared/ranking/prefix.ts";
+import { playerOf } from "../../shared/ranking/sort-key.ts";
+import { boardAt } from "../../shared/ranking/spans.ts";
+import { directoryOf } from "../../shared/reading/directory.ts";
+import { parseBoardId, parseBoardKey } from "../../shared/rules/board-id.ts";
+import { findRules, type Mode } from "../../shared/rules/mode.ts";
+import { boardOfKey, placesOf } from "../../shared/rules/places.ts";
+import type { Context } from "./context.ts";
+import type { KnownShard } from "./layout.ts";
+
+/** Each new leader may cost a Queue send, so together these stay inside an alarm's subrequests. */
+const SHARDS_PER_STEP = 6;
+const BOARDS_PER_CALL = 500;
+
+interface Unchecked {
+  shard: KnownShard;
+  /** Whether it holds the leader of the board that its edge falls inside. */
+  leads: boolean;
+}
+
+/** How far a shard's check has come. A reset only makes it start again. */
+interface Reading {
+  /** As the shard was when the check began. */
+  version: number;
+  saves: number;
+  leads: boolean;
+  /** Null once it is done. */
+  next: Bytes | null;
+}
+
+export class LeaderWatch {
+  readonly #context: Context;
+  readonly #readings = new WeakMap<KnownShard, Reading>();
+  /** The shard checked last. The next step goes on after it, so that busy shards cannot keep the others waiting. */
+  #after: Bytes | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  get isDue(): boolean {
+    return this.#unchecked().length > 0;
+  }
+
+  /** Returns whether it has left some for another step. */
+  async step(): Promise<boolean> {
+    const unchecked = this.#unchecked();
+    if (unchecked.length === 0) return false;
+    const start = unchecked.findIndex(({ shard }) => this.#after === undefined || shard.low > this.#after);
+    const due = [...unchecked.slice(start), ...unchecked.slice(0, start)].slice(0, SHARDS_PER_STEP);
+    this.#after = due.at(-1)?.shard.low;
+    const mode = await this.#mode();
+    const done = await fanOut(due, (one) => this.#check(mode, one));
+    return unchecked.length > due.length || done.includes(false);
+  }
+
+  #unchecked(): Unchecked[] {
+    const unchecked: Unchecked[] = [];
+    const shards = this.#context.layout.live?.shards ?? [];
+    /** The entries that the board at this shard's edge has in the shards before it. */
+    let above = 0;
+    for (const [i, shard] of shards.entries()) {
+      const { low, count, first, last, version, saves, checked = { version: -1, leads: false } } = shard;
+      const leads = first > 0 && above === 0;
+      const reading = this.#readings.get(shard);
+      // Checking makes a shard save, so previews wait for the save that follows them anyway.
+      const hasChanged = version > checked.version && (reading?.next !== null || saves > reading.saves);
+      if (leads !== checked.leads || (hasChanged && (leads || count > first))) unchecked.push({ shard, leads });
+      above = last + (boardAt(low) === boardAt(shards[i + 1]?.low) ? above : 0);
+    }
+    return unchecked;
+  }
+
+  async #mode(): Promise<Mode | undefined> {
+    const { id, platform } = this.#context;
+    const { modeId } = parseBoardId(id);
+    const mode = await directoryOf(platform).modeById(modeId);
+    // The mark says which of two coordinators announces a segment's leader, so a cached one will not do.
+    return mode?.separateSegments ? ((await platform.registry.modeById(modeId)) ?? undefined) : mode;
+  }
+
+  /** Returns whether the shard is now checked. */
+  async #check(mode: Mode | undefined, { shard, leads }: Unchecked): Promise<boolean> {
+    const context = this.#context;
+    const earlier = this.#readings.get(shard);
+    const from = earlier?.next ?? "";
+    const answer = await context.shard(shard.id).leaders(shard.checked?.version ?? -1, from, BOARDS_PER_CALL);
+    if (answer === "moved") {
+      context.noteMoved(shard.id);
+      return true;
+    }
+    const { summary, keys, next } = answer;
+    const firsts = keys.filter((key) => leads || prefixOf(key) !== boardAt(shard.low));
+    // A replay's coordinator numbers its shards and their saves afresh, so the rules are part of the occurrence.
+    if (mode) await this.#compare(mode, firsts, `${parseBoardId(context.id).rules}:${shard.id}:${summary.saves}`);
+    const began = earlier && from !== "" ? earlier : { version: summary.version, saves: summary.saves, leads };
+    this.#readings.set(shard, { ...began, next });
+    if (next !== null) return false;
+    // It is otherwise stored with the next report. After a reset, the boards that changed since are checked again.
+    const isFirst = !shard.checked;
+    shard.checked = { version: began.version, leads: began.leads };
+    if (isFirst || from !== "") context.store.save();
+    return true;
+  }
+
+  async #compare(mode: Mode, keys: Bytes[], occurrence: string): Promise<void> {
+    const { id, platform, store } = this.#context;
+    const { key: host, rules: rulesId, window } = parseBoardId(id);
+    const rules = findRules(mode, rulesId);
+    if (!rules) return;
+    const changed = keys.flatMap((stored) => {
+      const { board, key } = boardOfKey(host, stored);
+      const prefix = prefixOf(stored);
+      // A hash, so that the coordinator holds no player's id.
+      const leader = hash("sha256", `${id}/${prefix}${playerOf(rules, key)}`).slice(0, 16);
+      return leader === store.leader(prefix) ? [] : { board, prefix, leader };
+    });
+    if (changed.length === 0) return;
+    // The boards of a replay or a restore fill in no order of merit.
+    const isAnnounced =
+      rulesId === mode.activeRules &&
+      !mode.restoring &&
+      (await directoryOf(platform).webhooksFor("leader.changed", mode.name)).length > 0;
+    for (const { board, prefix, leader } of changed) {
+      if (isAnnounced && placesOf(mode, board)[0].host === host) {
+        const { segment } = parseBoardKey(board);
+        const fields = { type: "leader.changed", at: platform.now(), modeId: mode.id, window, segment } as const;
+        await platform.notify(notice(fields, occurrence));
+      }
+      store.saveLeader(prefix, leader);
+    }
+  }
+}

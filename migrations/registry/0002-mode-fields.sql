@@ -1,0 +1,5 @@
+UPDATE modes SET record = json_insert(record, '$.settings.guests', NULL, '$.settings.max_player_scores_per_minute', 30);
+
+-- Each segment's board has a coordinator of its own, until the upgrade_boards job has moved it.
+UPDATE modes SET record = json_insert(record, '$.separateSegments', json('true'))
+  WHERE json_array_length(record, '$.settings.segments') > 0 OR id IN (SELECT mode FROM boards WHERE segment != '');

@@ -1,0 +1,65 @@
+// A coordinator as its callers see it. There is one for each (mode, rules, window), over all of its boards.
+import type { Bytes } from "../bytes.ts";
+import type { Bin } from "../ranking/histogram.ts";
+import type { Range } from "../ranking/range-map.ts";
+import type { Columns } from "../ranking/sort-key.ts";
+import type { CountedRange } from "../ranking/spans.ts";
+import type { Sizing } from "./messages.ts";
+import type { Summary, Tally } from "./summary.ts";
+
+/** The answer for a generation that is retired or abandoned. Changes to it count as applied. */
+export type Gone = "gone";
+
+export interface ShardRecord extends CountedRange, Tally {}
+
+export interface WindowView {
+  /** Empty if the window has never had a score, or if `health` is "lost". */
+  shards: ShardRecord[];
+  /** Anything but "sound" means that a rebuild is replacing lost storage. */
+  health: "sound" | "stale" | "lost";
+}
+
+export interface Bins {
+  /** Best first, and adding up to the board's count. */
+  bins: Bin[];
+  stale: boolean;
+}
+
+export interface Report {
+  generation: number;
+  summaries: [shard: number, summary: Summary][];
+  sizing: Sizing | undefined;
+  /** Another report will follow for the same changes, so this one need not be stored. */
+  preview: boolean;
+}
+
+export interface Progress {
+  generation: number | null;
+  rebuilding: boolean;
+  /** Some former shard still holds its entries. */
+  retiring: boolean;
+  /** Some board's first place may have changed since it was last looked at. */
+  checkingLeaders: boolean;
+  /** On all boards together. */
+  entries: number;
+  rebuiltEntries: number;
+}
+
+export interface CoordinatorApi {
+  /** For readers. `moved` is a shard that gave that answer. */
+  view(moved?: number): Promise<WindowView>;
+  /** For the next window's coordinator, which must not be kept waiting on any other object. */
+  ranges(): Range[];
+  /** For a board that lies wholly in one shard, the answer is that shard, which the caller must ask. */
+  bins(prefix: Bytes): Promise<Bins | { shard: number } | "lost">;
+  /** For the consumer: where a generation's changes go. The first call creates the shards. */
+  route(generation: number, moved?: number): Promise<Range[] | Gone>;
+  report(report: Report): Promise<void>;
+  /** Asks for a rebuild, unless one is under way or a generation newer than `since` is already live. */
+  rebuild(since: number | null): Promise<Progress>;
+  progress(): Promise<Progress>;
+  /** Takes an erased player's id out of the shards' edges. */
+  forget(player: string, rules: Columns): Promise<void>;
+  /** For a coordinator that the registry no longer counts as live. Call again with each answer until it is null. */
+  destroy(from: number): Promise<number | null>;
+}

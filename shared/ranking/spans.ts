@@ -1,0 +1,46 @@
+// How a window's boards lie over its shards. A map counts only the boards that an edge falls inside, so it
+// does not grow with the others. The first edge, the empty key, falls inside the whole window's board.
+import type { Bytes } from "../bytes.ts";
+import { firstIndex } from "../collections.ts";
+import { boardEnd, prefixOf } from "./prefix.ts";
+import { indexOfKey, type Range } from "./range-map.ts";
+
+export interface CountedRange extends Range {
+  /** Its entries on the board that its own edge falls inside. */
+  first: number;
+  /** Its entries on the board that the next range's edge falls inside. */
+  last: number;
+}
+
+/** The prefix of the board that an edge falls inside, or undefined for an edge between two boards. */
+export function boardAt(edge: Bytes | undefined): Bytes | undefined {
+  if (edge === undefined) return undefined;
+  const prefix = prefixOf(edge);
+  return prefix === "" || prefix !== edge ? prefix : undefined;
+}
+
+/** The prefixes of the boards that the map counts. */
+export function countedBoards(ranges: readonly Range[]): Bytes[] {
+  return [...new Set(ranges.flatMap(({ low }) => boardAt(low) ?? []))];
+}
+
+export interface Span<R> {
+  /** The ranges that the board's keys fall in, each with its `low` and `count` within the board. */
+  parts: R[];
+  /** If not, there is one part, and its count is known only to its shard. */
+  isCounted: boolean;
+}
+
+export function spanOf<R extends CountedRange>(ranges: readonly R[], prefix: Bytes): Span<R> {
+  const end = boardEnd(prefix);
+  const within = ranges.slice(
+    indexOfKey(ranges, prefix),
+    firstIndex(ranges.length, (i) => ranges[i]!.low >= end),
+  );
+  const isCounted = within.length !== 1 || prefix === "";
+  const parts = within.map((range, i) => {
+    if (i > 0 || prefix === "") return { ...range, low: range.low.slice(prefix.length), count: range.first };
+    return { ...range, low: "", count: isCounted ? range.last : 0 };
+  });
+  return { parts, isCounted };
+}
