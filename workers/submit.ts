@@ -6,7 +6,7 @@ import type * as replies from "../shared/api/replies.ts";
 import type { Bytes } from "../shared/bytes.ts";
 import { ensure } from "../shared/collections.ts";
 import { REQUEST } from "../shared/limits.ts";
-import { attemptAsync, type Outcome, unwrap } from "../shared/problem.ts";
+import { assert, attemptAsync, type Outcome, unwrap } from "../shared/problem.ts";
 import { fanOut, ledgerAt } from "../shared/protocol/fan-out.ts";
 import { errorFields } from "../shared/protocol/platform.ts";
 import { decodeColumn, tieOf } from "../shared/ranking/sort-key.ts";
@@ -31,59 +31,66 @@ interface Stored {
   shown: boolean;
 }
 
-export function describeStanding(mode: Mode, board: BoardKey, key: Bytes): replies.Standing {
-  const { rules, window, segment } = parseBoardKey(board);
-  const { order, decimals } = findRules(mode, rules)!;
-  return { window, segment: segment || undefined, score: fromUnits(decodeColumn(key, 0, order), decimals) };
+/** What became of each score. */
+type Outcomes = [Submission, Outcome<Stored>][];
+
+function zip<A, B>(asked: A[], answers: B[]): [A, B][] {
+  assert(asked.length === answers.length, "each thing asked has one answer");
+  return asked.map((one, i) => [one, answers[i] as B]);
 }
 
-/** Stores one ledger's scores, and answers in their order. */
-async function store(services: Services, posted: Posted[], origin: Origin, detail: Detail): Promise<Outcome<Stored>[]> {
-  const { mode: first, submission } = posted[0]!;
-  const byMode = [...Map.groupBy(posted.keys(), (i) => posted[i]!.mode)];
-  const groups = byMode.map(([mode, members]) => ({
-    mode: refOf(mode),
-    origin,
-    submissions: members.map((i) => posted[i]!.submission),
-  }));
-  const answer = await ledgerAt(services.platform, first, ledgerOf(submission.player, first)).submit(groups, detail);
-  if (answer.refusal?.code === MODE_GONE) return storeAgain(services, posted, origin, detail, answer);
+export function describeStanding(mode: Mode, board: BoardKey, key: Bytes): replies.Standing {
+  const { rules: id, window, segment } = parseBoardKey(board);
+  const rules = findRules(mode, id);
+  assert(rules, "a standing's rules are its mode's");
+  return { window, segment: segment || undefined, score: fromUnits(decodeColumn(key, 0, rules.order), rules.decimals) };
+}
+
+function byMode(posted: Posted[]): [Mode, Submission[]][] {
+  const groups = [...Map.groupBy(posted, ({ mode }) => mode)];
+  return groups.map(([mode, theirs]) => [mode, theirs.map(({ submission }) => submission)]);
+}
+
+/** Stores scores that all fall in one ledger. */
+async function store(services: Services, posted: Posted[], origin: Origin, detail: Detail): Promise<Outcomes> {
+  const [first] = posted;
+  if (!first) return [];
+  const modes = byMode(posted);
+  const groups = modes.map(([mode, submissions]) => ({ mode: refOf(mode), origin, submissions }));
+  const ledger = ledgerAt(services.platform, first.mode, ledgerOf(first.submission.player, first.mode));
+  const answer = await ledger.submit(groups, detail);
+  if (answer.refusal?.code === MODE_GONE) return storeAgain(services, modes, origin, detail, answer);
   const { groups: judged, shown } = unwrap(answer);
-  const outcomes: Outcome<Stored>[] = [];
-  for (const [g, [known, members]] of byMode.entries()) {
-    const { version, results } = judged[g]!;
+  const outcomes: Outcomes = [];
+  for (const [[known, submissions], { version, results }] of zip(modes, judged)) {
     // The standings are under the ledger's rules, which this copy of the mode may not know yet.
     const mode =
       version > known.version && detail !== "none" ? await services.directory.currentMode(known.name) : known;
-    for (const [i, result] of results.entries())
-      outcomes[members[i]!] = result.refusal ? result : { value: { mode, accepted: result.value, shown } };
+    for (const [submission, result] of zip(submissions, results))
+      outcomes.push([submission, result.refusal ? result : { value: { mode, accepted: result.value, shown } }]);
   }
   return outcomes;
 }
 
-/** A cached mode has been deleted, and perhaps made again. Nothing was stored. */
+/** For when the ledger stored nothing, because a cached mode has been deleted, and perhaps made again. */
 async function storeAgain(
   services: Services,
-  posted: Posted[],
+  modes: [Mode, Submission[]][],
   origin: Origin,
   detail: Detail,
   gone: Outcome<unknown>,
-): Promise<Outcome<Stored>[]> {
-  const outcomes: Outcome<Stored>[] = [];
-  for (const [known, members] of Map.groupBy(posted.keys(), (i) => posted[i]!.mode)) {
+): Promise<Outcomes> {
+  const outcomes: Outcomes = [];
+  for (const [known, submissions] of modes) {
     const current = await attemptAsync(() => services.directory.currentMode(known.name));
-    const unchanged = !current.refusal && current.value.id === known.id;
-    if (unchanged && members.length === posted.length) unwrap(gone);
-    const theirs = members.map((i) => posted[i]!.submission);
-    const results = current.refusal
-      ? undefined
-      : await store(
-          services,
-          theirs.map((submission) => ({ mode: current.value, submission })),
-          origin,
-          detail,
-        );
-    members.forEach((member, i) => (outcomes[member] = results?.[i] ?? (current as Outcome<never>)));
+    if (current.refusal) {
+      for (const submission of submissions) outcomes.push([submission, current]);
+      continue;
+    }
+    // The very same call would be refused again.
+    if (current.value.id === known.id && modes.length === 1) unwrap(gone);
+    const posted = submissions.map((submission) => ({ mode: current.value, submission }));
+    outcomes.push(...(await store(services, posted, origin, detail)));
   }
   return outcomes;
 }
@@ -103,17 +110,19 @@ async function addRanks(
       platform.log("ranks_failed", { board: live.id, ...errorFields(error) });
       return [];
     });
-  positions.forEach((position, i) => (wanted[i]![0].rank = position + 1));
+  if (positions.length > 0) for (const [[standing], position] of zip(wanted, positions)) standing.rank = position + 1;
 }
 
-/** Throws if any ledger is overloaded or down, when the others may have stored their part. */
-export async function submitScores(
+/**
+ * Answers in the order of the scores, and passes on those that are already refused. Throws if any
+ * ledger is overloaded or down, when the others may have stored their part.
+ */
+export async function submitScores<Scores extends Outcome<Posted>[]>(
   services: Services,
-  posted: Posted[],
+  scores: [...Scores],
   origin: Origin,
   detail: Detail,
-): Promise<Outcome<replies.Accepted>[]> {
-  const answers: Outcome<replies.Accepted>[] = [];
+): Promise<{ [Index in keyof Scores]: Outcome<replies.Accepted> }> {
   const toRank = new Map<string, { mode: Mode; board: BoardKey; wanted: [replies.Standing, Bytes][] }>();
   const reply = ({
     mode,
@@ -131,23 +140,18 @@ export async function submitScores(
     }),
     closed,
   });
-  const byLedger = Map.groupBy(posted.keys(), (i) => ledgerOf(posted[i]!.submission.player, posted[i]!.mode));
-  await Promise.all(
-    byLedger.values().map(async (members) => {
-      const outcomes = await store(
-        services,
-        members.map((i) => posted[i]!),
-        origin,
-        detail,
-      );
-      outcomes.forEach(
-        (outcome, i) => (answers[members[i]!] = outcome.refusal ? outcome : { value: reply(outcome.value) }),
-      );
-    }),
+  const posted = scores.flatMap((score) => (score.refusal ? [] : score.value));
+  const byLedger = Map.groupBy(posted, ({ mode, submission }) => ledgerOf(submission.player, mode));
+  const stored = await Promise.all(byLedger.values().map((theirs) => store(services, theirs, origin, detail)));
+  const outcomes = new Map(stored.flat());
+  const answers = scores.map((score) => {
+    if (score.refusal) return score;
+    const outcome = outcomes.get(score.value.submission);
+    assert(outcome, "every score has an outcome");
+    return outcome.refusal ? outcome : { value: reply(outcome.value) };
+  });
+  await fanOut(toRank.values().take(REQUEST.waitBoards), ({ mode, board, wanted }) =>
+    addRanks(services, mode, board, wanted),
   );
-  if (toRank.size > 0)
-    await fanOut(toRank.values().take(REQUEST.waitBoards), ({ mode, board, wanted }) =>
-      addRanks(services, mode, board, wanted),
-    );
-  return answers;
+  return answers as { [Index in keyof Scores]: Outcome<replies.Accepted> };
 }

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { invalid, Problem, quote } from "../problem.ts";
+import { assert, invalid, Problem, quote } from "../problem.ts";
 
 function valueAt(input: unknown, path: PropertyKey[]): unknown {
   return path.reduce((value, step) => (value as Record<PropertyKey, unknown> | undefined)?.[step], input);
@@ -21,5 +21,7 @@ export function parse<T extends z.ZodType>(schema: T, input: unknown, whole = "t
   if (result.success) return result.data;
   // A misspelt field is also a missing one, and the spelling is the cause.
   const { issues } = result.error;
-  throw problemOf(issues.find((issue) => issue.code === "unrecognized_keys") ?? issues[0]!, input, whole);
+  const cause = issues.find((issue) => issue.code === "unrecognized_keys") ?? issues[0];
+  assert(cause, "input that fails has an issue");
+  throw problemOf(cause, input, whole);
 }

@@ -1,14 +1,13 @@
-import type { RankedEntry, TopPage } from "../api/replies.ts";
+import type { TopPage } from "../api/replies.ts";
 import type { Bytes } from "../bytes.ts";
 import { decodeCursor, encodeCursor, invalidCursor } from "../api/cursor.ts";
-import { ARCHIVE } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import type { Entry } from "../ranking/records.ts";
 import { isoTime } from "../rules/windows.ts";
 import { ClosedBoard } from "./closed-board.ts";
 import { rankStretch, withoutRepeats } from "./entries.ts";
 import type { Stamped } from "./short-cache.ts";
-import { type Readable, readFrom, scanFrom, successor } from "./source.ts";
+import { type Readable, readFrom, successor } from "./source.ts";
 
 /** An open board goes on by key, which holds still as others move. On a closed one, erased entries share keys. */
 function nextStart(board: Readable, last: Entry, position: number): Bytes | number {
@@ -43,23 +42,4 @@ export function topPage(board: Readable, from: Bytes | number, limit: number): P
     if (source.stale) page.stale = true;
     return { value: page, asOf: source.asOf };
   });
-}
-
-/** The whole board, a bounded run at a time. It fails sooner than pass off a stale board as whole. */
-export async function* allEntries(board: Readable): AsyncGenerator<RankedEntry[]> {
-  for (let from: Bytes | number | undefined = 0; from !== undefined;) {
-    const start: Bytes | number = from;
-    const { ranked, next } = await board.read(async (source) => {
-      if (source.stale) throw new Problem(503, "board_unavailable", "the board is being rebuilt", 5);
-      const stretch = await scanFrom(source, start, ARCHIVE.chunkBytes);
-      const last = stretch.entries.at(-1);
-      const entries = withoutRepeats(board.ranking.rules, stretch.entries);
-      return {
-        ranked: await rankStretch(source, board.ranking, { ...stretch, entries }),
-        next: last && nextStart(board, last, stretch.position + stretch.entries.length),
-      };
-    });
-    if (ranked.length > 0) yield ranked;
-    from = next;
-  }
 }

@@ -78,9 +78,9 @@ test("files that an export could not delete name nobody, and are swept a day lat
   expect(await files()).toEqual([]);
 });
 
-test("a board within one shard is read there, with the scores accepted before, and no ledger is scanned", async () => {
+test("a small board of a mode with many shards is read from its one shard, with the scores accepted before, and no ledger is scanned", async () => {
   const rows = ladder(60).map(([player, score], i): Row => [player, score, { segments: { club: i < 2 ? "a" : "b" } }]);
-  await makeArena(rows, { segments: ["club"] });
+  await makeArena(rows, { ...MANY_SHARDS, segments: ["club"] });
   await submit("arena", "new", 595, { segments: { club: "a" } });
   let entries;
   const made = await callsDuring(async () => (entries = await exported("arena", "all-time", "&segment=club:a")));

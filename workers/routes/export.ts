@@ -1,9 +1,9 @@
 import { stringify } from "csv-stringify/sync";
 import type { RankedEntry } from "../../shared/api/replies.ts";
+import { closedBoardEntries } from "../../shared/export/closed-board.ts";
 import { openBoardEntries } from "../../shared/export/open-board.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import type { Ranking } from "../../shared/reading/source.ts";
-import { allEntries } from "../../shared/reading/top.ts";
 import { ExportQuery } from "../../shared/api/queries.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
 import { checkCovers } from "../auth/caller.ts";
@@ -88,7 +88,8 @@ export const exportRoutes = [
       const board = await services.boards.open(address, query.revision);
       const format = FORMATS[query.format];
       const origin = { window: params.window, segment: query.segment ?? null };
-      const runs = board instanceof ClosedBoard ? allEntries(board) : openBoardEntries(services.platform, address);
+      const runs =
+        board instanceof ClosedBoard ? closedBoardEntries(board) : openBoardEntries(services.platform, address);
       // Read before the reply starts, while a failure can still be a proper error.
       const first = await runs.next();
       const encoder = new TextEncoder();

@@ -73,15 +73,8 @@ async function batchReply(
   origin: Origin,
   detail: Detail,
 ): Promise<replies.Results> {
-  const answers = await submitScores(
-    services,
-    posted.flatMap((one) => (one.refusal ? [] : one.value)),
-    origin,
-    detail,
-  );
-  let next = 0;
-  const results = posted.map((one): replies.Results["results"][number] => {
-    const reply = one.refusal ? one : answers[next++]!;
+  const answers = await submitScores(services, posted, origin, detail);
+  const results = answers.map((reply): replies.Results["results"][number] => {
     if (reply.refusal) return { accepted: false, code: reply.refusal.code, detail: reply.refusal.detail };
     const { standings, closed, ...rest } = reply.value;
     return {
@@ -106,8 +99,9 @@ export const scoreRoutes = [
     async handle(call) {
       const { services, query, body } = call;
       const posted = post(call, await modeFor(call, body.mode, call.guard), body);
-      const [reply] = await submitScores(services, [posted], liveOrigin(call), query.wait ? "wait" : "standings");
-      return unwrap(reply!);
+      const detail = query.wait ? "wait" : "standings";
+      const [reply] = await submitScores(services, [{ value: posted }], liveOrigin(call), detail);
+      return unwrap(reply);
     },
   }),
   route({
@@ -126,7 +120,7 @@ export const scoreRoutes = [
       const posted = scores.map((score) =>
         attempt(() => {
           const valid = unwrap(score);
-          return post(call, unwrap(modes.get(valid.mode)!), valid);
+          return post(call, unwrap(modes.get(valid.mode) ?? unknownMode(valid.mode)), valid);
         }),
       );
       return batchReply(call, posted, liveOrigin(call), query.wait ? "wait" : "none");
