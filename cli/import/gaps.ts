@@ -3,86 +3,17 @@
 import { fromUnits, parseScore, toUnits } from "../../shared/rules/decimal.ts";
 import { invalid } from "../../shared/problem.ts";
 import { CliError, EXIT } from "../errors.ts";
-import type { Context } from "./context.ts";
-import { isBlank, isNoResult, isStatus } from "./no-result.ts";
-import { readScore, type NumberStyle } from "./numbers.ts";
-import { readPlace } from "./places.ts";
+import type { Cell, Context, Winners } from "./context.ts";
+import { isBlank, isStatus } from "./no-result.ts";
+import { readPlace, readScore, type NumberStyle } from "./numbers.ts";
+import { EVEN_PAR, formOf, SAME_TIME } from "./signs.ts";
 import { statusReason } from "./statuses.ts";
 import type { Row } from "./table.ts";
 
 const GAP = /^\+\s*(\d[\d:.,]*)\s*(?:s|secs?)?$/i;
 const SECONDS = /^(\d+)([.,]\d+)?$/;
-const SAME_TIME = /^(?:[sm]\.? ?t\.?|same time|,,|"|'')$/i;
-const EVEN_PAR = /^(?:e|even|par|level)$/i;
 
 const SIGNED_HINT = "Add --signed gaps if they are gaps behind the winner, or --signed scores if they are scores.";
-
-type Cell = string | number;
-
-/** The winner's score in each match, or null where several races share a match_id or have none. */
-export type Winners = Map<unknown, Cell | null>;
-
-function formOf(cell: unknown): "plus" | "minus" | "zero" | "plain" | undefined {
-  if ((typeof cell !== "string" && typeof cell !== "number") || isNoResult(cell)) return undefined;
-  const text = String(cell).trim();
-  if (text.startsWith("+")) return "plus";
-  if (/^[-−]/.test(text)) return "minus";
-  if (EVEN_PAR.test(text) || /^[0:.,]+$/.test(text)) return "zero";
-  return /^[\d.,]/.test(text) && !SAME_TIME.test(text) ? "plain" : undefined;
-}
-
-/** Good enough to compare rows by, before the file's style is known. */
-function roughSeconds(cell: unknown): number {
-  const parts = String(cell).replace(",", ".").split(":");
-  return parts.reduce((sum, part) => sum * 60 + Number(part), 0);
-}
-
-/** Spots a time followed by gaps with no plus signs, as a spreadsheet saves them: far smaller values that only rise. */
-export class UnsignedGaps {
-  #rows = 0;
-  #fits = true;
-  #lead = 0;
-  #above = 0;
-
-  get found(): boolean {
-    return this.#fits && this.#rows > 2;
-  }
-
-  add(cell: unknown): void {
-    if (!this.#fits || formOf(cell) === undefined) return;
-    const seconds = roughSeconds(cell);
-    if (this.#rows++ === 0) {
-      this.#lead = seconds;
-      this.#fits = String(cell).includes(":");
-    } else {
-      this.#fits = seconds >= this.#above && seconds < this.#lead / 2;
-      this.#above = seconds;
-    }
-    this.#fits &&= !String(cell).startsWith("+");
-  }
-}
-
-/** How a file's scores are signed, counted over all of its rows. */
-export class Signs {
-  readonly counts = { plus: 0, minus: 0, zero: 0, plain: 0 };
-  first: ReturnType<typeof formOf> | "blank";
-  hasDurations = false;
-  hasBlankWinner = false;
-  /** Whether every score with no sign is a winner's, and every one with a plus is not. */
-  onlyWinnersArePlain = true;
-
-  add(cell: unknown, place: number | undefined): void {
-    const form = formOf(cell);
-    this.first ??= isBlank(cell) ? "blank" : form;
-    this.hasBlankWinner ||= place === 1 && isBlank(cell);
-    if (form === undefined) return;
-    this.counts[form]++;
-    if (form === "plain") {
-      this.hasDurations ||= String(cell).includes(":");
-      this.onlyWinnersArePlain &&= place === 1;
-    } else if (form === "plus") this.onlyWinnersArePlain &&= place !== undefined;
-  }
-}
 
 /** Whether the plus signs mark gaps. Throws if the file could mean either. */
 export function holdsGaps(context: Context): boolean {

@@ -80,3 +80,13 @@ export function readScore(raw: string, style: NumberStyle): string {
   }
   return `${seconds}${digits.slice(0, shift)}${places && `.${places}`}`;
 }
+
+/** 2, T2, =2, 2=, #2, P2, 2nd, 2., 2.0, 1,002, the range of a tie as in 2-3, and 2/120 for second of 120. */
+const PLACE =
+  /^(?:T-?|'?=|#|P)? ?(\d{1,3}(?:[,.' \u00a0\u202f]\d{3})+|\d{1,9})(?:st|nd|rd|th|er?|[º°]|[.,]0{1,2}|\.)? ?(?:[=T*]|\(T\)|[-–/] ?\d+\.?)?$/i;
+
+export function readPlace(cell: unknown): number | undefined {
+  if (typeof cell !== "string" && typeof cell !== "number") return undefined;
+  const digits = PLACE.exec(String(cell).trim())?.[1];
+  return digits === undefined ? undefined : Number(digits.replace(/\D/g, ""));
+}

@@ -2,23 +2,14 @@
 import { invalid, quote } from "../../shared/problem.ts";
 import type { Context } from "./context.ts";
 import { isBlank, isNoResult, isStatus } from "./no-result.ts";
+import { readPlace } from "./numbers.ts";
 import { checkUnplaced, statusReason } from "./statuses.ts";
 import { rowProblem, type Row } from "./table.ts";
-
-/** 2, T2, =2, 2=, #2, P2, 2nd, 2., 2.0, 1,002, the range of a tie as in 2-3, and 2/120 for second of 120. */
-const PLACE =
-  /^(?:T-?|'?=|#|P)? ?(\d{1,3}(?:[,.' \u00a0\u202f]\d{3})+|\d{1,9})(?:st|nd|rd|th|er?|[º°]|[.,]0{1,2}|\.)? ?(?:[=T*]|\(T\)|[-–/] ?\d+\.?)?$/i;
 
 /** `reason` is set if the row has no result. */
 interface Placing {
   place?: number;
   reason?: string;
-}
-
-export function readPlace(cell: unknown): number | undefined {
-  if (typeof cell !== "string" && typeof cell !== "number") return undefined;
-  const digits = PLACE.exec(String(cell).trim())?.[1];
-  return digits === undefined ? undefined : Number(digits.replace(/\D/g, ""));
 }
 
 /** The reader must be given the rows in the file's order. */

@@ -1,7 +1,8 @@
 // Reads the status beside a score. Someone who did not finish often has a score all the same, for the part that they did.
+import type { Mode } from "../../client/index.ts";
 import { invalid, quote } from "../../shared/problem.ts";
-import type { Context } from "./context.ts";
 import { isBlank, isLapsBehind, isStatus, wordOf } from "./no-result.ts";
+import type { ImportOptions } from "./options.ts";
 import { rowProblem, type Row } from "./table.ts";
 
 const FINISHED = /^(?:finish(?:ed|er)?|fin|classified|completed?|ok)$/;
@@ -39,8 +40,15 @@ export function isOut(cell: unknown): boolean {
   return FIRST_WORD.test(cell) || (isStatus(cell) && !DOUBTFUL.test(word) && !LAPPED.test(word));
 }
 
+/** The part of a file's context that decides what a status means. */
+interface StatusContext {
+  mode: Mode;
+  options: ImportOptions;
+  survey: { statuses: StatusWords };
+}
+
 /** Why the row's status leaves it with no result, if it does. */
-export function statusReason({ mode, options, survey }: Context, { status }: Row["values"]): string | undefined {
+export function statusReason({ mode, options, survey }: StatusContext, { status }: Row["values"]): string | undefined {
   if (options.ignoreStatus || typeof status !== "string") return undefined;
   const word = wordOf(status);
   // Beside "Active", it is a career that has ended, and its points stand.
@@ -51,7 +59,7 @@ export function statusReason({ mode, options, survey }: Context, { status }: Row
 }
 
 /** For a row with no place to vouch for its score. Throws if something in it hints that it has no result. */
-export function checkUnplaced({ options, survey }: Context, { values: { status }, strayStatus }: Row): void {
+export function checkUnplaced({ options, survey }: StatusContext, { values: { status }, strayStatus }: Row): void {
   if (options.ignoreStatus) return;
   if (strayStatus) {
     const [header, cell] = strayStatus.map((text) => quote(text));

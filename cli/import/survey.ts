@@ -1,10 +1,9 @@
 // A first reading of the whole file, so that a value such as 1.234 or 01/02/2026 is read as its neighbours are.
 import type { Report } from "../progress.ts";
-import { Signs, UnsignedGaps } from "./gaps.ts";
 import { isBlank, isNoResult, isStatus } from "./no-result.ts";
-import { markShownBy } from "./numbers.ts";
+import { markShownBy, readPlace } from "./numbers.ts";
 import type { DateOrder, DecimalMark, ImportOptions } from "./options.ts";
-import { readPlace } from "./places.ts";
+import { Signs, UnsignedGaps } from "./signs.ts";
 import { isOut, StatusWords } from "./statuses.ts";
 import type { Table } from "./table.ts";
 import { orderShownBy } from "./times.ts";

@@ -1,7 +1,6 @@
 // The long half of an erasure: every Parquet file is read, so one pass serves all who are waiting.
-import { listPaths } from "../../shared/archive/bucket.ts";
+import { type Bucket, listPaths } from "../../shared/archive/bucket.ts";
 import { ARCHIVE_PREFIX, readRows, type Row, writeRows } from "../../shared/archive/parquet.ts";
-import type { Bucket } from "../../shared/protocol/platform.ts";
 import { AGAIN, type Erasure, type Job, type Next } from "./job.ts";
 
 const FILES_PER_STEP = 24;

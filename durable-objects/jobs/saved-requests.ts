@@ -1,9 +1,8 @@
 // An erasure or a closing that has been asked for leaves no mark on any other object until its turn comes.
 // So its request is kept in R2, as jobs/<id>.json, until the job ends: no loss of storage can drop it.
-import { listPaths, readJson, writeJson } from "../../shared/archive/bucket.ts";
+import { type Bucket, listPaths, readJson, writeJson } from "../../shared/archive/bucket.ts";
 import { fanOut } from "../../shared/protocol/fan-out.ts";
 import type { Kind } from "../../shared/protocol/jobs.ts";
-import type { Bucket } from "../../shared/protocol/platform.ts";
 import type { AskedJob } from "./job.ts";
 
 const PREFIX = "jobs/";

@@ -1,7 +1,8 @@
 // Reading and writing the bucket. Every JSON file there carries its format's version.
 import { Buffer } from "node:buffer";
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { Bucket } from "../protocol/platform.ts";
+
+export type Bucket = Pick<R2Bucket, "get" | "head" | "put" | "delete" | "list">;
 
 export const FILE_FORMAT = 2;
 

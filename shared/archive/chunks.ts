@@ -2,12 +2,11 @@
 import { type Bytes, toBlob } from "../bytes.ts";
 import { firstIndex } from "../collections.ts";
 import { BOARD } from "../limits.ts";
-import type { Bucket } from "../protocol/platform.ts";
 import { type Bin, Histogram, sampleBins } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
 import { placeOf } from "../ranking/sort-key.ts";
 import type { Rules } from "../rules/mode.ts";
-import { checkFormat, FILE_FORMAT, readBytes, writeBytes } from "./bucket.ts";
+import { type Bucket, checkFormat, FILE_FORMAT, readBytes, writeBytes } from "./bucket.ts";
 
 export async function readEntries(bucket: Bucket, path: string): Promise<Page> {
   const bytes = await readBytes(bucket, path);

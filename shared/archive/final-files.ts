@@ -8,7 +8,6 @@
 // closed/<mode id>/<window>.json is written last, so the window is whole once it exists.
 // A revision writes again only the chunks that it changes, and shares the rest with the one before.
 // A small board has no file of its own until its second revision. Its first stays in the pack.
-import type { Bucket } from "../protocol/platform.ts";
 import type { Bin } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
 import { segmentPrefix } from "../ranking/prefix.ts";
@@ -19,7 +18,7 @@ import type { Whole } from "../rules/decimal.ts";
 import type { LedgerMap } from "../rules/ledger-map.ts";
 import type { ModeSettings, Rules } from "../rules/mode.ts";
 import { encodeDetails } from "../rules/standing.ts";
-import { listPaths, padded, readJson, writeJson } from "./bucket.ts";
+import { type Bucket, listPaths, padded, readJson, writeJson } from "./bucket.ts";
 import { finalBins, readEntries, withBins } from "./chunks.ts";
 import { type FileCache, recentFiles } from "./file-cache.ts";
 import { PackDirectory } from "./pack-directory.ts";

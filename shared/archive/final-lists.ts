@@ -9,9 +9,8 @@ import { compareUtf8 } from "../bytes.ts";
 import { runsOf } from "../collections.ts";
 import { PLATFORM } from "../limits.ts";
 import { fanOut } from "../protocol/fan-out.ts";
-import type { Bucket } from "../protocol/platform.ts";
 import { segmentOf, segmentPrefix } from "../ranking/prefix.ts";
-import { listPaths } from "./bucket.ts";
+import { type Bucket, listPaths } from "./bucket.ts";
 import { closedPrefix, FinalFiles, finalPrefix, segmentsPrefix } from "./final-files.ts";
 
 /** No segment's name begins with this, and it sorts before them all. */

@@ -1,9 +1,8 @@
 // The log as the ledgers write it: log/<ledger>/<first commit>-<last commit>-<size>.ndjson.gz, with
 // a line for the format and then one for each commit. A put that is repeated after a reset may
 // overlap an earlier one, so readers go by commit number.
-import { type LogEvent, LOG_FORMAT } from "../protocol/events.ts";
-import type { Bucket } from "../protocol/platform.ts";
-import { checkFormat, padded, readBytes, writeBytes } from "./bucket.ts";
+import { LOG_FORMAT, type LogEvent } from "../protocol/events.ts";
+import { type Bucket, checkFormat, padded, readBytes, writeBytes } from "./bucket.ts";
 
 export const LOG_PREFIX = "log/";
 

@@ -7,8 +7,7 @@
 // Neither holds anything of a player, and neither changes once the window has closed.
 import type { Bytes } from "../bytes.ts";
 import { firstIndex } from "../collections.ts";
-import type { Bucket } from "../protocol/platform.ts";
-import { readJson, writeJson } from "./bucket.ts";
+import { type Bucket, readJson, writeJson } from "./bucket.ts";
 import type { FileCache } from "./file-cache.ts";
 
 /** `first` is the position in the pack of the board's first entry. */

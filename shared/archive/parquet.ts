@@ -1,10 +1,9 @@
 // The compacted log: archive/date=<day of arrival>/<n>.parquet, with one row for each event.
 import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
-import { type LogEvent, LOG_FORMAT } from "../protocol/events.ts";
+import { LOG_FORMAT, type LogEvent } from "../protocol/events.ts";
 import type { Score, Source } from "../rules/score.ts";
-import type { Bucket } from "../protocol/platform.ts";
-import { checkFormat } from "./bucket.ts";
+import { type Bucket, checkFormat } from "./bucket.ts";
 
 export const ARCHIVE_PREFIX = "archive/";
 

@@ -7,9 +7,8 @@
 import { type Bytes, utf8 } from "../bytes.ts";
 import { firstIndex } from "../collections.ts";
 import { fanOut } from "../protocol/fan-out.ts";
-import type { Bucket } from "../protocol/platform.ts";
 import { type LedgerMap, ledgerOf } from "../rules/ledger-map.ts";
-import { readJson, writeJson } from "./bucket.ts";
+import { type Bucket, readJson, writeJson } from "./bucket.ts";
 import type { FinalFiles, FinalPlayer } from "./final-files.ts";
 
 export class PlayerIndex {

@@ -2,8 +2,7 @@
 import { Buffer } from "node:buffer";
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
 import { Problem } from "../problem.ts";
-import type { Bucket } from "../protocol/platform.ts";
-import { readJson } from "./bucket.ts";
+import { type Bucket, readJson } from "./bucket.ts";
 
 export const DEPLOYMENT_PATH = "settings/deployment.json";
 export const WEBHOOKS_PATH = "settings/webhooks.json";

@@ -1,3 +1,4 @@
+import type { Bucket } from "../archive/bucket.ts";
 import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
 import type { RateLimitName } from "../limits.ts";
 import { isBug } from "../problem.ts";
@@ -15,8 +16,6 @@ export type Remote<T> = {
     ? (...args: A) => Promise<Awaited<R>>
     : never;
 };
-
-export type Bucket = Pick<R2Bucket, "get" | "head" | "put" | "delete" | "list">;
 
 /** Fields of a log line. Never a secret, and never a player's id or name: logs outlive an erasure. */
 export type LogFields = Record<string, string | number | boolean | undefined>;

@@ -1,7 +1,6 @@
 // Calendar arithmetic is Temporal's. It is slow beside the rest of a score's work, so days are cached.
 import { LRUCache } from "lru-cache";
 import { HOUR } from "../limits.ts";
-import type { ModeSettings, Season } from "./mode.ts";
 import { invalid } from "../problem.ts";
 
 /** The end is exclusive. All-time is infinite both ways. */
@@ -12,7 +11,19 @@ export interface Window {
 }
 
 export type Period = "daily" | "weekly" | "monthly";
-export type Calendar = Pick<ModeSettings, "time_zone" | "windows" | "seasons">;
+
+interface Season {
+  key: string;
+  starts_at: string;
+  ends_at: string;
+}
+
+/** The settings that decide a mode's windows. */
+export interface Calendar {
+  time_zone: string;
+  windows: (Period | "all-time")[];
+  seasons: Season[];
+}
 
 export const ALL_TIME: Window = { key: "all-time", start: -Infinity, end: Infinity };
 

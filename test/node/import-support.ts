@@ -1,4 +1,4 @@
-import { openFile } from "../../cli/import/context.ts";
+import { openFile } from "../../cli/import/open-file.ts";
 import type { ImportOptions } from "../../cli/import/options.ts";
 import { PlaceCheck } from "../../cli/import/place-check.ts";
 import { verdicts } from "../../cli/import/scores.ts";
