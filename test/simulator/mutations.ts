@@ -34,7 +34,7 @@ export const MUTATIONS = {
   /** A board is registered before its first map is stored, so a lost reply makes it look lost. */
   register: {
     file: "durable-objects/coordinator/opening.ts",
-    edits: [["const edges = await", "await platform.registry.registerBoard(board.id, 1);\nconst edges = await"]],
+    edits: [["const edges = await", "await platform.registry.registerBoard(context.id, 1);\nconst edges = await"]],
     symptom: "was reported lost",
   },
   /** An object goes on after a write has failed half way. */
