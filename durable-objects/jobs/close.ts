@@ -1,26 +1,25 @@
 // Closing: fence every ledger, wait for what is in flight, write the final standings, and once no
 // reader can still be looking for them, delete the window's objects.
-import { deleteSome } from "../../shared/archive/bucket.ts";
-import { FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
+import { deleteSome, readJson } from "../../shared/archive/bucket.ts";
+import { FinalFiles } from "../../shared/archive/final-files.ts";
 import { deleteDrafts, FinalWriter } from "../../shared/archive/final-writer.ts";
-import { PlayerIndex } from "../../shared/archive/player-index.ts";
-import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
-import { runsOf, sum } from "../../shared/collections.ts";
+import { MODES_PREFIX } from "../../shared/archive/settings-files.ts";
 import { ARCHIVE, SECOND } from "../../shared/limits.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { notice } from "../../shared/protocol/notices.ts";
-import type { Remote } from "../../shared/protocol/platform.ts";
 import { finalWindowOf } from "../../shared/reading/boards.ts";
 import { successor } from "../../shared/reading/source.ts";
 import { scanStored } from "../../shared/reading/window-scan.ts";
 import { boardId, boardKey } from "../../shared/rules/board-id.ts";
-import { type Mode, refOf } from "../../shared/rules/mode.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
-import type { Ledger } from "../ledger/ledger.ts";
+import { indexPlayers } from "./close-index.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
-import { backUpSettings, destroyBoards, drain, eachLedger, modeOf, outlastCaches, tellLedgers } from "./phases.ts";
+import { backUpSettings, destroyBoards, drain, modeOf, outlastCaches, tellLedgers } from "./phases.ts";
 
 export type CloseMemo = JobMemos["close"] & {
+  /** A version of the mode that has the fence. */
+  fenced?: number;
   /** Found to be extended or held, and left as it is. */
   stillOpen?: boolean;
   /** The final standings exist already, or there is nothing to write. */
@@ -32,7 +31,6 @@ export type CloseMemo = JobMemos["close"] & {
 const WRITING = ["clear", "boards", "index", "seal", "announce"];
 /** Each brings up to a chunk of entries. */
 const SCANS_PER_STEP = 32;
-const LEDGER_SCANS_PER_STEP = 16;
 
 function filesOf({ platform, memo }: Job<CloseMemo>): FinalFiles {
   return new FinalFiles(platform.bucket, memo.modeId, memo.window);
@@ -61,59 +59,24 @@ async function writeBoards(job: Job<CloseMemo>): Promise<Next> {
   return "done";
 }
 
-interface Indexing {
-  after: string;
-  edges: Bytes[];
-  /** The last player written. */
-  last?: string;
-}
-
-async function indexLedger(
-  job: Job<CloseMemo>,
-  mode: Mode,
-  [ledger, index]: [Remote<Ledger>, number],
-  state: Indexing,
-): Promise<Indexing | null> {
-  const playerIndex = new PlayerIndex(filesOf(job));
-  const size = (player: FinalPlayer): number => JSON.stringify(player).length;
-  const players: FinalPlayer[] = [];
-  let after: string | null = state.after;
-  for (
-    let scans = 0, bytes = 0;
-    after !== null && scans < LEDGER_SCANS_PER_STEP && bytes < ARCHIVE.indexBytes;
-    scans++
-  ) {
-    const scan = await ledger.scanWindow(refOf(mode), job.memo.window, after);
-    players.push(...scan.players);
-    bytes += sum(scan.players, size);
-    after = scan.after;
-  }
-  const edges = [...state.edges];
-  let { last } = state;
-  for (const run of runsOf(players, ARCHIVE.indexBytes, size)) {
-    await playerIndex.write(playerIndex.path(index, edges.length), run);
-    edges.push(last === undefined ? "" : edgeBetween(utf8(last), utf8(run[0]!.player)));
-    last = run.at(-1)!.player;
-  }
-  if (after !== null) return { after, edges, last };
-  if (edges.length > 0) await playerIndex.writeEdges(index, edges);
-  return null;
-}
-
 export const close: JobKind<CloseMemo> = {
   phases: {
     async fence(job) {
       const { memo, platform } = job;
       await modeOf(job);
-      const state = windowState(
-        await platform.registry.fence(memo.modeId, memo.window, memo.automatic === true),
-        memo.window,
-      );
+      const mode = await platform.registry.fence(memo.modeId, memo.window, memo.automatic === true);
+      const state = windowState(mode, memo.window);
+      memo.fenced = mode.version;
       memo.stillOpen = state === "open";
       memo.written = state === "closed" || (await filesOf(job).window()) !== undefined;
       return "done";
     },
-    backUpFence: backUpSettings,
+    // Other closings keep changing the mode, and R2 takes one write a second to its file. Any copy with the fence will do.
+    async backUpFence(job) {
+      const { modeId, fenced = Infinity } = job.memo;
+      const saved = await readJson<Mode>(job.platform.bucket, `${MODES_PREFIX}${modeId}.json`);
+      return saved && saved.version >= fenced ? "done" : backUpSettings(job);
+    },
     tell: tellLedgers,
     async deliver(job) {
       const mode = await modeOf(job);
@@ -131,12 +94,7 @@ export const close: JobKind<CloseMemo> = {
       return (await deleteSome(bucket, prefix)) || (await deleteSome(bucket, listPrefix)) ? AGAIN : "done";
     },
     boards: writeBoards,
-    async index(job) {
-      const mode = await modeOf(job);
-      return eachLedger<Indexing>(job, mode, { after: "", edges: [] }, (ledger, state, index) =>
-        indexLedger(job, mode, [ledger, index], state),
-      );
-    },
+    index: async (job) => indexPlayers(job, await modeOf(job), job.memo.window),
     async seal(job) {
       const files = filesOf(job);
       if (await deleteDrafts(files)) return AGAIN;
@@ -160,7 +118,7 @@ export const close: JobKind<CloseMemo> = {
     outlast: (job) => outlastCaches(job),
     destroy: async (job) => destroyBoards(job, await modeOf(job), { modeId: job.memo.modeId, window: job.memo.window }),
   },
-  // It wrote each board to files of its own, and its cursor means nothing to a scan.
+  // `standings` wrote each board to files of its own, and its cursor means nothing to a scan.
   formerPhases: { standings: "clear" },
   skips: ({ stillOpen, written }, phase) => stillOpen === true || (written === true && WRITING.includes(phase)),
   result: ({ stillOpen, boards, entries }) => ({ closed: !stillOpen, boards, entries }),

@@ -3,45 +3,39 @@
 import { anonymiseBoards, dropFromIndex } from "../../shared/archive/anonymise.ts";
 import { PlayerIndex } from "../../shared/archive/player-index.ts";
 import { changesByBoard } from "../../shared/archive/revisions.ts";
-import type { Bytes } from "../../shared/bytes.ts";
 import { CACHE } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
-import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import { ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
-import { CORRECTIONS, type Watermark } from "../../shared/protocol/messages.ts";
+import { CORRECTIONS } from "../../shared/protocol/messages.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
-import { type BoardRow, idOf } from "../../shared/protocol/registry.ts";
-import { indexOfKey } from "../../shared/ranking/range-map.ts";
-import { boardKey, shardName } from "../../shared/rules/board-id.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
-import { findRules } from "../../shared/rules/mode.ts";
-import { isHost } from "../../shared/rules/places.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
 import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
+import { type Scrubbed, type Scrubbing, scrubBoard } from "./erase-boards.ts";
 import { discardFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { ERASING_ARCHIVE, erasureLock } from "./locks.ts";
 import { type BoardWalk, compactLog, eachLedger, flushLog, outlastCaches, walkBoards } from "./phases.ts";
 
-export type EraseMemo = JobMemos["erase"] & {
-  /** The modes that they have played. */
-  modes?: string[];
-  /** By mode id: when they played it. */
-  spans?: Record<string, ActiveSpan>;
-  erasedAt?: number;
-  /** Friend lists stored after this may name the id anew. */
-  unfriendedAt?: number;
-  watermark?: number;
-  ancestors?: Watermark[];
-  hiddenAt?: number;
-  revisions?: number;
-  /** Set once a pass over the archive, this job's or another's, has covered them. */
-  outOfArchive?: boolean;
-};
+export type EraseMemo = JobMemos["erase"] &
+  Scrubbing & {
+    /** The modes that they have played. */
+    modes?: string[];
+    /** By mode id: when they played it. */
+    spans?: Record<string, ActiveSpan>;
+    erasedAt?: number;
+    /** Friend lists stored after this may name the id anew. */
+    unfriendedAt?: number;
+    /** When the last place that a reader could see them in was cleared. */
+    hiddenAt?: number;
+    revisions?: number;
+    /** Set once a pass over the archive, this job's or another's, has covered them. */
+    outOfArchive?: boolean;
+  };
 
-const SHARDS_PER_STEP = 60;
 const MODES_PER_STEP = 100;
 
 function homeOf({ platform, memo }: Job<EraseMemo>): Remote<Ledger> {
@@ -72,36 +66,6 @@ async function eachPlayedMode<State extends object>(
   if (next !== "done") return next;
   Object.assign(cursor, { index: cursor.index + 1, state: {} });
   return AGAIN;
-}
-
-/** The key up to which a board is clean, or "former" once only shards that have left its map may not be. */
-type Scrubbed = { from: Bytes } | "former";
-
-async function scrubBoard(job: Job<EraseMemo>, row: BoardRow, state: Scrubbed): Promise<Scrubbed | null | "wait"> {
-  const { platform, memo } = job;
-  const board = idOf(memo.deployment, row);
-  const coordinator = platform.coordinator(board);
-  const mode = await platform.registry.modeById(row.modeId);
-  // A segment's own coordinator is sent no delete once the upgrade has replaced it, and the upgrade destroys it.
-  if (mode && !isHost(mode, boardKey(row.rules, row.window, row.segment)))
-    return (await platform.registry.numbersUsed(board)) > 0 && !mode.deleted ? "wait" : null;
-  const { rebuilding, retiring } = await coordinator.progress();
-  if (rebuilding) return "wait";
-  const rules = findRules(mode!, row.rules)!;
-  if (state === "former") return retiring ? "wait" : coordinator.forget(memo.player, rules).then(() => null);
-  const { shards } = await coordinator.view();
-  const first = Math.max(0, indexOfKey(shards, state.from));
-  const ledger = ledgerOf(memo.player, memo.deployment);
-  const answers = await fanOut(shards.slice(first, first + SHARDS_PER_STEP), async ({ id }) => {
-    const answer = await platform
-      .shard(shardName(board, id))
-      .scrub({ player: memo.player, rules, watermarks: [[ledger, memo.watermark!], ...(memo.ancestors ?? [])] });
-    if (answer === "moved") await coordinator.view(id);
-    return answer;
-  });
-  if (answers.some((answer) => answer !== "clean")) return "wait";
-  const next = shards[first + SHARDS_PER_STEP];
-  return next ? { from: next.low } : "former";
 }
 
 /** A ledger that has already erased the player no longer knows where they played. */
@@ -178,7 +142,7 @@ export const erase: JobKind<EraseMemo> = {
       const { mark, commit } = job.cursor(await home.position());
       const theirs = modesOf(job).map((modeId) => `${job.memo.deployment.epoch}/${modeId}/`);
       const delivered = await home.delivered(mark, CORRECTIONS, ...theirs);
-      // A retry of parked keys is a later commit, and has records of its own to drop.
+      // Parked keys are sent again under later commits, and the watermark must pass those too before shards can forget them.
       const cursor = job.cursor<{ through?: number }>({});
       const position = await home.position();
       if (delivered) cursor.through ??= Math.max(commit, position.commit);
@@ -209,9 +173,12 @@ export const erase: JobKind<EraseMemo> = {
     },
     archive: eraseFromArchive,
     // Counted from the last change that a reader could see, so erasures in a row do not each wait in turn.
-    outlast: (job) => outlastCaches(job, job.memo.hiddenAt! + CACHE.outlastMs - job.platform.now()),
+    outlast: (job) => {
+      const now = job.platform.now();
+      return outlastCaches(job, (job.memo.hiddenAt ?? now) + CACHE.outlastMs - now);
+    },
   },
-  // It walked the boards of every mode.
+  // The cursor of `shards` ran over the boards of every mode.
   formerPhases: { shards: "boards" },
   lockIn(phase, { player, modes = [] }) {
     if (phase === "queued" || phase === "ledger") return erasureLock(player, modes);

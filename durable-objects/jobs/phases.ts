@@ -3,7 +3,7 @@ import { listPaths } from "../../shared/archive/bucket.ts";
 import { ARCHIVE_PREFIX } from "../../shared/archive/parquet.ts";
 import { range } from "../../shared/collections.ts";
 import { CACHE, SECOND } from "../../shared/limits.ts";
-import { assert, Problem } from "../../shared/problem.ts";
+import { Problem } from "../../shared/problem.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { OfMode } from "../../shared/protocol/jobs.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
@@ -62,7 +62,7 @@ export async function eachMode(job: Job<unknown>, step: (mode: Mode) => Promise<
 /** Every ledger acts on the mode as it is now. */
 export async function tellLedgers(job: Job<OfMode>): Promise<Next> {
   const mode = await job.platform.registry.modeById(job.memo.modeId);
-  assert(mode, "only a mode's last job drops its record");
+  if (!mode) return "done";
   return eachLedger(job, mode, true, (ledger) => ledger.learn(mode).then(() => null));
 }
 

@@ -1,6 +1,7 @@
 // Finds the work that the runner owes and does not know of, after it has lost its storage. A restore
 // does the same. Closings, deletions and lost replays need none of this: the registry shows those.
 import { listOwnBoards } from "../../shared/archive/final-lists.ts";
+import { assert } from "../../shared/problem.ts";
 import { deploymentOf, refOf } from "../../shared/rules/mode.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
 import { eachLedger, eachMode } from "./phases.ts";
@@ -11,7 +12,9 @@ const REQUESTS_PER_STEP = 200;
 export async function resumeRequests(job: Job<unknown>): Promise<Next> {
   const { platform, runner } = job;
   const cursor = job.cursor({ after: "" });
-  const deployment = deploymentOf((await platform.registry.deployment())!);
+  const record = await platform.registry.deployment();
+  assert(record, "work is recovered only for a deployment that exists");
+  const deployment = deploymentOf(record);
   const { requests, after } = await savedRequests(platform.bucket, REQUESTS_PER_STEP, cursor.after);
   for (const { id, request, at } of requests) {
     const again =

@@ -1,10 +1,10 @@
 // A replay builds a second set of boards under new rules while the first stays live. Expiry pauses,
 // so every score is either remembered by its ledger or forgotten and in the archive. The forgotten
-// are folded from the archive, each career is then recounted, and one registry write swaps the rules.
+// are folded from the archive, each player is then recounted, and one registry write swaps the rules.
 // A refill is a replay that changes no rule: it gives a window kind that came back the scores that it missed.
 import type { RankedEntry } from "../../shared/api/replies.ts";
 import { readRows, type Row, toEvent } from "../../shared/archive/parquet.ts";
-import { unwrap } from "../../shared/problem.ts";
+import { assert, unwrap } from "../../shared/problem.ts";
 import type { PlayerEvent } from "../../shared/protocol/events.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos, OfMode } from "../../shared/protocol/jobs.ts";
@@ -44,6 +44,12 @@ export type ReplayMemo = JobMemos["replay"] & {
 
 const PREVIEW_ENTRIES = 100;
 
+/** Every phase but the first is skipped without them. */
+function newRulesOf({ memo }: Job<ReplayMemo>): number {
+  assert(memo.newRules !== undefined, "a replay numbers its rules as it begins");
+  return memo.newRules;
+}
+
 async function foldFile(job: Job<ReplayMemo>, mode: Mode, path: string, number: number): Promise<boolean> {
   const wanted = (row: Row): boolean => row.type === "score" && row.mode_id === mode.id;
   const events = (await readRows(job.platform.bucket, path, ["type", "mode_id"], wanted))
@@ -52,12 +58,7 @@ async function foldFile(job: Job<ReplayMemo>, mode: Mode, path: string, number: 
   await fanOut(
     Map.groupBy(events, ({ player }) => ledgerOf(player, mode)),
     ([index, theirs]) =>
-      ledgerAt(job.platform, mode, index).replayEvents(
-        refOf(mode),
-        job.memo.newRules!,
-        { job: job.id, number },
-        theirs,
-      ),
+      ledgerAt(job.platform, mode, index).replayEvents(refOf(mode), newRulesOf(job), { job: job.id, number }, theirs),
   );
   return true;
 }
@@ -67,8 +68,10 @@ async function preview(job: Job<ReplayMemo>): Promise<Next> {
   const current = await modeOf(job);
   const { ties = current.settings.ties, tiers = current.settings.tiers } = job.memo.body;
   const mode = { ...current, settings: { ...current.settings, ties, tiers } };
-  const { id, replayed, time_zone } = findRules(mode, job.memo.newRules)!;
-  const open = windowsAt({ ...replayed!, time_zone }, job.platform.now()).filter(
+  const rules = findRules(mode, job.memo.newRules);
+  assert(rules?.replayed, "a replay's rules are in its mode until it ends");
+  const { id, replayed, time_zone } = rules;
+  const open = windowsAt({ ...replayed, time_zone }, job.platform.now()).filter(
     ({ key }) => windowState(mode, key) === "open",
   );
   const window = open.sort((a, b) => b.end - b.start - (a.end - a.start))[0]?.key;
@@ -100,6 +103,11 @@ const retire: Record<string, Phase<OfMode>> = {
 
 /** Clears up after a replay whose job was lost. */
 export const abandonReplay: JobKind<OfMode> = { phases: retire, result: () => ({ abandoned: true }) };
+
+/** A refill that finds nothing to fill numbers no rules. */
+function skipsReplay({ body, newRules }: ReplayMemo, phase: string): boolean {
+  return (phase === "swap" && body.dry_run === true) || (phase !== "begin" && newRules === undefined);
+}
 
 export const replay: JobKind<ReplayMemo> = {
   phases: {
@@ -146,21 +154,21 @@ export const replay: JobKind<ReplayMemo> = {
       );
     },
     preview,
-    async swap({ id, platform, memo }) {
-      await platform.registry.swapRules(memo.modeId, memo.newRules!, memo.body);
+    async swap(job) {
+      const { id, platform, memo } = job;
+      await platform.registry.swapRules(memo.modeId, newRulesOf(job), memo.body);
       platform.log("replay_swapped", { job: id, mode: memo.modeId, rules: memo.newRules });
       return "done";
     },
     ...retire,
   },
   cleanUp: retire,
-  skips: ({ body, newRules }, phase) =>
-    (phase === "swap" && body.dry_run === true) || (phase !== "begin" && newRules === undefined),
+  skips: skipsReplay,
   result: ({ body, excluded = 0, preview: shown }) => ({ swapped: !body.dry_run, excluded, ...shown }),
 };
 
 export const refill: JobKind<ReplayMemo> = {
   ...replay,
-  skips: (memo, phase) => phase === "preview" || replay.skips!(memo, phase),
+  skips: (memo, phase) => phase === "preview" || skipsReplay(memo, phase),
   result: () => ({ refilled: true }),
 };

@@ -20,8 +20,9 @@ export interface LoggedCommit {
 }
 
 export function parseLogPath(path: string): LogFile {
-  const [, ledger, last, size] = /^log\/(.+)\/\d+-(\d+)-(\d+)\./.exec(path)!;
-  return { path, ledger: ledger!, last: Number(last), size: Number(size) };
+  const [, ledger, last, size] = /^log\/(.+)\/\d+-(\d+)-(\d+)\./.exec(path) ?? [];
+  if (ledger === undefined) throw new Error(`${path} is not named as a log file`);
+  return { path, ledger, last: Number(last), size: Number(size) };
 }
 
 export function writeLogFile(bucket: Bucket, ledger: string, commits: [id: number, events: string][]): Promise<void> {
@@ -36,7 +37,7 @@ export function writeLogFile(bucket: Bucket, ledger: string, commits: [id: numbe
 export async function readLogFile(bucket: Bucket, path: string): Promise<LoggedCommit[]> {
   const bytes = await readBytes(bucket, path);
   if (!bytes) throw new Error(`${path} is missing`);
-  const [header, ...lines] = bytes.toString().trimEnd().split("\n");
-  checkFormat(path, (JSON.parse(header!) as { format: number }).format, LOG_FORMAT);
+  const [header = "", ...lines] = bytes.toString().trimEnd().split("\n");
+  checkFormat(path, (JSON.parse(header) as { format: number }).format, LOG_FORMAT);
   return lines.map((line) => JSON.parse(line) as LoggedCommit);
 }

@@ -1,6 +1,6 @@
 // A closed window's standings by player id, divided as the ledgers were when it closed:
 //
-//   players/<ledger>/edges.json     the lowest id, in UTF-8, that each of the ledger's files may hold
+//   players/<ledger>/edges.json     the lowest id, in UTF-8, that each of the ledger's files may hold, if it has several
 //   players/<ledger>/<n>.json.gz    its records
 //
 // It is the window's truth. A correction changes a record first, and then brings the boards to match.
@@ -25,7 +25,7 @@ export class PlayerIndex {
   }
 
   async readEdges(ledger: number): Promise<Bytes[]> {
-    return (await readJson<Bytes[]>(this.#bucket, this.edgesPath(ledger))) ?? [];
+    return (await readJson<Bytes[]>(this.#bucket, this.edgesPath(ledger))) ?? [""];
   }
 
   writeEdges(ledger: number, edges: Bytes[]): Promise<void> {
@@ -54,7 +54,7 @@ export class PlayerIndex {
     const located = await fanOut(byLedger, async ([ledger, theirs]) => {
       const edges = await edgesOf(ledger);
       const fileOf = (id: Bytes): number => firstIndex(edges.length, (i) => edges[i]! > id) - 1;
-      const byFile = Map.groupBy(edges.length > 0 ? theirs : [], (player) => fileOf(utf8(player)));
+      const byFile = Map.groupBy(theirs, (player) => fileOf(utf8(player)));
       return [...byFile].map(([file, ids]): [string, Set<string>] => [this.path(ledger, file), new Set(ids)]);
     });
     return located.flat();

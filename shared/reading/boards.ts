@@ -1,5 +1,5 @@
 import { FinalFiles, type FinalWindow } from "../archive/final-files.ts";
-import { Problem, quote } from "../problem.ts";
+import { assert, Problem, quote } from "../problem.ts";
 import type { Platform } from "../protocol/platform.ts";
 import { activeRules, type Mode } from "../rules/mode.ts";
 import { windowState } from "../rules/window-state.ts";
@@ -24,7 +24,9 @@ export function windowOf(mode: Mode, key: string): Window {
 export function finalWindowOf(mode: Mode, key: string, closedAt: number): FinalWindow {
   const { ties, tiers, segments } = mode.settings;
   const { partitions, splits } = mode;
-  const bounds = describeWindow(windowByKey(mode.settings, key)!);
+  const window = windowByKey(mode.settings, key);
+  assert(window, "only a window that the mode knows is closed");
+  const bounds = describeWindow(window);
   return { rules: activeRules(mode), ties, tiers, segments, ...bounds, closedAt, partitions, splits };
 }
 

@@ -4,6 +4,7 @@ import { createHmac, hash } from "node:crypto";
 import { Webhook as Signer } from "standardwebhooks";
 import { FinalFiles } from "../../shared/archive/final-files.ts";
 import { SECOND, WEBHOOK } from "../../shared/limits.ts";
+import { assert } from "../../shared/problem.ts";
 import { type Notice, NOTICE_FORMAT } from "../../shared/protocol/notices.ts";
 import { reason } from "../../shared/protocol/platform.ts";
 import type { Webhook } from "../../shared/protocol/registry.ts";
@@ -40,14 +41,15 @@ async function dataOf(
 async function post(services: Services, webhook: Webhook, mode: Mode, notice: Notice): Promise<void> {
   const data = await dataOf(services, mode, notice);
   if (!data) return;
-  const { master } = (await services.directory.deployment())!;
+  const deployment = await services.directory.deployment();
+  assert(deployment, "a webhook belongs to a deployment");
   const body = JSON.stringify({ type: notice.type, timestamp: isoTime(notice.at), data });
   const [id, now] = [`msg_${hash("sha256", notice.id).slice(0, 32)}`, services.platform.now()];
   const headers = {
     "content-type": "application/json",
     "webhook-id": id,
     "webhook-timestamp": String(Math.floor(now / SECOND)),
-    "webhook-signature": new Signer(webhookSecret(master, webhook.id)).sign(id, new Date(now), body),
+    "webhook-signature": new Signer(webhookSecret(deployment.master, webhook.id)).sign(id, new Date(now), body),
   };
   const response = await fetch(webhook.url, {
     method: "POST",

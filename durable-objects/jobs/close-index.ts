@@ -1,0 +1,56 @@
+// Writes a closing window's player index, from each ledger's standings.
+import { FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
+import { PlayerIndex } from "../../shared/archive/player-index.ts";
+import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
+import { runsOf, sum } from "../../shared/collections.ts";
+import { ARCHIVE } from "../../shared/limits.ts";
+import type { Remote } from "../../shared/protocol/platform.ts";
+import { type Mode, refOf } from "../../shared/rules/mode.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import type { Job, Next } from "./job.ts";
+import { eachLedger } from "./phases.ts";
+
+const SCANS_PER_STEP = 16;
+
+interface Indexing {
+  /** Where the ledger's scan goes on, and the edges of the files so far. */
+  after: string;
+  edges: Bytes[];
+  /** The last player written. */
+  last?: string;
+}
+
+async function indexLedger(
+  playerIndex: PlayerIndex,
+  mode: Mode,
+  window: string,
+  [ledger, index]: [Remote<Ledger>, number],
+  state: Indexing,
+): Promise<Indexing | null> {
+  const size = (player: FinalPlayer): number => JSON.stringify(player).length;
+  const players: FinalPlayer[] = [];
+  let after: string | null = state.after;
+  for (let scans = 0, bytes = 0; after !== null && scans < SCANS_PER_STEP && bytes < ARCHIVE.indexBytes; scans++) {
+    const scan = await ledger.scanWindow(refOf(mode), window, after);
+    players.push(...scan.players);
+    bytes += sum(scan.players, size);
+    after = scan.after;
+  }
+  const edges = [...state.edges];
+  let { last } = state;
+  for (const run of runsOf(players, ARCHIVE.indexBytes, size)) {
+    await playerIndex.write(playerIndex.path(index, edges.length), run);
+    edges.push(last === undefined ? "" : edgeBetween(utf8(last), utf8(run[0]!.player)));
+    last = run.at(-1)!.player;
+  }
+  if (after !== null) return { after, edges, last };
+  if (edges.length > 1) await playerIndex.writeEdges(index, edges);
+  return null;
+}
+
+export function indexPlayers(job: Job<unknown>, mode: Mode, window: string): Promise<Next> {
+  const playerIndex = new PlayerIndex(new FinalFiles(job.platform.bucket, mode.id, window));
+  return eachLedger<Indexing>(job, mode, { after: "", edges: [] }, (ledger, state, index) =>
+    indexLedger(playerIndex, mode, window, [ledger, index], state),
+  );
+}
