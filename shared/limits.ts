@@ -325,8 +325,8 @@ export const JOB = {
   callMs: MINUTE,
   /** How long a correction waits for others to share its revision. R2 takes one write a second to a board's file. */
   correctionDelayMs: SECOND,
-  /** Players in one correction. Each costs a step a call to their ledger, and may cost it two files. */
-  correctedPlayers: 500,
+  /** Players in one correction. Each can cost one step eight calls, and steps share an alarm's subrequests. */
+  correctedPlayers: 250,
   /** Unfinished jobs past which the operator's next one is refused. */
   queued: 10_000,
   keepMs: 7 * DAY,

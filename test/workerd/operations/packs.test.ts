@@ -27,8 +27,8 @@ const expected = (rows: Row[], n: number) =>
 const revisionOf = async (n: number) => (await get(`${PATH}?segment=${group(n)}`)).revision;
 const puts = () => calls.filter(({ from, method }) => from === "jobs" && method === "put").map(({ args }) => args[0]);
 
-async function play(rows: Row[], windows = ["daily"]) {
-  await makeMode("arena", { windows, segments: ["group"] });
+async function play(rows: Row[], settings = {}) {
+  await makeMode("arena", { windows: ["daily"], segments: ["group"], ...settings });
   await submitAll("arena", rows);
   await settle();
 }
@@ -60,7 +60,7 @@ test("large and small boards are read and listed across many packs, pages and st
   withLimits(ARCHIVE, { chunkBytes: 200, indexBytes: 150 });
   const large = Array.from({ length: 60 }, (_, i) => on(i % 2 ? 7 : 19, `large-${i}`, 1000 + i));
   const rows = [...groups(20, 3), ...large, ...Array.from({ length: 150 }, (_, i) => on(20, `last-${i}`, i))];
-  await play(rows, ["daily", "all-time"]);
+  await play(rows, { windows: ["daily", "all-time"], max_shard_entries: 16 });
   for (const window of [TODAY, "all-time"]) await close("arena", window);
   expect(puts().filter((path) => path.includes("/drafts/"))).not.toEqual([]);
   const paths = await bucketPaths("final/");
