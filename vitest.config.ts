@@ -13,7 +13,8 @@ export default defineConfig({
           cloudflareTest({
             wrangler: { configPath: "./wrangler.toml" },
             remoteBindings: false,
-            miniflare: { bindings: { ROSTRUM_ADMIN_KEY: "test-admin-key-0123456789" } },
+            // Several ledgers from the start, so that every test also has its players spread over them.
+            miniflare: { bindings: { ROSTRUM_ADMIN_KEY: "test-admin-key-0123456789", LEDGER_PARTITIONS: "16" } },
           }),
         ],
         test: {

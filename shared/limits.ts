@@ -82,8 +82,9 @@ export const ACCESS = {
   guestTokenMs: 365 * DAY,
   /** Changes of name with a player's own token. Each rewrites all of their entries. */
   renamesPerMinute: 10,
-  /** Open boards in a mode past which a player's own score cannot bring a new segment value. */
-  playerMadeBoards: 1000,
+  /** Past either, a player's own score cannot put them on a new board: their segment values in a mode, and the weight of their standings. */
+  playerSegments: 1000,
+  playerStandingsBytes: MIB,
 } as const;
 
 /** Counted for each client in each data centre, by the bindings in wrangler.toml, which must give the same figures. */
@@ -137,7 +138,7 @@ export const GATHER = {
   scores: 1000,
   /** Entries asked for past which shared rank reads take in no other: 32 reads of the default size. */
   entries: 704,
-  /** The least that a read counts as, since it also brings a career. */
+  /** The least that a read counts as, since it also brings a record. */
   leastEntries: 22,
   /** How long they wait for one another's ledgers before each goes on to its shard. */
   stragglerMs: 50,
@@ -146,12 +147,12 @@ export const GATHER = {
   busyMs: 100,
 } as const;
 
-/** A commit costs a flush and two billed rows, however few scores it holds. So on a busy ledger a lone score waits for others. */
+/** A commit costs a flush and a billed row, however few scores it holds. So on a busy ledger a lone score waits for others. */
 export const SHARED_COMMIT = {
   /** Scores that are worth a commit, and the longest that fewer wait for more. */
   scores: 3,
   ms: 50,
-  /** Calls to one ledger that count as a rush. Below it, few waits would find another score. */
+  /** Calls to one ledger that count as busy. Below it, few waits would find another score. */
   busyCalls: 8,
   busyMs: SECOND,
 } as const;
@@ -163,8 +164,8 @@ export const LEDGER = {
   backlogBytes: 8 * MIB,
   /** Changes in one message: one billed 64 KB unit, and within a record's 16-bit length. */
   batchBytes: 60_000,
-  /** Events in one outbox row. */
-  commitEventBytes: 256 * KIB,
+  /** Events in one row of the ring, and images too. */
+  commitBytes: 256 * KIB,
   /** Batches past the watermark. Previews stop with them, so it also bounds the delivery records that a shard keeps. */
   batchesInFlight: 8,
   /** Under load, changes wait this long to share a message and the shard calls that it causes. */
@@ -178,22 +179,66 @@ export const LEDGER = {
   maxBackoffMs: 30 * SECOND,
   /** Delivery lag that is logged. */
   slowMs: 2 * SECOND,
-  segmentMs: 5 * SECOND,
-  segmentBytes: MIB,
-  /** Scores kept in the player's own row, where they cost no further billed row. */
-  inlineScores: 8,
+  /** A log file is written after this long, or at this size. */
+  logFileMs: 5 * SECOND,
+  logFileBytes: MIB,
+  /** A player's row is written once they have been quiet this long: longer than the gaps within a session. */
+  quietMs: 10 * MINUTE,
+  /** Or sooner, past these bytes of unwritten rows in memory, or of the ring that waking would read to get them back. */
+  unwrittenBytes: 24 * MIB,
+  journalBytes: 32 * MIB,
+  /** A quiet ledger wakes often. It sets an alarm to write its rows if waking would read more than this. */
+  idleJournalBytes: 256 * KIB,
+  /** Spent rows that a ring keeps through the daily sweep. */
+  spareCommits: 1000,
+  /** Modes whose players are found by trying each. A record in any later mode costs one more row. */
+  probedModes: 32,
+  /**
+   * A record's scores move to a block at these bytes, once there are `blockScores`, and at `inlineMostBytes` anyway.
+   * A record and a block both stay under the 1,002 bytes past which SQLite gives a row a further page.
+   */
+  inlineBytes: 680,
+  inlineMostBytes: 8 * KIB,
+  blockBytes: 880,
+  blockScores: 16,
   /** Remembered for one player in one mode. A void reads them all, within one call's CPU time. */
   rememberedScores: 1_000_000,
-  /** One player's standings in one mode. With baselines and a replay, four times this fits a row. */
-  standingsBytes: 400 * KIB,
-  /** Up to this many fit whatever they hold, so most careers are never measured. */
-  unmeasuredStandings: 100,
+  /** Segment values whose standings share the player's row. Each further one has a row of its own. */
+  inlineSegments: 8,
+  /** What a standing weighs besides its metadata: about what it takes in memory. */
+  standingBytes: 220,
+  /** The weight of one player's standings in one mode, which a rename or a ban holds all at once: over 100,000 boards. */
+  standingsBytes: 24 * MIB,
   /** Rows that one step of a scan visits, and the bytes after which it stops early. */
   scanRows: 2000,
   scanBytes: 2 * MIB,
+  /** Steps in one call for a board's entries, so that one export can get through 100 million players. */
+  scanSteps: 8,
   sweepMs: DAY,
-  /** Scores of one player that one step forgets. Each such step reads all that they have. */
-  forgetScores: 20_000,
+  /** An active player's scores are forgotten as their row is written anyway. The sweep leaves them this long to come back. */
+  sweepGraceMs: 7 * DAY,
+  /** The fewest scores that are worth a row to forget. Fewer stay in the player's row, where nothing shows them. */
+  sweepScores: 12,
+  /** Blocks of one player that one step forgets. Each such step may read all that they have. */
+  forgetBlocks: 1000,
+} as const;
+
+/** When a ledger splits, and how. */
+export const SPLIT = {
+  /** A fifth of what an object may store, since the copy takes longer the more there is. */
+  bytes: 2048 * MIB,
+  /** Calls a second that each half must have for a whole period. An object that writes takes 200 to 500. */
+  halfCalls: 125,
+  periodMs: 30 * SECOND,
+  /** Scores, or players read, that count as one more call. */
+  playersPerCall: 25,
+  /** One parcel of the copy. */
+  parcelRows: 10_000,
+  parcelBytes: 4 * MIB,
+  /** Parcels of changed rows after which the cut is made even though the child has not caught up. */
+  catchUpParcels: 50,
+  /** How long a call for a player who has moved waits for the child to open, before it is refused. */
+  holdMs: 1500,
 } as const;
 
 export const SHARD = {

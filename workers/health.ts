@@ -1,12 +1,13 @@
 // What /v1/status and /v1/metrics report. They answer whatever is down or lost, since that is when they are needed.
-import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
 import { sum } from "../shared/collections.ts";
 import { HEALTH, SECOND, SHARD } from "../shared/limits.ts";
 import { everyLedger } from "../shared/protocol/fan-out.ts";
 import type { JobsStatus } from "../shared/protocol/jobs.ts";
+import type { LedgerStatus } from "../shared/protocol/ledger.ts";
 import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
 import { checkPartitions, ledgerLost, restoreNeeded, restoring } from "../shared/protocol/refusals.ts";
 import type { RegistryStatus } from "../shared/protocol/registry.ts";
+import { ledgerIndexes } from "../shared/rules/ledger-map.ts";
 import type * as replies from "../shared/api/replies.ts";
 
 /** An object that did not answer. */
@@ -15,7 +16,7 @@ type Down = typeof DOWN;
 
 export interface Health {
   registry: RegistryStatus | Down;
-  /** By index. Null for one that has never been written to. */
+  /** In the order of `ledgerIndexes`. Null for one that has never been written to. */
   ledgers: (LedgerStatus | null | "lost" | Down)[];
   jobs: JobsStatus | Down;
 }
@@ -31,7 +32,7 @@ export async function healthOf(platform: Platform): Promise<Health> {
     });
   const registry = await ask("registry", platform.registry.status());
   const deployment = registry === DOWN ? null : registry.deployment;
-  checkPartitions(deployment?.partitions, platform.partitions);
+  if (!deployment) checkPartitions(platform.partitions);
   const ledgers = deployment
     ? await everyLedger(platform, deployment, (ledger, index) => ask(`ledger ${index}`, ledger.status()))
     : [];
@@ -40,6 +41,10 @@ export async function healthOf(platform: Platform): Promise<Health> {
 
 export function answeringLedgers({ ledgers }: Health): LedgerStatus[] {
   return ledgers.filter((status) => typeof status === "object" && status !== null);
+}
+
+function indexesOf({ registry }: Health): number[] {
+  return registry !== DOWN && registry.deployment ? ledgerIndexes(registry.deployment) : [];
 }
 
 function registryProblems({ registry, jobs }: Health): Problems {
@@ -51,7 +56,8 @@ function registryProblems({ registry, jobs }: Health): Problems {
 }
 
 function ledgerProblems(health: Health): Problems {
-  const problems = health.ledgers.flatMap((status, index): Problems => {
+  const problems = indexesOf(health).flatMap((index, i): Problems => {
+    const status = health.ledgers[i];
     if (status === DOWN) return [{ code: "ledger_down", detail: `ledger ${index} did not answer` }];
     return status === "lost" ? [ledgerLost(index).refusal] : [];
   });
@@ -78,7 +84,11 @@ export function statusOf(health: Health): replies.Status {
   const jobs = health.jobs === DOWN ? undefined : health.jobs;
   const problems = [registryProblems, ledgerProblems, jobProblems].flatMap((of) => of(health));
   // Callers wait for `pending` and `unarchived` to reach 0, so an object that did not answer counts as 1 in each.
-  const unknown = [health.registry, health.jobs, ...health.ledgers].filter((status) => status === DOWN).length;
+  // So does one that was not asked, since it had only just split off.
+  const indexes = indexesOf(health);
+  const unasked = ledgers.flatMap(({ children }) => children).filter((child) => !indexes.includes(child));
+  const unknown =
+    [health.registry, health.jobs, ...health.ledgers].filter((status) => status === DOWN).length + unasked.length;
   return {
     healthy: problems.length === 0,
     problems: problems.map(({ code, detail }) => ({ code, detail })),
@@ -88,7 +98,7 @@ export function statusOf(health: Health): replies.Status {
     parked: sum(ledgers, ({ parked }) => parked),
     jobs_running: jobs?.all ?? 1,
     jobs_failing: jobs?.failing ?? 0,
-    partitions: registry?.deployment?.partitions ?? null,
+    partitions: indexes.length || null,
     restoring: registry?.deployment?.restoring === true,
   };
 }

@@ -1,8 +1,8 @@
-import type { LedgerStatus } from "../durable-objects/ledger/engine.ts";
 import { runsOf, sum } from "../shared/collections.ts";
 import { PLATFORM, REQUEST, SECOND, SHARD } from "../shared/limits.ts";
 import { DELAY_BOUNDS } from "../shared/protocol/delays.ts";
 import { fanOut } from "../shared/protocol/fan-out.ts";
+import type { LedgerStatus } from "../shared/protocol/ledger.ts";
 import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
 import type { BoardRow } from "../shared/protocol/registry.ts";
 import { prefixOf } from "../shared/ranking/prefix.ts";

@@ -1,13 +1,10 @@
 // The Worker's half of taking scores: one call to each ledger that they fall in.
-import { MODE_GONE } from "../durable-objects/ledger/known-modes.ts";
-import type { Detail } from "../durable-objects/ledger/ledger.ts";
-import type { Accepted } from "../durable-objects/ledger/submit.ts";
-import type * as replies from "../shared/api/replies.ts";
 import type { Bytes } from "../shared/bytes.ts";
 import { ensure } from "../shared/collections.ts";
 import { REQUEST } from "../shared/limits.ts";
 import { assert, attemptAsync, type Outcome, unwrap } from "../shared/problem.ts";
 import { fanOut, ledgerAt } from "../shared/protocol/fan-out.ts";
+import { type Accepted, type Detail, MODE_GONE } from "../shared/protocol/ledger.ts";
 import { errorFields } from "../shared/protocol/platform.ts";
 import { decodeColumn, tieOf } from "../shared/ranking/sort-key.ts";
 import { LiveBoard } from "../shared/reading/live-board.ts";
@@ -18,6 +15,7 @@ import { fromUnits } from "../shared/rules/decimal.ts";
 import { ledgerOf } from "../shared/rules/ledger-map.ts";
 import { findRules, type Mode, refOf } from "../shared/rules/mode.ts";
 import type { Services } from "./services.ts";
+import type * as replies from "../shared/api/replies.ts";
 
 export interface Posted {
   mode: Mode;

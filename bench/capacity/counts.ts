@@ -13,10 +13,10 @@ export interface Counts {
   /** A returning player's score, in batches of 500, and alone at 500 a second. */
   batched: Tally;
   single: Tally;
-  /** A player's first score, which also stores their name, and the later expiry of one score. */
+  /** A player's first score, with their name, and the later expiry of one score. */
   first: Tally;
   expiry: Tally;
-  /** The average score of a player who has more than fit in their row, and its expiry. */
+  /** The average score of a player who has more than fit in their row and comes in sessions of 4, and its expiry. */
   veteran: Tally;
   veteranExpiry: Tally;
   /** Reads at 500 a second through one isolate. */

@@ -13,8 +13,8 @@ const GIGABYTE = 1e9;
 /** An object stays in memory this long after a call. Billing it for all of that time is an upper bound. */
 const AWAKE_MS = 10_000;
 
-/** An outbox row is inserted, and later deleted. */
-const ROWS_PER_COMMIT = 2;
+/** A commit overwrites one row of the ring. */
+const ROWS_PER_COMMIT = 1;
 /** A checkpoint writes every page of the shard, and each of its steps saves. */
 const ROWS_PER_CHECKPOINT = (MODE.defaultShardEntries / SHARD.pageEntries) * (1 + 2 / SHARD.checkpointPages);
 /** A journal row is inserted and deleted too, and brings the next checkpoint nearer. */

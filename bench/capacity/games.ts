@@ -38,7 +38,7 @@ export const ASSUMED = {
   raceMs: 10,
   consumerBatch: 10,
   workerCpuMs: 1,
-  bytesPerScore: 150,
+  bytesPerScore: 50,
 } satisfies Partial<Game>;
 
 export const DAILY_PLAYER = { scores: 10, reads: 20 };

@@ -2,15 +2,14 @@
 // between them (messages, a consumer's calls, cache refills) is computed from the design's limits, because it
 // does not grow in step with the rate. Players are taken to be spread evenly over ledgers and shards.
 import { range, sum } from "../../shared/collections.ts";
-import { BOARD, CACHE, DAY, LEDGER, LIVE, MODE, SECOND, SHARED_COMMIT } from "../../shared/limits.ts";
+import { BOARD, CACHE, DAY, LEDGER, LIVE, MODE, SECOND, SHARED_COMMIT, SPLIT } from "../../shared/limits.ts";
 import { atLeast, binsHit, coalesced, coalescedOver } from "./chance.ts";
 import { type Counts, total } from "./counts.ts";
 import { deliveryOf } from "./delivery.ts";
 import type { Game } from "./games.ts";
 
-/** What a ledger is sized for: half of an object's limits. */
-export const LEDGER_BUDGET = { requests: 500, bytes: 5e9 };
-const DEFAULT_LEDGERS = 16;
+/** Past either, a ledger splits. */
+export const LEDGER_BUDGET = { requests: 2 * SPLIT.halfCalls, bytes: SPLIT.bytes };
 /** A shard splits when full, into parts that are half to three quarters full. */
 const SHARD_FILL = 0.7;
 /** The default history_days, and on average half a week until a score's last window ends. */
@@ -76,7 +75,7 @@ export function trafficOf(game: Game, fleet: Fleet, counts: Counts, share: numbe
   const [tops, ranks] = [reads * game.topShare, reads * (1 - game.topShare)];
   const posts = scores / game.scoresPerRequest;
   const submit = posts * binsHit(game.scoresPerRequest, ledgers);
-  const segments = coalescedOver(ledgers, submit, LEDGER.segmentMs);
+  const segments = coalescedOver(ledgers, submit, LEDGER.logFileMs);
 
   const bytes = (scores * total(counts.batched, "queue.bytes") * boards) / counts.boards;
   const flow = { scores, submits: submit, bytes, ledgers, shards: shardsPerBoard, consumerBatch: game.consumerBatch };
@@ -141,13 +140,13 @@ export function callsOf(calls: Record<string, number>): number {
 export function fleetFor(game: Game, counts: Counts): Fleet {
   const shards = Math.ceil(game.players / (MODE.defaultShardEntries * SHARD_FILL));
   const fleet = {
-    ledgers: game.ledgers ?? DEFAULT_LEDGERS,
+    ledgers: game.ledgers ?? 1,
     shardsPerBoard: Math.min(BOARD.shards, shards),
     hubs: Math.ceil(game.viewers / LIVE.hubViewers),
   };
   const tooFew = (): boolean =>
     callsOf(trafficOf(game, fleet, counts, 1).ledger) > fleet.ledgers * LEDGER_BUDGET.requests ||
     ledgerBytes(game) > fleet.ledgers * LEDGER_BUDGET.bytes;
-  while (game.ledgers === undefined && fleet.ledgers < LEDGER.partitions && tooFew()) fleet.ledgers++;
+  while (game.ledgers === undefined && fleet.ledgers < LEDGER.partitions && tooFew()) fleet.ledgers *= 2;
   return fleet;
 }

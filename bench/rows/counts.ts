@@ -2,6 +2,7 @@
 // Writes and reads are counted on the loaded boards. Expiry is counted on a small server of its own, whose clock
 // moves past history_days: there each player has one score to forget, so no two share a row, and the closing of
 // their windows and the compaction of their log are counted too. A third server does the same for veterans.
+// Rows that the ledgers write behind are counted too. Only the veterans come in sessions, which share them.
 // rows_per_score is a returning player's write plus that expiry.
 import { setTimeout as sleep } from "node:timers/promises";
 import { DAY, LEDGER, SECOND } from "../../shared/limits.ts";
@@ -19,15 +20,18 @@ const BATCHED_SCORES = 40_000;
 const PACED_SECONDS = 4;
 const EXPIRING_SCORES = 4000;
 /** The default history_days, after the end of a week, and a sweep. */
-const EXPIRY_MS = (30 + 7) * DAY + LEDGER.sweepMs;
+const EXPIRY_MS = (30 + 7) * DAY + LEDGER.sweepGraceMs + LEDGER.sweepMs;
+const SESSION_SCORES = 4;
+/** Enough for several blocks, since a full record moves all of its scores to one at once. */
+const VETERAN_SCORES = 48;
 /** The benchmark's own polling. The few rows that it reads stay in the counts. */
 const POLLING = /^calls\.(ledger\.(status|scores)|jobs\.unfinished|registry\.(unsaved|deployment))$/;
 
 async function tallyOf(rostrum: RostrumSystem, units: number, work: () => Promise<unknown>): Promise<Tally> {
-  const before = await getJson<Tally>(rostrum, "/meter/");
+  const before = await getJson<Tally>(rostrum, "/meter/flush");
   await work();
   await rostrum.idle();
-  const after = await getJson<Tally>(rostrum, "/meter/");
+  const after = await getJson<Tally>(rostrum, "/meter/flush");
   const counted = Object.keys(after).filter((name) => !POLLING.test(name) && after[name] !== (before[name] ?? 0));
   const perUnit = (name: string): number => Number(((after[name]! - (before[name] ?? 0)) / units).toPrecision(4));
   return Object.fromEntries(counted.sort().map((name) => [name, perUnit(name)]));
@@ -82,7 +86,12 @@ async function countLife(plan: Plan, earlier: number, counted: number): Promise<
   await using rostrum = await RostrumSystem.start(scratch(), workload, "metered");
   await storeScores(rostrum, workload, 0, from);
   await rostrum.idle();
-  const write = await tallyOf(rostrum, to - from, () => storeScores(rostrum, workload, from, to));
+  const write = await tallyOf(rostrum, to - from, async () => {
+    for (let at = from; at < to; at += SESSION_SCORES * players) {
+      await storeScores(rostrum, workload, at, Math.min(to, at + SESSION_SCORES * players));
+      await getJson(rostrum, "/meter/flush");
+    }
+  });
   return [write, await tallyOf(rostrum, to, () => expire(rostrum, players))];
 }
 
@@ -92,8 +101,7 @@ export async function measureCounts(context: Context): Promise<{ counts: Counts;
   // Nothing here is timed, and both spend most of their time waiting.
   const [[first, expiry], [veteran, veteranExpiry]] = await Promise.all([
     countLife(plan, 0, 1),
-    // A full row spills all of its scores at once, so this counts one whole cycle.
-    countLife(plan, LEDGER.inlineScores + 1, LEDGER.inlineScores),
+    countLife(plan, SESSION_SCORES, VETERAN_SCORES),
   ]);
   const { players, boards } = plan;
   const { shards } = await context.rostrum.client.board(MODE, context.workload.window).summary();

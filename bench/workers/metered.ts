@@ -5,8 +5,10 @@
 //   calls.KIND.METHOD  calls through a stub, and alarms that ring
 //   queue.*            messages, their bytes of changes, and consumer invocations
 //   r2.METHOD          operations on the bucket
-// It can also move the isolate's clock, so that scores expire and windows close.
+// It can also move the isolate's clock, so that scores expire and windows close, and have the ledgers write
+// the rows that they hold back, as they do once their players go quiet.
 import type { Env } from "../../durable-objects/cloudflare.ts";
+import { LEDGER } from "../../shared/limits.ts";
 import type { Batch } from "../../shared/protocol/messages.ts";
 import type { Notice } from "../../shared/protocol/notices.ts";
 import * as production from "../../workers/index.ts";
@@ -119,6 +121,14 @@ function metered(Base: ObjectClass, binding: string): ObjectClass {
     ringNow(): Promise<void> {
       return this.#setAlarm(realNow());
     }
+
+    /** Each ring of the alarm writes a bounded number of rows. */
+    async flushNow(): Promise<void> {
+      for (let before = -Infinity; (tally["rows_written.ledger"] ?? 0) - before >= LEDGER.scanRows;) {
+        before = tally["rows_written.ledger"] ?? 0;
+        await (Base.prototype as { alarm: Method }).alarm.call(this);
+      }
+    }
   };
 }
 
@@ -134,12 +144,21 @@ async function moveClock(env: Env, ms: number): Promise<void> {
   for (const { binding, id } of alarmed.values()) await namespaces[binding]!.get(id).ringNow();
 }
 
+async function flushLedgers(env: Env): Promise<void> {
+  const { quietMs } = LEDGER;
+  const ledgers = env.LEDGER as unknown as { get(id: DurableObjectId): { flushNow(): Promise<void> } };
+  Object.assign(LEDGER, { quietMs: 0 });
+  for (const { binding, id } of alarmed.values()) if (binding === "LEDGER") await ledgers.get(id).flushNow();
+  Object.assign(LEDGER, { quietMs });
+}
+
 const handler: ExportedHandler<Env, Batch | Notice> = production.default;
 
 export default {
   async fetch(request, env, ctx) {
     const { pathname, searchParams } = new URL(request.url);
     if (pathname === "/meter/clock") await moveClock(env, Number(searchParams.get("ms")));
+    if (pathname === "/meter/flush") await flushLedgers(env);
     return pathname.startsWith("/meter/") ? Response.json(tally) : handler.fetch!(request, meteredEnv(env), ctx);
   },
   queue(batch, env, ctx) {

@@ -4,9 +4,9 @@ import { PlayerIndex } from "../../shared/archive/player-index.ts";
 import { type Bytes, edgeBetween, utf8 } from "../../shared/bytes.ts";
 import { runsOf, sum } from "../../shared/collections.ts";
 import { ARCHIVE } from "../../shared/limits.ts";
+import type { LedgerApi } from "../../shared/protocol/ledger.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
-import { Ledger } from "../ledger/ledger.ts";
 import type { Job, Next } from "./job.ts";
 import { eachLedger } from "./phases.ts";
 
@@ -24,7 +24,7 @@ async function indexLedger(
   playerIndex: PlayerIndex,
   mode: Mode,
   window: string,
-  [ledger, index]: [Remote<Ledger>, number],
+  [ledger, index]: [Remote<LedgerApi>, number],
   state: Indexing,
 ): Promise<Indexing | null> {
   const size = (player: FinalPlayer): number => JSON.stringify(player).length;

@@ -2,7 +2,15 @@ import { deleteSome } from "../../shared/archive/bucket.ts";
 import { closedPrefix, finalPrefix, segmentsPrefix } from "../../shared/archive/final-files.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { AGAIN, type JobKind } from "./job.ts";
-import { backUpSettings, destroyBoards, eachLedger, outlastCaches, tellLedgers } from "./phases.ts";
+import {
+  backUpSettings,
+  blankCommits,
+  destroyBoards,
+  eachLedger,
+  flushLog,
+  outlastCaches,
+  tellLedgers,
+} from "./phases.ts";
 
 export type DeleteModeMemo = JobMemos["delete_mode"] & {
   /** An earlier job has deleted it. */
@@ -24,6 +32,8 @@ export const deleteMode: JobKind<DeleteModeMemo> = {
       eachLedger(job, job.memo.deployment, 0, async (ledger, steps) =>
         (await ledger.purge(job.memo.modeId)) ? steps + 1 : null,
       ),
+    flush: (job) => flushLog(job, job.memo.deployment),
+    blank: (job) => blankCommits(job, job.memo.deployment, job.memo.modeId),
     async finals({ platform: { bucket }, memo: { modeId } }) {
       for (const prefix of [closedPrefix, finalPrefix, segmentsPrefix])
         if (await deleteSome(bucket, prefix(modeId))) return AGAIN;

@@ -7,10 +7,10 @@ import { CACHE } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
 import { ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
+import type { LedgerApi } from "../../shared/protocol/ledger.ts";
 import { CORRECTIONS } from "../../shared/protocol/messages.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
 import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
@@ -18,7 +18,7 @@ import { type Scrubbed, type Scrubbing, scrubBoard } from "./erase-boards.ts";
 import { discardFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { ERASING_ARCHIVE, erasureLock } from "./locks.ts";
-import { type BoardWalk, compactLog, eachLedger, flushLog, outlastCaches, walkBoards } from "./phases.ts";
+import { blankCommits, type BoardWalk, compactLog, eachLedger, flushLog, outlastCaches, walkBoards } from "./phases.ts";
 
 export type EraseMemo = JobMemos["erase"] &
   Scrubbing & {
@@ -38,7 +38,7 @@ export type EraseMemo = JobMemos["erase"] &
 
 const MODES_PER_STEP = 100;
 
-function homeOf({ platform, memo }: Job<EraseMemo>): Remote<Ledger> {
+function homeOf({ platform, memo }: Job<EraseMemo>): Remote<LedgerApi> {
   return ledgerAt(platform, memo.deployment, ledgerOf(memo.player, memo.deployment));
 }
 
@@ -165,6 +165,7 @@ export const erase: JobKind<EraseMemo> = {
     // A restore deletes the objects that it replaces, unless it was cut off or was made by 0.1.0.
     former: (job) => discardFormerLedgers(job, job.memo.deployment),
     flush: (job) => flushLog(job, job.memo.deployment),
+    blank: (job) => blankCommits(job, job.memo.deployment, job.memo.player),
     compact: compactLog,
     records(job) {
       job.runner.forget(job.memo.player);

@@ -2,7 +2,7 @@
 import { JOB } from "../../shared/limits.ts";
 import type { JobReport, JobRequest } from "../../shared/protocol/jobs.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
-import type { Owed } from "../../shared/protocol/registry.ts";
+import type { Owed, SplitRequest } from "../../shared/protocol/registry.ts";
 import { deploymentOf } from "../../shared/rules/mode.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import type { AskedJob, JobIntake } from "./job.ts";
@@ -55,6 +55,11 @@ export class Intake implements JobIntake {
     this.addOnce(`refill/${id}`, { kind: "refill", mode: name, memo: { modeId: id, body: {}, refill: true } });
   }
 
+  /** Ledgers all grow large at about one time, and such splits are long. They queue one by one, so that closings get between them. */
+  split(memo: SplitRequest): void {
+    this.addOnce(memo.cause === "size" ? "split" : `split/${memo.child}`, { kind: "split", memo });
+  }
+
   /** Closings go first: a replay that went ahead of a half-done one would leave that window's scores behind. */
   addOwed(owed: Owed[]): void {
     for (const { mode, closings, repair, needsRefill, needsUpgrade } of owed) {
@@ -87,6 +92,8 @@ export class Intake implements JobIntake {
     const { registry, bucket } = this.#platform;
     const { deployment } = await registry.status();
     if (!deployment || deployment.restoring) return false;
+    // First, since no other job may run while the list of ledgers is in doubt.
+    if (deployment.split) this.split(deployment.split);
     let hasPast = (await savedRequests(bucket, 1)).requests.length > 0;
     for (let after: string | null = ""; after !== null;) {
       const page = await registry.owed(after, JOB.modesPerCall);

@@ -8,7 +8,7 @@ import { fanOut, withDeadline } from "../../shared/protocol/fan-out.ts";
 import type { JobReport, JobRequest, JobsApi, JobsStatus, ListedJob } from "../../shared/protocol/jobs.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import { notEmpty } from "../../shared/protocol/refusals.ts";
-import type { Owed } from "../../shared/protocol/registry.ts";
+import type { Owed, SplitRequest } from "../../shared/protocol/registry.ts";
 import { deploymentOf } from "../../shared/rules/mode.ts";
 import { type Env, platformOf } from "../cloudflare.ts";
 import { Alarm } from "../storage/alarm.ts";
@@ -78,6 +78,12 @@ export class Jobs extends DurableObject<Env> implements JobsApi {
   async refill(mode: Owed["mode"]): Promise<void> {
     await this.#recover();
     this.#intake.refill(mode);
+    this.#arm();
+  }
+
+  async split(request: SplitRequest): Promise<void> {
+    await this.#recover();
+    this.#intake.split(request);
     this.#arm();
   }
 

@@ -9,6 +9,7 @@ import { rebuild } from "./rebuild.ts";
 import { recover } from "./recover.ts";
 import { abandonReplay, refill, replay } from "./replay.ts";
 import { restore } from "./restore.ts";
+import { split } from "./split.ts";
 import { upgradeBoards } from "./upgrade-boards.ts";
 import { verify } from "./verify.ts";
 
@@ -29,6 +30,7 @@ export const KINDS = {
   refill,
   replay,
   restore,
+  split,
   upgrade_boards: upgradeBoards,
   verify,
 } satisfies { [K in Kind]: JobKind<JobMemos[K]> };

@@ -6,11 +6,11 @@ import { CACHE, SECOND } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { OfMode } from "../../shared/protocol/jobs.ts";
+import type { LedgerApi } from "../../shared/protocol/ledger.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { type BoardFilter, type BoardRow, idOf } from "../../shared/protocol/registry.ts";
 import { ledgerIndexes } from "../../shared/rules/ledger-map.ts";
 import type { Deployment, Mode } from "../../shared/rules/mode.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { AGAIN, type Job, type Next, SOON } from "./job.ts";
 
 const LEDGERS_PER_STEP = 32;
@@ -27,7 +27,7 @@ export async function eachLedger<State>(
   job: Job<unknown>,
   deployment: Deployment,
   initial: State,
-  step: (ledger: Remote<Ledger>, state: State, index: number) => Promise<State | null>,
+  step: (ledger: Remote<LedgerApi>, state: State, index: number) => Promise<State | null>,
 ): Promise<Next> {
   const cursor = job.cursor<{ states?: (State | null)[] }>({});
   if (!cursor.states) {
@@ -80,6 +80,11 @@ export function flushLog(job: Job<unknown>, deployment: Deployment): Promise<Nex
     const commit = state.commit ?? (await ledger.position()).commit;
     return (await ledger.archive(commit)) ? null : { commit };
   });
+}
+
+/** A commit stays in its ledger's ring until another overwrites it. This empties those that hold an id, once the log is flushed. */
+export function blankCommits(job: Job<unknown>, deployment: Deployment, id: string): Promise<Next> {
+  return eachLedger(job, deployment, 0, async (ledger, steps) => ((await ledger.blank(id)) ? null : steps + 1));
 }
 
 /** One pass over the log, so it ends however fast the ledgers write. */

@@ -133,7 +133,7 @@ export const replay: JobKind<ReplayMemo> = {
     },
     async remembered(job) {
       const mode = await modeOf(job);
-      return eachLedger(job, mode, "", async (ledger, after) => unwrap(await ledger.replayCareers(refOf(mode), after)));
+      return eachLedger(job, mode, "", async (ledger, after) => unwrap(await ledger.replayRecords(refOf(mode), after)));
     },
     async count(job) {
       const { memo } = job;

@@ -5,6 +5,7 @@ import { sum } from "../../shared/collections.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { OfBoard } from "../../shared/protocol/jobs.ts";
+import type { LedgerApi } from "../../shared/protocol/ledger.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { unpackChanges, unpackEntries } from "../../shared/ranking/records.ts";
 import { playerOf } from "../../shared/ranking/sort-key.ts";
@@ -12,7 +13,6 @@ import { LiveBoard } from "../../shared/reading/live-board.ts";
 import { scanFrom, successor } from "../../shared/reading/source.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { drain, eachLedger } from "./phases.ts";
 import { openBoardOf } from "./rebuild.ts";
@@ -34,7 +34,7 @@ interface Subject {
 /** How many of one ledger's keys the board has wrong, among those for which `counts` the ledger's value. */
 async function confirmed(
   { mode, board }: Subject,
-  ledger: Remote<Ledger>,
+  ledger: Remote<LedgerApi>,
   keys: Bytes[],
   counts: (value: Bytes | null) => boolean,
 ): Promise<number> {

@@ -13,7 +13,7 @@ import {
 } from "../../test/workerd/harness.ts";
 import { expectBoard, ladder, makeArena, withLimits } from "../../test/workerd/support/boards.ts";
 
-test("by default players spread over 16 ledgers, and a batch calls each once", async () => {
+test("players spread over the 16 ledgers, and a batch calls each once", async () => {
   await makeArena(ladder(640));
   const sizes = calls.filter(({ method }) => method === "submit").map(({ args }) => args[0][0].submissions.length);
   expect(sizes).toHaveLength(16);

@@ -1,166 +1,412 @@
-import { boardId, type BoardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
+import { DurableObject } from "cloudflare:workers";
+import * as steps from "./job-steps.ts";
+import * as queries from "./queries.ts";
+import * as child from "./split/child.ts";
+import * as parent from "./split/parent.ts";
+import type { FinalPlayer } from "../../shared/archive/final-files.ts";
 import type { Bytes } from "../../shared/bytes.ts";
-import { sum } from "../../shared/collections.ts";
-import { GATHER, REQUEST, SHARED_COMMIT } from "../../shared/limits.ts";
-import type { ModeRef } from "../../shared/rules/mode.ts";
-import { attemptAsync, type Outcome, unwrap } from "../../shared/problem.ts";
-import { packAll } from "../../shared/ranking/records.ts";
-import type { Score } from "../../shared/rules/score.ts";
-import type { OwnEntry } from "../../shared/reading/source.ts";
-import { Gatherer } from "../../shared/protocol/gather.ts";
+import { GATHER, REQUEST, SECOND, SHARED_COMMIT } from "../../shared/limits.ts";
+import { attempt, attemptAsync, type Outcome, refused, unwrap } from "../../shared/problem.ts";
 import { BusyMeter } from "../../shared/protocol/busy-meter.ts";
-import type { Books } from "./books.ts";
-import { isBanned } from "./career.ts";
-import type { Engine } from "./engine.ts";
-import { LedgerMaintenance } from "./maintenance.ts";
+import type { LogEvent } from "../../shared/protocol/events.ts";
+import { Gatherer } from "../../shared/protocol/gather.ts";
+import type {
+  After,
+  Ban,
+  Detail,
+  ErasedFrom,
+  GivenName,
+  History,
+  LedgerApi,
+  LedgerStatus,
+  ModeStandings,
+  OwnAnswer,
+  Parcel,
+  Position,
+  Profile,
+  RecordCursor,
+  Recount,
+  RestorePass,
+  ScoreCursor,
+  ScoreGroup,
+  Signed,
+  Step,
+  Submitted,
+} from "../../shared/protocol/ledger.ts";
+import type { Receipt } from "../../shared/protocol/messages.ts";
+import type { Platform, Remote } from "../../shared/protocol/platform.ts";
+import { packAll } from "../../shared/ranking/records.ts";
+import { boardId, type BoardId, type BoardKey, boardKey } from "../../shared/rules/board-id.ts";
+import { holds } from "../../shared/rules/ledger-map.ts";
+import type { Mode, ModeRef } from "../../shared/rules/mode.ts";
+import type { Score } from "../../shared/rules/score.ts";
+import { type Env, platformOf } from "../cloudflare.ts";
+import { confirm, nextAlarm, write } from "./delivery/sending.ts";
+import {
+  archiveThrough,
+  hasChangesFor,
+  markOf,
+  positionOf,
+  statusOf,
+  whenDelivered,
+  whenShown,
+} from "./delivery/waiting.ts";
 import { setBan, voidScore } from "./moderation.ts";
-import type { Ban, ScoreCursor } from "./player-store.ts";
-import { type GivenName, isNewestName, rename, setFriends } from "./profiles.ts";
-import { entriesOn, type Profile, profileOf, scorePage } from "./queries.ts";
-import type { Signed, SignedChange } from "./signatures.ts";
-import { boardsNamed, checkBacklog, type GroupResult, type ScoreGroup, submitAll, type SubmitCall } from "./submit.ts";
+import { Opening } from "./opening.ts";
+import { type Parts, reading } from "./parts.ts";
+import { isNewestName, rename, setFriends } from "./profiles.ts";
+import { noteCall } from "./split/asking.ts";
+import { callChild, forPlayer, forPlayers, forUnlisted } from "./split/forwarding.ts";
+import type { SignedChange } from "./store/signatures.ts";
+import {
+  boardsNamed,
+  checkBacklog,
+  playersIn,
+  submitAll,
+  type SubmitAnswer,
+  submitApart,
+  type SubmitCall,
+} from "./submit.ts";
+import { Transaction } from "./transaction.ts";
+import { upkeep } from "./upkeep.ts";
 
-/** "standings" adds the resulting sort keys to the reply, and "wait" also holds it until the boards show them. */
-export type Detail = "none" | "standings" | "wait";
+/** How long `delivered` waits before it says no. Waiting here is cheaper than being polled. */
+const DELIVERY_WAIT_MS = SECOND / 4;
 
-export interface OwnAnswer {
-  /** The newest rules that the ledger knows to be active. */
-  activeRules: number;
-  /** In the order of the players asked about. */
-  owns: (OwnEntry | undefined)[];
+function writeSigned(
+  parts: Parts,
+  signed: Signed | undefined,
+  change: (tx: Transaction) => SignedChange,
+): Outcome<void> {
+  return attempt(() => write(parts, (tx) => tx.stores.signatures.once(signed, tx.now, change(tx))));
 }
 
-function writeOnce(engine: Engine, signed: Signed | undefined, change: (books: Books) => SignedChange): void {
-  engine.write((books) => books.stores.signatures.once(signed, books.now, change(books)));
-}
-
-/** The truth about one partition of the players: their scores, standings, names, friends and bans. */
-export class Ledger extends LedgerMaintenance {
+/** The truth about one share of the players: their scores, standings, names, friends and bans. LedgerApi describes each call. */
+export class Ledger extends DurableObject<Env> implements LedgerApi {
+  readonly #platform: Platform;
+  readonly #opening: Opening;
   readonly #busy = new BusyMeter(SHARED_COMMIT.busyCalls, SHARED_COMMIT.busyMs);
-  readonly #submissions = new Gatherer<SubmitCall, Outcome<GroupResult[]>>(this.platform, GATHER.scores);
+  readonly #submissions: Gatherer<SubmitCall, SubmitAnswer>;
 
-  submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<{ groups: GroupResult[]; shown: boolean }>> {
+  constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
+    super(ctx, env);
+    this.#platform = platform;
+    this.#opening = new Opening(ctx, platform);
+    this.#submissions = new Gatherer(platform, GATHER.scores);
+  }
+
+  submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<Submitted>> {
     return attemptAsync(async () => {
-      const engine = await this.openWith(groups.map(({ mode }) => mode));
+      const parts = await this.#opening.forWrite(groups.map(({ mode }) => mode));
       // Before the scores are stored, since a mode may be deleted at any await.
-      const modes = detail === "wait" ? groups.map(({ mode }) => engine.stores.modes.atLeast(mode)) : [];
-      const scores = sum(groups, ({ submissions }) => submissions.length);
-      const call = { groups, withStandings: detail !== "none" };
-      // Nothing is accepted while it waits, so a reset loses nothing.
-      const isBusy = this.#busy.note(this.platform.now());
-      const patience = isBusy ? { enough: SHARED_COMMIT.scores, ms: SHARED_COMMIT.ms } : undefined;
-      const answer = this.#submissions.add("", call, scores, (calls) => submitAll(engine, calls), patience);
-      const results = unwrap(await answer);
-      if (detail !== "wait") return { groups: results, shown: false };
-      const boards = boardsNamed(results, modes);
-      return { groups: results, shown: await engine.whenShown(engine.mark(), boards, REQUEST.waitMs) };
+      const modes = detail === "wait" ? groups.map(({ mode }) => parts.stores.modes.atLeast(mode)) : [];
+      const players = playersIn(groups);
+      // Nothing is accepted while a call waits for others, so a reset loses nothing.
+      const wait = this.#busy.note(this.#platform.now())
+        ? { enough: SHARED_COMMIT.scores, ms: SHARED_COMMIT.ms }
+        : undefined;
+      const answer = await this.#submissions.add(
+        "",
+        { groups, detail },
+        players.length,
+        (calls) => submitAll(parts, calls),
+        wait,
+      );
+      if (answer === "moved")
+        return submitApart(parts, groups, (holder, theirs) =>
+          holder === parts.identity.index
+            ? this.submit(theirs, detail)
+            : callChild(parts, holder, (ledger) => ledger.submit(theirs, detail)),
+        );
+      noteCall(parts, players);
+      const results = unwrap(answer);
+      return {
+        groups: results,
+        shown: detail === "wait" && (await whenShown(parts, boardsNamed(results, modes), REQUEST.waitMs)),
+      };
     });
   }
 
   async own(modeId: string, board: BoardKey, players: string[]): Promise<OwnAnswer> {
-    const engine = await this.readable();
-    const mode = engine?.stores.modes.get(modeId);
-    if (!engine || !mode) return { activeRules: 0, owns: [] };
-    const id = boardId(mode, board);
-    const rows = new Map(engine.stores.players.careers(modeId, players).map((row) => [row.player, [row]]));
-    const owns = players.map((player) => {
-      const [entry] = entriesOn(mode, board, rows.get(player) ?? []);
-      return entry && { entry, demotedFrom: engine.demotions.oldKey(id, player) };
-    });
-    return { activeRules: mode.activeRules, owns };
+    const parts = await this.#opening.forRead();
+    if (!parts) return { activeRules: 0, owns: [] };
+    const answers = await forPlayers(
+      parts,
+      players,
+      (theirs) => ({ theirs, ...queries.ownEntries(parts, modeId, board, theirs) }),
+      async (ledger, theirs) => ({ theirs, ...(await ledger.own(modeId, board, theirs)) }),
+    );
+    const found = new Map(answers.flatMap(({ theirs, owns }) => theirs.map((player, i) => [player, owns[i]])));
+    return {
+      activeRules: Math.max(0, ...answers.map(({ activeRules }) => activeRules)),
+      owns: players.map((player) => found.get(player)),
+    };
   }
 
-  /** The entries of those of the players who are on the board, packed. */
   async entries(modeId: string, board: BoardKey, players: string[]): Promise<Bytes> {
-    const stores = (await this.readable())?.stores;
-    const mode = stores?.modes.get(modeId);
-    return stores && mode ? packAll(entriesOn(mode, board, stores.players.careers(modeId, players))) : "";
+    const parts = await this.#opening.forRead();
+    if (!parts) return "";
+    const here = (theirs: string[]): Bytes =>
+      packAll(queries.entriesOn(reading(parts), parts.stores.modes.get(modeId), board, theirs));
+    return (await forPlayers(parts, players, here, (ledger, theirs) => ledger.entries(modeId, board, theirs))).join("");
   }
 
-  /** The player's sort keys under the active rules of each mode that they have played, or of one. */
-  async standings(
-    player: string,
-    modeId?: string,
-  ): Promise<{ modeId: string; name: string; version: number; keys: [BoardKey, Bytes][] }[]> {
-    const stores = (await this.readable())?.stores;
-    return (modeId === undefined ? (stores?.players.modesOf(player) ?? []) : [modeId]).flatMap((id) => {
-      const mode = stores?.modes.get(id);
-      if (!stores || !mode || mode.deleted) return [];
-      const rows = stores.players.careers(id, [player]);
-      const boards = [...(rows[0]?.career.standings.keys() ?? [])].filter(
-        (board) => parseBoardKey(board).rules === mode.activeRules,
-      );
-      const keys = boards.flatMap((board) =>
-        entriesOn(mode, board, rows).map(({ key }): [BoardKey, Bytes] => [board, key]),
-      );
-      return [{ modeId: id, name: mode.name, version: mode.version, keys }];
-    });
+  standings(player: string, modeId?: string): Promise<ModeStandings[]> {
+    return this.#read(
+      player,
+      [],
+      (tx) => queries.standingsOf(tx, player, modeId),
+      (ledger) => ledger.standings(player, modeId),
+    );
   }
 
-  async profile(player: string): Promise<Profile> {
-    const engine = await this.readable();
-    return engine ? profileOf(engine.books(), player) : { names: [], modes: [], hasFriends: false };
+  profile(player: string): Promise<Profile> {
+    const none = { names: [], modes: [], hasFriends: false };
+    return this.#read(
+      player,
+      none,
+      (tx) => queries.profileOf(tx, player),
+      (ledger) => ledger.profile(player),
+    );
   }
 
-  async friends(player: string): Promise<string[]> {
-    return (await this.readable())?.stores.players.friends(player)?.ids ?? [];
+  friends(player: string): Promise<string[]> {
+    return this.#read(
+      player,
+      [],
+      (tx) => tx.stores.profiles.friends(player)?.ids ?? [],
+      (ledger) => ledger.friends(player),
+    );
   }
 
-  /** Newest first. */
-  async scores(
-    modeId: string,
-    player: string,
-    before: ScoreCursor,
-    limit: number,
-  ): Promise<{ scores: Score[]; banned: boolean }> {
-    const engine = await this.readable();
-    const mode = engine?.stores.modes.get(modeId);
-    if (!engine || !mode) return { scores: [], banned: false };
-    const account = engine.books().account(mode, player);
-    return { scores: scorePage(engine.stores.players, account, before, limit), banned: isBanned(account.career) };
-  }
-
-  async bans(modeId: string, after: string, limit: number): Promise<Ban[]> {
-    return (await this.readable())?.stores.players.bans(modeId, after, limit) ?? [];
+  async scores(mode: ModeRef, player: string, before: ScoreCursor, limit: number): Promise<History> {
+    // What has expired depends on the mode's history_days as it is now.
+    await this.#opening.forRead(mode);
+    const here = (tx: Transaction): History => queries.historyOf(tx, mode, player, before, limit);
+    return this.#read(player, { scores: [], banned: false }, here, (ledger) =>
+      ledger.scores(mode, player, before, limit),
+    );
   }
 
   rename(player: string, given: GivenName, signed?: Signed): Promise<Outcome<void>> {
-    return attemptAsync(async () => {
-      const engine = await this.open();
-      checkBacklog(engine);
-      writeOnce(engine, signed, (books) => ({
-        make: () => rename(books, player, given),
-        holds: () => isNewestName(books, player, given),
+    const here = (parts: Parts): Outcome<void> => {
+      checkBacklog(parts);
+      return writeSigned(parts, signed, (tx) => ({
+        make: () => rename(tx, player, given),
+        holds: () => isNewestName(tx, player, given),
       }));
-    });
+    };
+    return this.#write(player, [], here, (ledger) => ledger.rename(player, given, signed));
   }
 
   setFriends(player: string, ids: string[], signed?: Signed): Promise<Outcome<void>> {
-    return attemptAsync(async () =>
-      writeOnce(await this.open(), signed, (books) => ({
-        make: () => setFriends(books, player, ids),
-        holds: () => JSON.stringify(books.stores.players.friends(player)?.ids) === JSON.stringify(ids),
-      })),
-    );
+    const here = (parts: Parts): Outcome<void> =>
+      writeSigned(parts, signed, (tx) => ({
+        make: () => setFriends(tx, player, ids),
+        holds: () => JSON.stringify(tx.stores.profiles.friends(player)?.ids) === JSON.stringify(ids),
+      }));
+    return this.#write(player, [], here, (ledger) => ledger.setFriends(player, ids, signed));
   }
 
-  /** `reason` is undefined to lift the ban. */
   setBan(ref: ModeRef, player: string, reason: string | null | undefined, signed?: Signed): Promise<Outcome<void>> {
-    return attemptAsync(() =>
-      this.withMode(ref, (engine, mode) =>
-        writeOnce(engine, signed, (books) => ({
-          make: () => setBan(books, books.account(mode, player), reason),
-          holds: () => isBanned(books.account(mode, player).career) === (reason !== undefined),
-        })),
-      ),
-    );
+    const here = (parts: Parts): Outcome<void> =>
+      writeSigned(parts, signed, (tx) => {
+        const record = tx.record(tx.stores.modes.atLeast(ref), player);
+        return { make: () => setBan(tx, record, reason), holds: () => record.isBanned === (reason !== undefined) };
+      });
+    return this.#write(player, [ref], here, (ledger) => ledger.setBan(ref, player, reason, signed));
   }
 
   voidScore(ref: ModeRef, player: string, match: string): Promise<Outcome<Score>> {
-    return attemptAsync(() =>
-      this.withMode(ref, (engine, mode) =>
-        engine.write((books) => voidScore(books, books.account(mode, player), match)),
-      ),
+    const here = (parts: Parts): Outcome<Score> => ({
+      value: write(parts, (tx) => voidScore(tx, tx.record(tx.stores.modes.atLeast(ref), player), match)),
+    });
+    return this.#write(player, [ref], here, (ledger) => ledger.voidScore(ref, player, match));
+  }
+
+  async learn(mode: Mode): Promise<void> {
+    const parts = await this.#opening.forWrite();
+    parts.stores.modes.learn(mode);
+    await forUnlisted(parts, mode, (ledger) => ledger.learn(mode));
+  }
+
+  async hasChanges(mode: Mode, window: string): Promise<boolean> {
+    const parts = await this.#opening.forRead();
+    if (!parts) return false;
+    parts.stores.modes.learn(mode);
+    const here = hasChangesFor(parts, boardId(mode, boardKey(mode.activeRules, window, "")));
+    return (await forUnlisted(parts, mode, (ledger) => ledger.hasChanges(mode, window))).includes(true) || here;
+  }
+
+  async bans(mode: Mode, after: string, limit: number): Promise<Ban[]> {
+    const parts = await this.#opening.forRead();
+    if (!parts) return [];
+    const here = parts.stores.players.bans(mode.id, after, limit, (player) => holds(parts.identity, player));
+    return here.concat(...(await forUnlisted(parts, mode, (ledger) => ledger.bans(mode, after, limit))));
+  }
+
+  async status(): Promise<LedgerStatus | null | "lost"> {
+    if ((await this.#opening.whyEmpty()) === "lost") return "lost";
+    return this.#ifOpen(statusOf, null);
+  }
+
+  confirm(receipts: Receipt[]): void {
+    for (const receipt of receipts) this.#ifOpen((parts) => confirm(parts, receipt), undefined);
+  }
+
+  position(): Position {
+    return this.#ifOpen(positionOf, { mark: 0, commit: 0, watermark: 0 });
+  }
+
+  async delivered(mark: number, ...prefixes: string[]): Promise<boolean> {
+    return this.#ifOpen((parts) => whenDelivered(parts, mark, prefixes, DELIVERY_WAIT_MS), true);
+  }
+
+  async archive(commit: number): Promise<boolean> {
+    return this.#ifOpen((parts) => archiveThrough(parts, commit), true);
+  }
+
+  async route(board: BoardId, generations: number[]): Promise<void> {
+    (await this.#opening.forWrite()).stores.modes.route(board, generations);
+  }
+
+  async backfill(board: BoardId, generations: number[], after: string): Promise<{ after: After; mark: number }> {
+    return steps.backfill(await this.#opening.forWrite(), board, generations, after);
+  }
+
+  resendSegments(ref: ModeRef, after: string): Promise<After> {
+    return this.#opening.withMode(ref, (parts, mode) => steps.resendSegments(parts, mode, after));
+  }
+
+  async scanEntries(ref: ModeRef, board: BoardKey, after: string): Promise<{ entries: Bytes; after: After }> {
+    const parts = await this.#opening.forRead(ref);
+    return parts?.stores.modes.get(ref.id)
+      ? queries.scanEntries(parts, ref, board, after)
+      : { entries: "", after: null };
+  }
+
+  stateOf(ref: ModeRef, board: BoardKey, keys: Bytes[]): Promise<{ changes: Bytes; mark: number }> {
+    return this.#opening.withMode(ref, (parts, mode) => ({
+      changes: packAll(queries.currentState(reading(parts), mode, board, keys)),
+      mark: markOf(parts),
+    }));
+  }
+
+  scanWindow(ref: ModeRef, window: string, after: string): Promise<{ players: FinalPlayer[]; after: After }> {
+    return this.#opening.withMode(ref, (parts, mode) => queries.scanWindow(reading(parts), mode, window, after));
+  }
+
+  activeSpan(ref: ModeRef, player: string): Promise<[from: number, to: number] | null> {
+    return this.#opening.withMode(ref, (parts, mode) => queries.activeSpan(reading(parts).record(mode, player)));
+  }
+
+  recount(ref: ModeRef, player: string, rules: number, window: string): Promise<Recount> {
+    return this.#opening.withMode(ref, (parts, mode) =>
+      queries.recountWindow(reading(parts).record(mode, player), rules, window),
     );
+  }
+
+  correctModerated(ref: ModeRef, after: string): Promise<After> {
+    return this.#opening.withMode(ref, (parts, mode) => steps.correctModerated(parts, mode, after));
+  }
+
+  replayEvents(ref: ModeRef, rules: number, step: Step, events: LogEvent[]): Promise<void> {
+    return this.#opening.withMode(ref, (parts, mode) => steps.replayEvents(parts, mode, rules, step, events));
+  }
+
+  replayRecords(ref: ModeRef, after: string): Promise<Outcome<After>> {
+    return attemptAsync(() => this.#opening.withMode(ref, (parts, mode) => steps.replayRecords(parts, mode, after)));
+  }
+
+  excluded(modeId: string, rules: number | undefined): number {
+    return steps.excludedBy(this.#opening.db, modeId, rules);
+  }
+
+  async restoreEvents(refs: ModeRef[], step: Step, pass: RestorePass, events: LogEvent[]): Promise<boolean> {
+    const parts = await this.#opening.forWrite(refs);
+    for (const ref of refs) parts.stores.modes.atLeast(ref);
+    return steps.restoreSome(parts, step, pass, events);
+  }
+
+  async erase(player: string, job: string, unlessSince = Infinity, locked?: string[]): Promise<ErasedFrom | null> {
+    return steps.eraseSome(await this.#opening.forWrite(), player, job, unlessSince, locked);
+  }
+
+  unfriend(player: string, after: string): After {
+    return this.#ifOpen((parts) => write(parts, (tx) => tx.stores.profiles.unfriend(player, after)), null);
+  }
+
+  blank(id: string): boolean {
+    return this.#ifOpen((parts) => steps.blank(parts, id), true);
+  }
+
+  purge(modeId: string): boolean {
+    return this.#ifOpen((parts) => steps.purge(parts, modeId), false);
+  }
+
+  async retire(): Promise<boolean> {
+    return this.#ifOpen((parts) => {
+      if (!parts.isRetired) parts.db.set("retired", (parts.isRetired = true));
+      return archiveThrough(parts, parts.ring.lastId);
+    }, true);
+  }
+
+  boardsInUse(after: RecordCursor): ReturnType<LedgerApi["boardsInUse"]> {
+    return this.#ifOpen((parts) => queries.boardsInUse(reading(parts), after), { boards: [], after: null });
+  }
+
+  discard(): Promise<void> {
+    return this.#opening.discard();
+  }
+
+  async copyHalf(index: number): Promise<boolean> {
+    return parent.copyHalf(await this.#opening.forWrite(), index);
+  }
+
+  async handOver(index: number): Promise<boolean> {
+    return parent.handOver(await this.#opening.forWrite(), index);
+  }
+
+  async dropHalf(index: number): Promise<boolean> {
+    return parent.dropHalf(await this.#opening.forWrite(), index);
+  }
+
+  receive(parcel: Parcel): string | undefined {
+    return child.receive(this.#opening, this.#platform, parcel);
+  }
+
+  override async alarm(): Promise<void> {
+    const { parts } = this.#opening;
+    if (parts && !parts.isRetired)
+      await parts.alarm.ring(
+        () => upkeep(this.#opening, parts),
+        () => nextAlarm(parts),
+      );
+  }
+
+  #ifOpen<T, None>(work: (parts: Parts) => T, none: None): T | None {
+    return this.#opening.parts ? work(this.#opening.parts) : none;
+  }
+
+  async #read<T>(
+    player: string,
+    none: NoInfer<T>,
+    here: (tx: Transaction) => T,
+    there: (ledger: Remote<LedgerApi>) => Promise<T>,
+  ): Promise<T> {
+    const parts = await this.#opening.forRead();
+    return parts ? forPlayer(parts, player, () => here(reading(parts)), there) : none;
+  }
+
+  #write<T>(
+    player: string,
+    refs: ModeRef[],
+    here: (parts: Parts) => Outcome<T>,
+    there: (ledger: Remote<LedgerApi>) => Promise<Outcome<T>>,
+  ): Promise<Outcome<T>> {
+    return this.#opening
+      .forWrite(refs)
+      .then((parts) => forPlayer(parts, player, () => here(parts), there))
+      .catch(refused);
   }
 }

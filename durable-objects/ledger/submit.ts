@@ -1,56 +1,44 @@
+// Takes the scores of several calls in one commit.
 import type { Bytes } from "../../shared/bytes.ts";
 import { LEDGER } from "../../shared/limits.ts";
-import { attempt, type Outcome, Problem } from "../../shared/problem.ts";
-import type { Origin, Submission } from "../../shared/rules/admission.ts";
+import { attempt, type Outcome, Problem, unwrap } from "../../shared/problem.ts";
+import { fanOut } from "../../shared/protocol/fan-out.ts";
+import type { Accepted, Detail, GroupResult, ScoreGroup, Submitted } from "../../shared/protocol/ledger.ts";
 import { boardId, type BoardKey } from "../../shared/rules/board-id.ts";
-import { activeRules, type Mode, type ModeRef } from "../../shared/rules/mode.ts";
+import { holds, nextHolder } from "../../shared/rules/ledger-map.ts";
+import { activeRules, type Mode } from "../../shared/rules/mode.ts";
 import { placesOf } from "../../shared/rules/places.ts";
 import { keyOf } from "../../shared/rules/standing.ts";
-import type { Account } from "./account.ts";
-import type { Books } from "./books.ts";
-import { isBanned } from "./career.ts";
-import type { Engine } from "./engine.ts";
+import { write } from "./delivery/sending.ts";
+import type { Parts } from "./parts.ts";
+import { PlayerRecord } from "./record.ts";
 import { type Taken, takeScore } from "./scoring.ts";
-
-export interface ScoreGroup {
-  mode: ModeRef;
-  origin: Origin;
-  submissions: Submission[];
-}
+import { Transaction } from "./transaction.ts";
 
 export interface SubmitCall {
   groups: ScoreGroup[];
-  withStandings: boolean;
+  detail: Detail;
 }
 
-export interface Accepted {
-  duplicate: boolean;
-  counted: boolean;
-  closed: string[];
-  /** The player's sort key on each of the score's boards, if asked for. */
-  standings?: [board: BoardKey, key: Bytes][];
-  banned?: boolean;
+/** "moved" if a split has taken any of the call's players away. Nothing of that call is then stored. */
+export type SubmitAnswer = Outcome<GroupResult[]> | "moved";
+
+export function playersIn(groups: ScoreGroup[]): string[] {
+  return groups.flatMap(({ submissions }) => submissions.map(({ player }) => player));
 }
 
-export interface GroupResult {
-  /** The version of the mode that judged these scores, which may be newer than the caller's. */
-  version: number;
-  results: Outcome<Accepted>[];
+function describe(record: PlayerRecord, { boards, ...taken }: Taken, detail: Detail): Accepted {
+  if (detail === "none") return taken;
+  const { mode, player, data } = record.open(boards);
+  const standings = boards.flatMap((board): [BoardKey, Bytes][] => {
+    const standing = data.standings.get(board);
+    return standing ? [[board, keyOf(activeRules(mode), standing, player)]] : [];
+  });
+  return { ...taken, standings, banned: record.isBanned };
 }
 
-function describe(account: Account, { boards, ...taken }: Taken, withStandings: boolean): Accepted {
-  if (!withStandings) return taken;
-  const { mode, player, career } = account;
-  const standings: Accepted["standings"] = [];
-  for (const board of boards) {
-    const standing = career.standings.get(board);
-    if (standing) standings.push([board, keyOf(activeRules(mode), standing, player)]);
-  }
-  return { ...taken, standings, banned: isBanned(career) };
-}
-
-export function checkBacklog(engine: Engine): void {
-  if (engine.outbox.backlogBytes < LEDGER.backlogBytes) return;
+export function checkBacklog({ outbox }: Parts): void {
+  if (outbox.backlogBytes < LEDGER.backlogBytes) return;
   throw new Problem(
     503,
     "overloaded",
@@ -59,54 +47,85 @@ export function checkBacklog(engine: Engine): void {
   );
 }
 
-function takeGroup(books: Books, mode: Mode, { origin, submissions }: ScoreGroup, withStandings: boolean): GroupResult {
-  const accounts = submissions.map(({ player }) => books.account(mode, player));
-  const taken = submissions.map((submission, n) => attempt(() => takeScore(books, accounts[n]!, submission, origin)));
+function takeGroup(tx: Transaction, mode: Mode, { origin, submissions }: ScoreGroup, detail: Detail): GroupResult {
+  const taken = submissions.map((submission) => {
+    const record = tx.record(mode, submission.player);
+    return { record, outcome: attempt(() => takeScore(tx, record, submission, origin)) };
+  });
   // Described only now, so that a player's second score in the batch shows in the first one's result too.
-  const results = taken.map((one, n) =>
-    one.refusal ? one : { value: describe(accounts[n]!, one.value, withStandings) },
+  const results = taken.map(({ record, outcome }) =>
+    outcome.refusal ? outcome : { value: describe(record, outcome.value, detail) },
   );
   return { version: mode.version, results };
 }
 
-/** One pass over each mode's careers, whichever calls name them. */
-function loadPlayers(books: Books, calls: SubmitCall[]): void {
-  const groups = calls.flatMap((call) => call.groups);
+/** One pass over each mode's records, whichever calls name them, and one over each player's blocks. */
+function loadPlayers(tx: Transaction, groups: ScoreGroup[]): void {
   for (const [id, theirs] of Map.groupBy(groups, ({ mode }) => mode.id)) {
-    const mode = books.stores.modes.get(id);
-    const players = theirs.flatMap(({ submissions }) => submissions.map(({ player }) => player));
-    if (mode) books.load(mode, players);
+    const mode = tx.stores.modes.get(id);
+    const byPlayer = Map.groupBy(
+      theirs.flatMap(({ submissions }) => submissions),
+      ({ player }) => player,
+    );
+    for (const record of mode ? tx.load(mode, [...byPlayer.keys()]) : [])
+      record.remembered.search(byPlayer.get(record.player)?.map(({ match }) => match) ?? []);
   }
   const scoped = groups.flatMap(({ origin, submissions }) => (origin.modes ? submissions : []));
-  books.loadNames(scoped.flatMap(({ player, name }) => (name === undefined ? [] : player)));
+  tx.loadNames(scoped.flatMap(({ player, name }) => (name === undefined ? [] : player)));
 }
 
-/** One transaction for all the calls. A call with a mode that is gone is refused whole, and the others go on. */
-export function submitAll(engine: Engine, calls: SubmitCall[]): Outcome<GroupResult[]>[] {
-  checkBacklog(engine);
-  const take = (books: Books, { groups, withStandings }: SubmitCall): GroupResult[] => {
-    const modes = groups.map(({ mode }) => books.stores.modes.atLeast(mode));
-    return groups.map((group, i) => takeGroup(books, modes[i]!, group, withStandings));
+/** A call with a mode that is gone is refused whole, and the others go on. */
+export function submitAll(parts: Parts, calls: SubmitCall[]): SubmitAnswer[] {
+  checkBacklog(parts);
+  const own = new Set(calls.filter(({ groups }) => playersIn(groups).every((player) => holds(parts.identity, player))));
+  const take = (tx: Transaction, { groups, detail }: SubmitCall): GroupResult[] => {
+    const judged = groups.map((group) => ({ group, mode: tx.stores.modes.atLeast(group.mode) }));
+    const taken = judged.map(({ group, mode }) => takeGroup(tx, mode, group, detail));
+    for (const result of taken.flatMap(({ results }) => results))
+      parts.ring.counters[result.refusal ? "refused" : result.value.duplicate ? "duplicate" : "accepted"]++;
+    return taken;
   };
-  const answers = engine.write((books) => {
-    loadPlayers(books, calls);
-    return calls.map((call) => attempt(() => take(books, call)));
-  }, "allOrReset");
-  for (const { results } of answers.flatMap((answer) => (answer.refusal ? [] : answer.value))) {
-    for (const result of results)
-      engine.counters[result.refusal ? "refused" : result.value.duplicate ? "duplicate" : "accepted"]++;
-  }
-  return answers;
+  const work = (tx: Transaction): SubmitAnswer[] => {
+    loadPlayers(
+      tx,
+      [...own].flatMap(({ groups }) => groups),
+    );
+    return calls.map((call) => (own.has(call) ? attempt(() => take(tx, call)) : "moved"));
+  };
+  return write(parts, work, { isSure: true });
 }
 
-/** The boards that these results name, as prefixes of their addresses. */
-export function boardsNamed(replies: GroupResult[], modes: Mode[]): string[] {
-  const boards = replies.flatMap(({ results }, i) =>
-    results.flatMap((result) =>
-      result.refusal
-        ? []
-        : (result.value.standings ?? []).map(([board]) => `${boardId(modes[i]!, placesOf(modes[i]!, board)[0].host)}#`),
-    ),
+/** The coordinators of the boards that these results name, as prefixes of their addresses. */
+export function boardsNamed(groups: GroupResult[], modes: Mode[]): string[] {
+  const boards = modes.flatMap((mode, i) =>
+    (groups[i]?.results ?? [])
+      .flatMap((result) => (result.refusal ? [] : (result.value.standings ?? [])))
+      .map(([board]) => `${boardId(mode, placesOf(mode, board)[0].host)}#`),
   );
   return [...new Set(boards)];
+}
+
+/** Has `submit` take each holder's scores, and puts the answers back in order. */
+export async function submitApart(
+  parts: Parts,
+  groups: ScoreGroup[],
+  submit: (holder: number, groups: ScoreGroup[]) => Promise<Outcome<Submitted>>,
+): Promise<Submitted> {
+  // A further cut may come before the answers do.
+  const share = { ...parts.identity };
+  const holderOf = (player: string): number => nextHolder(share, player);
+  const answers = new Map(
+    await fanOut(new Set(playersIn(groups).map(holderOf)), async (holder) => {
+      const theirs = groups.map((group) => ({
+        ...group,
+        submissions: group.submissions.filter(({ player }) => holderOf(player) === holder),
+      }));
+      return [holder, unwrap(await submit(holder, theirs))] as const;
+    }),
+  );
+  const merged = groups.map(({ submissions }, i) => ({
+    version: Math.max(...answers.values().map((answer) => answer.groups[i]?.version ?? 0)),
+    results: submissions.flatMap(({ player }) => answers.get(holderOf(player))?.groups[i]?.results.splice(0, 1) ?? []),
+  }));
+  return { groups: merged, shown: answers.values().every(({ shown }) => shown) };
 }

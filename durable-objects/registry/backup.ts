@@ -7,25 +7,42 @@ import {
   sealMaster,
   WEBHOOKS_PATH,
 } from "../../shared/archive/settings-files.ts";
+import { assert } from "../../shared/problem.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
+import { ledgerIndexes } from "../../shared/rules/ledger-map.ts";
+import type { Deployment } from "../../shared/rules/mode.ts";
 import type { RegistryStore } from "./store.ts";
 
 const FILES_PER_STEP = 50;
 
-/** Whether R2's copy of the master secret cannot be opened with today's operator key. */
-export function needsResealing(store: RegistryStore, { adminKey }: Platform): boolean {
-  const [deployment, sealedMaster] = [store.deployment(), store.sealedMaster()];
-  if (!deployment || !sealedMaster || !adminKey) return false;
-  return openMaster({ salt: deployment.salt, sealedMaster }, adminKey) === undefined;
+/** How many ledgers a restore must have at least: as many as there are, if LEDGER_PARTITIONS would give it fewer. */
+function ledgersNeeded(deployment: Deployment, { partitions }: Platform): number | undefined {
+  const { length } = ledgerIndexes(deployment);
+  return length > partitions ? length : undefined;
 }
 
-async function saveFile(store: RegistryStore, { bucket, adminKey }: Platform, path: string): Promise<void> {
+/** Whether a deploy has outdated R2's copy, with another operator's key or another LEDGER_PARTITIONS. */
+export function isSavedDeploymentOld(store: RegistryStore, platform: Platform): boolean {
+  const [deployment, sealedMaster] = [store.deployment(), store.sealedMaster()];
+  if (!deployment || !sealedMaster || !platform.adminKey) return false;
+  if (store.savedLedgers() !== ledgersNeeded(deployment, platform)) return true;
+  return openMaster({ salt: deployment.salt, sealedMaster }, platform.adminKey) === undefined;
+}
+
+async function saveFile(store: RegistryStore, platform: Platform, path: string): Promise<void> {
+  const { bucket, adminKey } = platform;
   if (path === DEPLOYMENT_PATH) {
     if (!adminKey) throw new Error("ROSTRUM_ADMIN_KEY is not set");
-    const { salt, master } = store.deployment()!;
-    const saved: SavedDeployment = { salt, sealedMaster: sealMaster(master, adminKey, salt) };
+    const deployment = store.deployment();
+    assert(deployment, "only a deployment that exists is unsaved");
+    const { salt, master } = deployment;
+    const saved: SavedDeployment = {
+      salt,
+      sealedMaster: sealMaster(master, adminKey, salt),
+      ledgers: ledgersNeeded(deployment, platform),
+    };
     await writeJson(bucket, path, saved);
-    return store.noteSealed(saved.sealedMaster);
+    return store.noteSaved(saved);
   }
   if (path === WEBHOOKS_PATH) return writeJson(bucket, path, store.webhooks());
   const id = path.slice(path.lastIndexOf("/") + 1, -".json".length);

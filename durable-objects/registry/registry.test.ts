@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { abortAll, api, calls, makeMode, platform, scoreOf, submit } from "../../test/workerd/harness.ts";
+import { abortAll, api, calls, get, newIsolate, platform, scoreOf, submit } from "../../test/workerd/harness.ts";
 import { callsDuring, makeArena } from "../../test/workerd/support/boards.ts";
-import { expectProblem } from "../../test/workerd/support/replies.ts";
 import { setPartitions } from "../../test/workerd/support/watch.ts";
 import { Services } from "../../workers/services.ts";
 
@@ -23,12 +22,12 @@ test("it sits on no warm submission", async () => {
   expect((await callsDuring(post)).map(({ kind }) => kind)).toEqual(["ledger"]);
 });
 
-test("redeployed with another partition count, it changes nothing until the count is set back", async () => {
+test("redeployed with another partition count, it keeps the ledgers that it has", async () => {
   setPartitions(4);
-  await makeMode("arena");
+  await makeArena([["ana", 1]], { operator: "sum" });
   setPartitions(8);
   await abortAll();
-  expectProblem(await api("PUT", "/v1/modes/arena", { max_score: 0 }), 503, "misconfigured", "8", "4");
-  setPartitions(4);
-  expect(await submit("arena", "ana", 1)).toMatchObject({ accepted: true });
+  newIsolate();
+  expect(await submit("arena", "ana", 2)).toMatchObject({ standings: [{ score: 3 }] });
+  expect(await get("/v1/status")).toMatchObject({ partitions: 4, healthy: true });
 });

@@ -17,18 +17,21 @@ import type {
   RegistryStatus,
   Replaceable,
   ReplayPlan,
+  SplitRequest,
+  SplitStage,
   Webhook,
 } from "../../shared/protocol/registry.ts";
 import { type BoardId, parseBoardId } from "../../shared/rules/board-id.ts";
 import type { LedgerMap } from "../../shared/rules/ledger-map.ts";
-import type { Mode, Season } from "../../shared/rules/mode.ts";
+import { deploymentOf, type Mode, type Season } from "../../shared/rules/mode.ts";
 import { isHost } from "../../shared/rules/places.ts";
 import { hasClosedWindows, isLive } from "../../shared/rules/window-state.ts";
 import { type Env, platformOf } from "../cloudflare.ts";
 import { Alarm } from "../storage/alarm.ts";
-import { backUp, needsResealing } from "./backup.ts";
+import { backUp, isSavedDeploymentOld } from "./backup.ts";
 import { ModeRecords } from "./mode-records.ts";
 import { owedBy } from "./owed.ts";
+import { withSplit } from "./splits.ts";
 import { RegistryStore } from "./store.ts";
 import * as replays from "./replays.ts";
 import * as transitions from "./transitions.ts";
@@ -47,7 +50,7 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
     this.#store = new RegistryStore(ctx);
     this.#modes = new ModeRecords(this.#store, platform, () => this.#changed());
     this.#alarm = new Alarm(ctx.storage, platform, "registry");
-    if (needsResealing(this.#store, platform)) {
+    if (isSavedDeploymentOld(this.#store, platform)) {
       this.#store.markUnsaved(DEPLOYMENT_PATH);
       this.#changed();
     }
@@ -60,7 +63,7 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
   async status(): Promise<RegistryStatus> {
     const lost = await this.#isLost();
     const found = this.#store.deployment();
-    const deployment = found ? { epoch: found.epoch, partitions: found.partitions, restoring: found.restoring } : null;
+    const deployment = found ? { ...deploymentOf(found), restoring: found.restoring, split: found.split } : null;
     return { deployment, lost, unsaved: this.#store.count("unsaved") };
   }
 
@@ -72,7 +75,24 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
     return this.#read(() => {
       const deployment = this.#store.deployment();
       if (!deployment) throw replaced();
-      return { partitions: deployment.partitions, splits: deployment.splits, splitting: false };
+      return {
+        partitions: deployment.partitions,
+        splits: deployment.splits,
+        splitting: deployment.split?.isCutting === true,
+      };
+    });
+  }
+
+  noteSplit(request: SplitRequest, stage: SplitStage): Promise<boolean> {
+    return this.#read(() => {
+      const deployment = this.#store.deployment();
+      // The upgrade of segment boards goes through the ledgers, and waits for no other job. The ledger will ask again.
+      if (stage === "begun" && this.#store.hasSeparateSegments()) return false;
+      const changed = deployment && withSplit(deployment, request, stage);
+      if (!changed) return false;
+      this.#store.saveDeployment(changed);
+      this.#changed();
+      return true;
     });
   }
 
@@ -84,11 +104,13 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
     const deployment = this.#store.deployment();
     if (deployment?.epoch !== epoch) return "replaced";
     const { partitions, salt, restoredAt } = deployment;
-    return this.#store.enrol(index, token) ? { partitions, salt, restoredAt } : "lost";
+    return index < partitions && this.#store.enrol(index, token) ? { partitions, salt, restoredAt } : "lost";
   }
 
-  ledgerToken(epoch: string, index: number): { token: string | null } | "replaced" {
-    return this.#store.deployment()?.epoch === epoch ? { token: this.#store.ledgerToken(index) ?? null } : "replaced";
+  ledgerToken(epoch: string, index: number): { token: string | null } | "replaced" | "lost" {
+    const deployment = this.#store.deployment();
+    if (deployment?.epoch !== epoch) return "replaced";
+    return index < deployment.partitions ? { token: this.#store.ledgerToken(index) ?? null } : "lost";
   }
 
   mode(name: string): Promise<Mode | null> {
@@ -271,7 +293,7 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
       const master = openMaster(saved, this.#platform.adminKey ?? "");
       const secrets = { salt: saved.salt, master: master ?? this.#platform.random(32) };
       const state = { restoring: true, awaitsModes: true, restoredAt: this.#platform.now() };
-      const deployment = existing ?? this.#create({ ...secrets, ...state });
+      const deployment = existing ?? this.#create({ ...secrets, ...state }, saved.ledgers);
       return { deployment, keysUsable: master !== undefined };
     });
   }
@@ -336,7 +358,6 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
   #ensure(): Promise<DeploymentRecord> {
     return this.#readWhole(() => {
       const existing = this.#store.deployment();
-      checkPartitions(existing?.partitions, this.#platform.partitions);
       return existing ?? this.#create({ salt: this.#platform.random(16), master: this.#platform.random(32) });
     });
   }
@@ -352,9 +373,13 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
     return parts.epoch === this.#store.deployment()?.epoch ? this.#store.numbersUsed(parts) : 0;
   }
 
-  #create(secrets: Omit<DeploymentRecord, "epoch" | "partitions">): DeploymentRecord {
-    checkPartitions(undefined, this.#platform.partitions);
-    const deployment = { epoch: this.#platform.random(4), partitions: this.#platform.partitions, ...secrets };
+  #create(secrets: Omit<DeploymentRecord, "epoch" | "partitions">, atLeast = 1): DeploymentRecord {
+    checkPartitions(this.#platform.partitions);
+    const deployment = {
+      epoch: this.#platform.random(4),
+      partitions: Math.max(atLeast, this.#platform.partitions),
+      ...secrets,
+    };
     this.#store.saveDeployment(deployment);
     this.#changed();
     return deployment;

@@ -1,6 +1,12 @@
 import create from "../../migrations/registry/0001-create.sql";
 import modeFields from "../../migrations/registry/0002-mode-fields.sql";
-import { DEPLOYMENT_PATH, KEYS_PREFIX, MODES_PREFIX, WEBHOOKS_PATH } from "../../shared/archive/settings-files.ts";
+import {
+  DEPLOYMENT_PATH,
+  KEYS_PREFIX,
+  MODES_PREFIX,
+  type SavedDeployment,
+  WEBHOOKS_PATH,
+} from "../../shared/archive/settings-files.ts";
 import type { BoardFilter, BoardRow, DeploymentRecord, Key, Webhook } from "../../shared/protocol/registry.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { Database, type Owner } from "../storage/database.ts";
@@ -44,7 +50,12 @@ export class RegistryStore {
     return this.#db.get("sealed");
   }
 
-  noteSealed(sealedMaster: string): void {
+  savedLedgers(): number | undefined {
+    return this.#db.get<number | null>("saved ledgers") ?? undefined;
+  }
+
+  noteSaved({ sealedMaster, ledgers }: SavedDeployment): void {
+    if (ledgers !== this.savedLedgers()) this.#db.set("saved ledgers", ledgers ?? null);
     this.#db.set("sealed", sealedMaster);
   }
 
@@ -60,20 +71,20 @@ export class RegistryStore {
   }
 
   modeByName(name: string): Mode | undefined {
-    return this.#records<Mode>("SELECT record FROM modes WHERE name = ?", name)[0];
+    return this.#modes("SELECT record FROM modes WHERE name = ?", name)[0];
   }
 
   modeById(id: string): Mode | undefined {
-    return this.#records<Mode>("SELECT record FROM modes WHERE id = ?", id)[0];
+    return this.#modes("SELECT record FROM modes WHERE id = ?", id)[0];
   }
 
   modes(after: string, limit: number): Mode[] {
-    return this.#records("SELECT record FROM modes WHERE name > ? ORDER BY name LIMIT ?", after, limit);
+    return this.#modes("SELECT record FROM modes WHERE name > ? ORDER BY name LIMIT ?", after, limit);
   }
 
   /** With those that are being deleted. */
   modesById(after: string, limit: number): Mode[] {
-    return this.#records("SELECT record FROM modes WHERE id > ? ORDER BY id LIMIT ?", after, limit);
+    return this.#modes("SELECT record FROM modes WHERE id > ? ORDER BY id LIMIT ?", after, limit);
   }
 
   modeNames(names: string[]): string[] {
@@ -87,12 +98,16 @@ export class RegistryStore {
     return this.#all(query, JSON.stringify(names)).length > 0;
   }
 
+  hasSeparateSegments(): boolean {
+    return this.#all("SELECT 1 FROM modes WHERE json_extract(record, '$.separateSegments') LIMIT 1").length > 0;
+  }
+
   saveMode(mode: Mode): void {
     this.#db.run(
       "INSERT OR REPLACE INTO modes VALUES (?, ?, ?)",
       mode.id,
       mode.deleted ? null : mode.name,
-      JSON.stringify(mode),
+      JSON.stringify({ ...mode, splits: undefined }),
     );
     this.markUnsaved(`${MODES_PREFIX}${mode.id}.json`);
   }
@@ -191,6 +206,12 @@ export class RegistryStore {
 
   #all<Row extends SqlStorageValue[]>(query: string, ...values: SqlStorageValue[]): Row[] {
     return this.#db.exists ? this.#db.all<Row>(query, ...values) : [];
+  }
+
+  /** A mode is handed out with the ledgers as they are now, so that a split need not change every mode. */
+  #modes(query: string, ...values: SqlStorageValue[]): Mode[] {
+    const splits = this.deployment()?.splits;
+    return this.#records<Mode>(query, ...values).map((mode) => ({ ...mode, splits }));
   }
 
   #records<T>(query: string, ...values: SqlStorageValue[]): T[] {

@@ -1,9 +1,16 @@
 // How a mode's record changes, apart from a replay. Each returns the fields to replace, and can be repeated.
-import { DAY, HOUR, JOB } from "../../shared/limits.ts";
-import { checkSameRules, DEFAULT_SETTINGS, mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
-import { type Deployment, findRules, type Mode, type ModeSettings, type Season } from "../../shared/rules/mode.ts";
-import { Problem } from "../../shared/problem.ts";
 import type { ModeChanges } from "../../shared/api/mode.ts";
+import { DAY, HOUR, JOB } from "../../shared/limits.ts";
+import { Problem } from "../../shared/problem.ts";
+import { checkSameRules, DEFAULT_SETTINGS, mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
+import {
+  type Deployment,
+  deploymentOf,
+  findRules,
+  type Mode,
+  type ModeSettings,
+  type Season,
+} from "../../shared/rules/mode.ts";
 import { closesAt, heldUntil, windowState } from "../../shared/rules/window-state.ts";
 import { kindOf, windowByKey } from "../../shared/rules/windows.ts";
 
@@ -15,18 +22,11 @@ const CALENDAR_FIELDS = ["windows", "seasons", "segments", "late_hours"] as cons
 /** A window stays clear of the horizon this long after it is due, in case its first change is still on its way. */
 const HORIZON_MARGIN_MS = 7 * DAY;
 
-export function newMode(
-  { epoch, partitions }: Deployment,
-  id: string,
-  name: string,
-  changes: ModeChanges,
-  now: number,
-): Mode {
+export function newMode(deployment: Deployment, id: string, name: string, changes: ModeChanges, now: number): Mode {
   const settings = mergeSettings(undefined, changes, now);
   const windows = { closing: [], closed: [], horizon: null, held: [] };
   return {
-    epoch,
-    partitions,
+    ...deploymentOf(deployment),
     id,
     name,
     version: 1,
@@ -125,15 +125,14 @@ export function hold(mode: Mode, windows: string[], now: number): Transition {
 }
 
 /** A mode as R2 has it, made part of a new deployment. A replay that was under way is dropped. */
-export function restoredMode(saved: Mode, { epoch, partitions }: Deployment): Mode {
+export function restoredMode(saved: Mode, deployment: Deployment): Mode {
   // A file of format 1 lacks the settings that came later.
   const settings = { ...DEFAULT_SETTINGS, ...saved.settings };
   return {
     ...saved,
     ...abandonReplay(saved),
     settings,
-    epoch,
-    partitions,
+    ...deploymentOf(deployment),
     version: saved.version + 1,
     separateSegments: undefined,
     restoring: true,

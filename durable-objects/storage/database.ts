@@ -1,3 +1,4 @@
+import { assert } from "../../shared/problem.ts";
 import { reason } from "../../shared/protocol/platform.ts";
 
 type Value = SqlStorageValue | Uint8Array;
@@ -76,6 +77,13 @@ export class Database {
 
   first<Row extends SqlStorageValue[]>(statement: string, ...values: Value[]): Row | undefined {
     return this.all<Row>(statement, ...values)[0];
+  }
+
+  /** For a query that always has a row. */
+  one<Row extends SqlStorageValue[]>(statement: string, ...values: Value[]): Row {
+    const row = this.first<Row>(statement, ...values);
+    assert(row, `a row for ${statement}`);
+    return row;
   }
 
   /** Streams rows. The loop over them must not await. */

@@ -2,7 +2,7 @@
 import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { LOG_FORMAT, type LogEvent } from "../protocol/events.ts";
-import type { Score, Source } from "../rules/score.ts";
+import type { Score, ScoreSource } from "../rules/score.ts";
 import { type Bucket, checkFormat } from "./bucket.ts";
 
 export const ARCHIVE_PREFIX = "archive/";
@@ -78,7 +78,7 @@ function scoreOf(row: Row): Score {
     receivedAt: row.received_at!.getTime(),
     rules: row.rules!,
     windows: row.windows as string[],
-    source: row.source as Source,
+    source: row.source as ScoreSource,
     sender: row.sender!,
     tiebreakers: (row.tiebreakers as Score["tiebreakers"]) ?? undefined,
     segments: (row.segments as Score["segments"]) ?? undefined,

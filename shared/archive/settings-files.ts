@@ -13,6 +13,8 @@ export interface SavedDeployment {
   salt: string;
   /** The master secret under the operator's key: whoever reads the bucket must not be able to sign. */
   sealedMaster: string;
+  /** The fewest ledgers to restore into. No ledger can split during a restore, so it starts with what was needed before. */
+  ledgers?: number;
 }
 
 const CIPHER = "aes-256-gcm";

@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
-import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
 import { PLATFORM } from "../limits.ts";
 import { ledgerName } from "../rules/board-id.ts";
 import { ledgerIndexes } from "../rules/ledger-map.ts";
 import type { Deployment } from "../rules/mode.ts";
+import type { LedgerApi } from "./ledger.ts";
 import type { Platform, Remote } from "./platform.ts";
 
 /** Calls a few at a time, and fails only after every call has settled, so none outlives its step. */
@@ -16,14 +16,14 @@ export async function fanOut<T, R>(items: Iterable<T>, call: (item: T, index: nu
   });
 }
 
-export function ledgerAt(platform: Platform, deployment: Deployment, index: number): Remote<Ledger> {
+export function ledgerAt(platform: Platform, deployment: Pick<Deployment, "epoch">, index: number): Remote<LedgerApi> {
   return platform.ledger(ledgerName(deployment.epoch, index));
 }
 
 export function everyLedger<R>(
   platform: Platform,
   deployment: Deployment,
-  call: (ledger: Remote<Ledger>, index: number) => Promise<R>,
+  call: (ledger: Remote<LedgerApi>, index: number) => Promise<R>,
 ): Promise<R[]> {
   return fanOut(ledgerIndexes(deployment), (index) => call(ledgerAt(platform, deployment, index), index));
 }

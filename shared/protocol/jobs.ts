@@ -1,9 +1,9 @@
 // The job runner as its callers see it.
-import type { Job } from "../api/replies.ts";
 import type { ReplayBody } from "../api/mode.ts";
+import type { Job } from "../api/replies.ts";
 import type { Outcome } from "../problem.ts";
 import type { Deployment } from "../rules/mode.ts";
-import type { Owed, Replaceable } from "./registry.ts";
+import type { Owed, Replaceable, SplitRequest } from "./registry.ts";
 
 export interface OfMode {
   modeId: string;
@@ -29,6 +29,7 @@ export interface JobMemos {
   refill: JobMemos["replay"];
   replay: OfMode & { body: ReplayBody; requestedAt?: number; refill?: true };
   restore: { replaces?: Replaceable };
+  split: SplitRequest;
   upgrade_boards: OfMode;
   verify: OfBoard;
 }
@@ -68,6 +69,8 @@ export interface JobsApi {
   correct(subjects: string[]): Promise<void>;
   /** For a mode that has windows to refill. */
   refill(mode: Owed["mode"]): Promise<void>;
+  /** For a ledger that has grown too large or too busy. */
+  split(request: SplitRequest): Promise<void>;
   /** Starts the clock's work if it has not begun, and arms the alarm. */
   wake(): Promise<void>;
   report(id: string): JobReport | null;

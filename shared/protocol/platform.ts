@@ -1,10 +1,10 @@
 import type { Bucket } from "../archive/bucket.ts";
-import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
 import type { RateLimitName } from "../limits.ts";
 import { isBug } from "../problem.ts";
 import type { BoardId } from "../rules/board-id.ts";
 import type { CoordinatorApi } from "./coordinator.ts";
 import type { JobsApi } from "./jobs.ts";
+import type { LedgerApi } from "./ledger.ts";
 import type { Batch } from "./messages.ts";
 import type { Notice } from "./notices.ts";
 import type { RegistryApi } from "./registry.ts";
@@ -27,7 +27,7 @@ export interface Platform {
   readonly bucket: Bucket;
   readonly registry: Remote<RegistryApi>;
   readonly jobs: Remote<JobsApi>;
-  ledger(name: string): Remote<Ledger>;
+  ledger(name: string): Remote<LedgerApi>;
   coordinator(board: BoardId): Remote<CoordinatorApi>;
   shard(name: string): Remote<ShardApi>;
   /** A WebSocket crosses only in a fetch. */

@@ -2,14 +2,14 @@
 import { LEDGER } from "../limits.ts";
 import { Problem } from "../problem.ts";
 
-export function checkPartitions(recorded: number | undefined, configured: number): void {
-  if (!Number.isInteger(configured) || configured < 1 || configured > LEDGER.partitions) {
-    const detail = `LEDGER_PARTITIONS must be a whole number from 1 to ${LEDGER.partitions}`;
-    throw new Problem(503, "misconfigured", detail, 60);
-  }
-  if (recorded === undefined || recorded === configured) return;
-  const detail = `LEDGER_PARTITIONS is ${configured}, but this deployment's players are in ${recorded}: set it back, or restore into a new one`;
-  throw new Problem(503, "misconfigured", detail, 60);
+export function checkPartitions(configured: number): void {
+  if (Number.isInteger(configured) && configured >= 1 && configured <= LEDGER.partitions) return;
+  throw new Problem(
+    503,
+    "misconfigured",
+    `LEDGER_PARTITIONS must be a whole number from 1 to ${LEDGER.partitions}`,
+    60,
+  );
 }
 
 export function notEmpty(): Problem {
@@ -42,4 +42,9 @@ export function ledgerLost(index: number): Problem {
 /** Whether the refusal shows that what a caller has cached of the deployment is, or will be, out of date. */
 export function isDeploymentOver(error: unknown): boolean {
   return error instanceof Problem && ["restore_needed", "restoring"].includes(error.refusal.code);
+}
+
+/** A split has given the player to a ledger that cannot take the call yet, or that the caller does not know of. */
+export function playerMoved(): Problem {
+  return new Problem(503, "unavailable", "the player is moving to a new ledger; send this again", 1);
 }

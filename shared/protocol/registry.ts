@@ -19,7 +19,19 @@ export interface DeploymentRecord extends Deployment {
   awaitsModes?: boolean;
   /** When the restore that made this epoch began. */
   restoredAt?: number;
+  /** The split that is under way. While `isCutting`, some players may be in a child that `splits` lacks. */
+  split?: SplitRequest & { isCutting?: true };
 }
+
+export interface SplitRequest {
+  epoch: string;
+  /** Indexes of ledgers. */
+  parent: number;
+  child: number;
+  cause: "load" | "size";
+}
+
+export type SplitStage = "begun" | "cutting" | "made" | "over";
 
 /** It holds no secret, so it may be cached anywhere. */
 export interface Key {
@@ -96,8 +108,10 @@ export interface RegistryApi {
     index: number,
     token: string,
   ): Pick<DeploymentRecord, "partitions" | "salt" | "restoredAt"> | "replaced" | "lost";
-  /** The token that a ledger enrolled with, or null if it has never been written to. */
-  ledgerToken(epoch: string, index: number): { token: string | null } | "replaced";
+  /** The token that a ledger enrolled with, or null if it has never been written to. One that a split made is never empty. */
+  ledgerToken(epoch: string, index: number): { token: string | null } | "replaced" | "lost";
+  /** Follows a split. False if it is not to be made, or is over. */
+  noteSplit(request: SplitRequest, stage: SplitStage): Promise<boolean>;
 
   mode(name: string): Promise<Mode | null>;
   /** Those of the names that a mode has. */

@@ -13,6 +13,7 @@ import { sum } from "../collections.ts";
 import { CACHE } from "../limits.ts";
 import { assert } from "../problem.ts";
 import { fanOut } from "../protocol/fan-out.ts";
+import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Platform } from "../protocol/platform.ts";
 import type { Slice, SliceQuery } from "../protocol/shard.ts";
 import { Histogram } from "../ranking/histogram.ts";
@@ -21,7 +22,7 @@ import { RangeMap } from "../ranking/range-map.ts";
 import type { Entry } from "../ranking/records.ts";
 import type { Rules } from "../rules/mode.ts";
 import { ShortCache, type Stamped } from "./short-cache.ts";
-import type { OwnEntry, Readable, Source } from "./source.ts";
+import type { Readable, Source } from "./source.ts";
 
 /** What an isolate keeps of closed boards. Even a chunk expires, because an erasure rewrites it. */
 export class ClosedCaches implements FileCache {

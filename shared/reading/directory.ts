@@ -45,10 +45,10 @@ export class Directory {
   async deployment(guard = unguarded): Promise<DeploymentRecord | undefined> {
     const found = await this.#deployment.get("", async () => {
       const deployment = await guard(() => this.#platform.registry.deployment());
+      if (!deployment) checkPartitions(this.#platform.partitions);
       if (deployment?.restoring) throw restoring();
       return deployment ?? undefined;
     });
-    checkPartitions(found?.value.partitions, this.#platform.partitions);
     return found?.value;
   }
 
@@ -127,8 +127,7 @@ export class Directory {
 
   /** Two deployments can share a data centre's cache, and both have a mode of one name. */
   async #scoped(name: string, guard: LookupGuard): Promise<string | undefined> {
-    const known = this.#deployment.fresh("")?.value;
-    const deployment = known?.partitions === this.#platform.partitions ? known : await this.deployment(guard);
+    const deployment = this.#deployment.fresh("")?.value ?? (await this.deployment(guard));
     return deployment && `${deployment.epoch}/${name}`;
   }
 

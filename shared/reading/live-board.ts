@@ -3,6 +3,7 @@ import { SHARD } from "../limits.ts";
 import { assert, Problem } from "../problem.ts";
 import type { Bins, ShardRecord, WindowView } from "../protocol/coordinator.ts";
 import { fanOut, ledgerAt } from "../protocol/fan-out.ts";
+import type { OwnEntry } from "../protocol/ledger.ts";
 import { noteOutage, type Platform, type Remote } from "../protocol/platform.ts";
 import type { Moved, ShardApi } from "../protocol/shard.ts";
 import { type Bin, Histogram } from "../ranking/histogram.ts";
@@ -16,7 +17,7 @@ import { placesOf } from "../rules/places.ts";
 import type { LookupGuard } from "./directory.ts";
 import { LiveCaches, LiveWindow, unavailable } from "./live-window.ts";
 import type { Stamped } from "./short-cache.ts";
-import { askRanges, boardName, type OwnEntry, type Ranking, type Readable, type Source } from "./source.ts";
+import { askRanges, boardName, type Ranking, type Readable, type Source } from "./source.ts";
 
 /** The ledger has swapped in other rules than the reader's copy of the mode knows. */
 export class ModeOutdated extends Error {}

@@ -1,12 +1,13 @@
 // A player's rank is the counts of the ranges above plus a position in one range. Their key comes
 // from the ledger, so it may not be on the board yet, and their old one may not be off it.
 import type { PlayerPage, RankedEntry } from "../api/replies.ts";
+import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Histogram } from "../ranking/histogram.ts";
 import { type Entry, unpackEntries } from "../ranking/records.ts";
 import { decodeColumn } from "../ranking/sort-key.ts";
 import { isoTime } from "../rules/windows.ts";
 import { percentile, rankEntries, rankStretch, withoutRepeats } from "./entries.ts";
-import { beyond, type OwnEntry, type Ranking, type Readable, type Source, type Stretch, totalWith } from "./source.ts";
+import { beyond, type Ranking, type Readable, type Source, type Stretch, totalWith } from "./source.ts";
 
 export type PlayerBoard = Pick<Readable, "ranking" | "own" | "read" | "histogramAfter">;
 

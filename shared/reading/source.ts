@@ -1,6 +1,7 @@
 // Reading across a board's ranges, the same whether they are shards or files of final standings.
 import type { Bytes } from "../bytes.ts";
 import { fanOut } from "../protocol/fan-out.ts";
+import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Slice, SliceQuery } from "../protocol/shard.ts";
 import type { Histogram } from "../ranking/histogram.ts";
 import { RangeMap } from "../ranking/range-map.ts";
@@ -22,12 +23,6 @@ export interface Source {
 
 export interface Ranking extends Pick<ModeSettings, "ties" | "tiers"> {
   rules: Rules;
-}
-
-export interface OwnEntry {
-  entry: Entry;
-  /** A better key that the board may still show for this player. */
-  demotedFrom?: Bytes;
 }
 
 /** A board, open or closed. */

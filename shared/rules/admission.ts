@@ -4,7 +4,7 @@ import { DAY, REQUEST } from "../limits.ts";
 import type { Mode } from "./mode.ts";
 import type { NameScope } from "./names.ts";
 import { invalid, Problem, quote, shorten } from "../problem.ts";
-import { PLAYER_SENDER, type Score, type Source } from "./score.ts";
+import { PLAYER_SENDER, type Score, type ScoreSource } from "./score.ts";
 import { takesScores, windowState } from "./window-state.ts";
 import { isoTime, windowByKey, windowsAt } from "./windows.ts";
 
@@ -22,7 +22,7 @@ export interface Submission {
 }
 
 export interface Origin {
-  source: Source;
+  source: ScoreSource;
   sender: string;
   /** The modes that the sender's credential covers, which is where a name from it applies. */
   modes?: NameScope;

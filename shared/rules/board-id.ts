@@ -25,6 +25,11 @@ export function parseBoardKey(key: BoardKey): BoardParts {
   return { rules: Number(rules), window, segment };
 }
 
+/** As `parseBoardKey(key).segment`, for a loop over a player's boards. */
+export function segmentIn(key: BoardKey): string {
+  return key.slice(key.indexOf("/", key.indexOf("/") + 1) + 1);
+}
+
 export function boardId(mode: Pick<Mode, "epoch" | "id">, key: BoardKey): BoardId {
   return `${mode.epoch}/${mode.id}/${key}`;
 }

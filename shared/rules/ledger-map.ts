@@ -34,3 +34,33 @@ export function ledgerOf(player: string, { partitions, splits = [] }: LedgerMap)
 export function ledgerIndexes({ partitions, splits = [] }: LedgerMap): number[] {
   return [...range(partitions), ...splits];
 }
+
+/** One ledger's own knowledge of the slots that it holds. */
+export interface Share {
+  index: number;
+  partitions: number;
+  /** Absent while it is `partitions`. */
+  modulus?: number;
+}
+
+export function modulusOf({ partitions, modulus }: Share): number {
+  return modulus ?? partitions;
+}
+
+export function holds(share: Share, player: string): boolean {
+  return slotOf(player) % modulusOf(share) === share.index;
+}
+
+/** The indexes of the ledgers that have split off from this one, oldest first. */
+export function childrenOf(share: Share): number[] {
+  const children: number[] = [];
+  for (let modulus = share.partitions; modulus < modulusOf(share); modulus *= 2)
+    if (share.index < modulus) children.push(share.index + modulus);
+  return children;
+}
+
+/** The ledger itself if it holds the player, or else the child to which they went. */
+export function nextHolder(share: Share, player: string): number {
+  const slot = slotOf(player);
+  return childrenOf(share).find((child) => slot % (2 * (child - share.index)) === child) ?? share.index;
+}

@@ -11,7 +11,7 @@ import { windowByKey } from "./windows.ts";
 export const PLAYER_SENDER = "player";
 
 /** "pinned" is an import that named its windows. */
-export type Source = "live" | "import" | "pinned";
+export type ScoreSource = "live" | "import" | "pinned";
 
 export interface Score {
   match: string;
@@ -22,7 +22,7 @@ export interface Score {
   /** The rules in force when it was accepted, and the windows that took it then. */
   rules: number;
   windows: string[];
-  source: Source;
+  source: ScoreSource;
   /** The id of the key that sent it, "operator" or "player". */
   sender: string;
   tiebreakers?: Record<string, number>;

@@ -68,9 +68,9 @@ describe("the capacity model", () => {
       expect(charge(gamesAt(share).small, "Worker requests").quantity).toBeCloseTo(10_000 * 30 * 30);
   });
 
-  test("adds ledgers until each is within its budget, and flags a fixed number that is too few", () => {
+  test("splits ledgers until each is within its budget, and flags a fixed number that is too few", () => {
     const ranks = { ...game, peakReads: 20_000, topShare: 0 };
-    expect(load(ranks, "ledger")).toMatchObject({ objects: 40, requests: 500, overloaded: false });
+    expect(load(ranks, "ledger")).toMatchObject({ objects: 128, requests: 156.25, overloaded: false });
     expect(load({ ...ranks, ledgers: 16 }, "ledger")).toMatchObject({ requests: 1250, overloaded: true });
   });
 
@@ -80,20 +80,15 @@ describe("the capacity model", () => {
   });
 
   test("bills a month of requests and rows at the average rate", () => {
-    const playing = { ...game, peakScores: 200, peakReads: 100, averageShare: 0.5 };
+    const playing = { ...game, peakScores: 200, peakReads: 100, averageShare: 0.5, ledgers: 16 };
     expect(charge(playing, "Worker requests").dollars).toBeCloseTo(116.64);
     const { stored, shard, coordinator } = trafficOf(playing, fleetFor(playing, counts), counts, 0.5);
-    // At 6.25 calls a second a ledger is in a rush 29% of the time, and a lone score then meets 0.31 others.
+    // At 6.25 calls a second a ledger is busy 29% of the time, and a lone score then meets 0.31 others.
     expect(stored.commits).toBeCloseTo(100 * (0.71 + 0.29 / 1.31), 0);
-    // Each score: 2 rows, and 2 at expiry. Each commit: 2. Each save: 2, and its share of a checkpoint.
+    // Each score: 2 rows, and 2 at expiry. Each commit: 1. Each save: 2, and its share of a checkpoint.
     const save = 2 + (256 + (2 * 256) / 24) / (512 * 0.9);
     const rows =
-      100 * 4 +
-      2 * stored.commits +
-      save * stored.saves +
-      (save + 1) * shard.sample +
-      stored.reports +
-      coordinator.alarm;
+      100 * 4 + stored.commits + save * stored.saves + (save + 1) * shard.sample + stored.reports + coordinator.alarm;
     expect(charge(playing, "rows written").dollars).toBeCloseTo((rows * MONTH_SECONDS) / 1e6);
   });
 

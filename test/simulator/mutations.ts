@@ -6,7 +6,48 @@ export const MUTATIONS = {
   /** A ledger takes a score that it already has. */
   duplicate: {
     file: "durable-objects/ledger/scoring.ts",
-    edits: [["const first = account.score(submission.match);", "const first = undefined;"]],
+    edits: [["const first = findUnexpired(tx, record, submission.match);", "const first = undefined;"]],
+  },
+  /** A ledger that wakes does not read its unwritten rows back from the ring. */
+  waking: {
+    file: "durable-objects/ledger/parts.ts",
+    edits: [["stores.unwritten.put(image, id, since);", ";"]],
+  },
+  /** A scan reads only the rows that have been written. */
+  scan: {
+    file: "durable-objects/ledger/store/players.ts",
+    edits: [["this.#unwritten.playersIn(mode).filter(isNext)", "[]"]],
+  },
+  /** A commit is overwritten before its players' rows are written. */
+  flushed: {
+    file: "durable-objects/ledger/store/ring.ts",
+    edits: [["Math.min(watermark, archived, flushed)", "Math.min(watermark, archived)"]],
+  },
+  /** A commit is overwritten before its events are in R2. */
+  archived: {
+    file: "durable-objects/ledger/store/ring.ts",
+    edits: [["Math.min(watermark, archived, flushed)", "Math.min(watermark, flushed)"]],
+  },
+  /** An erased player stays in commits that are done with. */
+  blank: {
+    file: "durable-objects/ledger/job-steps.ts",
+    edits: [["parts.ring.blank(id);", ""]],
+    symptom: "erased",
+  },
+  /** A child's messages lack its parent's watermark, so a late one of the parent's can undo its changes. */
+  ancestors: {
+    file: "durable-objects/ledger/split/parent.ts",
+    edits: [["index: split.child, ancestors }", "index: split.child }"]],
+  },
+  /** The cut passes unconfirmed changes without parking them. */
+  cut: {
+    file: "durable-objects/ledger/split/parent.ts",
+    edits: [["of outbox.pending)", "of [])"]],
+  },
+  /** The child misses the rows that change while it is being filled. */
+  catchUp: {
+    file: "durable-objects/ledger/split/parent.ts",
+    edits: [["rows.push([table, !row, row ?? key]);", ""]],
   },
   /** A shard applies a batch that is older than its ledger's watermark. */
   watermark: {

@@ -35,7 +35,7 @@ test("every board equals the model, through every fault and operation", async ()
       " ",
     ),
     ..."abort several_modes requests_overlapped segment_open segment_closed segment_across_shards".split(" "),
-    ..."rank_exact_under_faults rank_degraded_under_faults export_under_writes".split(" "),
+    ..."rank_exact_under_faults rank_degraded_under_faults export_under_writes ledger_split".split(" "),
   ];
   expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
 });

@@ -10,6 +10,7 @@ import { Queue } from "./queue.ts";
 const MILESTONES = new Set([
   "split",
   "merge",
+  "ledger_split",
   "rebuild_done",
   "shard_lost",
   "coordinator_lost",

@@ -1,7 +1,7 @@
 // Who may do what.
-import type { Signed } from "../../durable-objects/ledger/signatures.ts";
 import type { Scope } from "../../shared/api/access.ts";
 import { Problem, quote } from "../../shared/problem.ts";
+import type { Signed } from "../../shared/protocol/ledger.ts";
 import type { Key } from "../../shared/protocol/registry.ts";
 import { takesGuests } from "../../shared/rules/guests.ts";
 import type { Mode } from "../../shared/rules/mode.ts";

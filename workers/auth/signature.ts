@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createHmac } from "node:crypto";
-import type { Signed } from "../../durable-objects/ledger/signatures.ts";
 import { REQUEST, SECOND } from "../../shared/limits.ts";
+import type { Signed } from "../../shared/protocol/ledger.ts";
 import type { Key } from "../../shared/protocol/registry.ts";
 import { unauthenticated } from "./caller.ts";
 import { spellingsOf } from "./spellings.ts";

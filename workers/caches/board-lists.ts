@@ -1,8 +1,7 @@
 import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
 import type { Boards, ListedBoard } from "../../shared/api/replies.ts";
 import { closedSegments, closedWindows } from "../../shared/archive/final-lists.ts";
-import { ACCESS, CACHE, REQUEST } from "../../shared/limits.ts";
-import { invalid } from "../../shared/problem.ts";
+import { CACHE, REQUEST } from "../../shared/limits.ts";
 import { noteOutage, type Platform } from "../../shared/protocol/platform.ts";
 import { unavailable } from "../../shared/reading/live-window.ts";
 import { ShortCache } from "../../shared/reading/short-cache.ts";
@@ -11,16 +10,6 @@ import { boardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { hasClosedWindows, windowState } from "../../shared/rules/window-state.ts";
 import { offeredWindow } from "../../shared/rules/windows.ts";
-
-/** Each board costs objects, so players may not invent segment values without end. `open` is the mode's boards. */
-export function checkPlayerSegments(open: ListedBoard[], segments: Record<string, string> = {}): void {
-  if (open.length < ACCESS.playerMadeBoards) return;
-  for (const [name, value] of Object.entries(segments)) {
-    if (open.some(({ segment }) => segment === `${name}:${value}`)) continue;
-    const rule = `a player cannot add a value to a mode that has ${ACCESS.playerMadeBoards} open boards`;
-    throw invalid(`segments.${name}`, value, rule, "too_many_boards");
-  }
-}
 
 function listKey({ epoch, id, version }: Mode, state: string): string {
   return `${epoch}/${id}/${version}/${state}`;

@@ -24,13 +24,13 @@ const files = () => listPaths(platform.bucket, "exports/", 1000);
 const isScan = ({ method }) => method === "scanEntries";
 
 function sortThroughR2() {
-  withLimits(LEDGER, { scanRows: 7 });
+  withLimits(LEDGER, { scanRows: 7, scanSteps: 1 });
   withLimits(EXPORT, { runBytes: 600, blockBytes: 150 });
 }
 
 test("a player who moves from the bottom to the top during an export is listed once", async () => {
   await makeArena(ladder(60), MANY_SHARDS);
-  withLimits(LEDGER, { scanRows: 5 });
+  withLimits(LEDGER, { scanRows: 5, scanSteps: 1 });
   const rest = gate((call) => isScan(call) && call.args[2] !== "");
   const running = exported("arena", "all-time");
   await expect.poll(() => rest.waiting).toBe(3);

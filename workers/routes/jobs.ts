@@ -141,7 +141,7 @@ export const jobRoutes = [
     reply: [202, replies.JobStarted],
     async handle({ services }, headers) {
       const { bucket, partitions } = services.platform;
-      checkPartitions(undefined, partitions);
+      checkPartitions(partitions);
       const replaces = await replaceable(services);
       await savedDeployment(bucket);
       return start(services, headers, { kind: "restore", memo: { replaces } });

@@ -1,16 +1,16 @@
-import type { ScoreCursor } from "../../durable-objects/ledger/player-store.ts";
-import * as replies from "../../shared/api/replies.ts";
-import { everyLedger } from "../../shared/protocol/fan-out.ts";
-import { compareUtf8 } from "../../shared/bytes.ts";
 import { invalidCursor, pageOf, placeAfter } from "../../shared/api/cursor.ts";
-import { type Mode, refOf } from "../../shared/rules/mode.ts";
-import { unwrap } from "../../shared/problem.ts";
 import { BanQuery, PageQuery } from "../../shared/api/queries.ts";
+import { compareUtf8 } from "../../shared/bytes.ts";
+import { unwrap } from "../../shared/problem.ts";
+import { everyLedger } from "../../shared/protocol/fan-out.ts";
+import type { ScoreCursor } from "../../shared/protocol/ledger.ts";
+import { type Mode, refOf } from "../../shared/rules/mode.ts";
 import type { Score } from "../../shared/rules/score.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import { checkCovers, signatureOf } from "../auth/caller.ts";
-import { route, type Visit } from "./route.ts";
 import { homeOf } from "./players.ts";
+import { route, type Visit } from "./route.ts";
+import * as replies from "../../shared/api/replies.ts";
 
 const MODERATORS = { scope: "moderate" } as const;
 
@@ -83,7 +83,7 @@ export const moderationRoutes = [
       const mode = await modeOf(call);
       const list = `bans/${mode.id}`;
       const after = placeAfter(list, cursor);
-      const lists = await everyLedger(call.services.platform, mode, (ledger) => ledger.bans(mode.id, after, limit + 1));
+      const lists = await everyLedger(call.services.platform, mode, (ledger) => ledger.bans(mode, after, limit + 1));
       const found = lists.flat().sort((a, b) => compareUtf8(a.player, b.player));
       const { items, next_cursor } = pageOf(list, found, limit, ({ player }) => player);
       const bans = items.map(({ player, reason, at }) => ({ player_id: player, reason, banned_at: isoTime(at) }));
@@ -102,7 +102,7 @@ export const moderationRoutes = [
       const mode = await modeOf(call);
       const list = `scores/${mode.id}/${params.player_id}`;
       const { scores, banned } = await homeOf(call, mode, params.player_id).scores(
-        mode.id,
+        refOf(mode),
         params.player_id,
         scoreCursor(list, query.cursor),
         query.limit + 1,

@@ -129,10 +129,8 @@ test("a mode made private is closed to anyone within 5 s, in every isolate", asy
   expectProblem(await api("GET", `${BOARD}/top`, undefined, anyone), 401);
 });
 
-test("a partition count other than the recorded one is refused, and harms nothing", async () => {
-  await makeMode("arena");
-  await submit("arena", "ana", 1);
-  for (const partitions of [8, Number.NaN]) {
+test("a partition count that is no whole number in range is refused before anything is stored", async () => {
+  for (const partitions of [0, 1.5, 2000, Number.NaN]) {
     const options = { services: new Services({ ...platform, partitions }) };
     const requests = [
       ["POST", "/v1/scores", scoreOf("arena", "ana", 2)],
@@ -143,5 +141,5 @@ test("a partition count other than the recorded one is refused, and harms nothin
     for (const [method, path, body] of requests)
       expectProblem(await api(method, path, body, options), 503, "misconfigured", "LEDGER_PARTITIONS");
   }
-  expect(await get(`${BOARD}/players/ana`)).toMatchObject({ score: 1, name: null });
+  expect(await get("/v1/status")).toMatchObject({ partitions: null });
 });

@@ -1,10 +1,10 @@
-import type { Ledger } from "../../durable-objects/ledger/ledger.ts";
 import * as replies from "../../shared/api/replies.ts";
 import { FriendsBody, RenameBody, TokenBody } from "../../shared/api/access.ts";
 import { StandingsQuery } from "../../shared/api/queries.ts";
 import { ACCESS } from "../../shared/limits.ts";
 import { attempt, Problem, quote, unwrap } from "../../shared/problem.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import type { LedgerApi } from "../../shared/protocol/ledger.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { parseBoardKey } from "../../shared/rules/board-id.ts";
 import { takesGuests } from "../../shared/rules/guests.ts";
@@ -22,12 +22,12 @@ import {
   nameScopeOf,
   signatureOf,
 } from "../auth/caller.ts";
-import { GUEST_ISSUER, OPERATOR_ISSUER } from "../auth/tokens.ts";
-import { route, type Visit } from "./route.ts";
 import { clientOf } from "../auth/throttle.ts";
+import { GUEST_ISSUER, OPERATOR_ISSUER } from "../auth/tokens.ts";
 import { describeStanding } from "../submit.ts";
+import { route, type Visit } from "./route.ts";
 
-export function homeOf({ services }: Visit, deployment: Deployment, player: string): Remote<Ledger> {
+export function homeOf({ services }: Visit, deployment: Deployment, player: string): Remote<LedgerApi> {
   return ledgerAt(services.platform, deployment, ledgerOf(player, deployment));
 }
 

@@ -1,39 +1,28 @@
 import * as replies from "../../shared/api/replies.ts";
-import { windowOf } from "../../shared/reading/boards.ts";
-import { type LookupGuard, unknownMode } from "../../shared/reading/directory.ts";
-import type { Detail } from "../../durable-objects/ledger/ledger.ts";
-import type { Origin } from "../../shared/rules/admission.ts";
-import { REQUEST } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/rules/mode.ts";
-import { attempt, attemptAsync, invalid, type Outcome, unwrap } from "../../shared/problem.ts";
 import { parseScores } from "../../shared/api/metadata.ts";
 import { parse } from "../../shared/api/parse.ts";
 import { WaitQuery } from "../../shared/api/queries.ts";
 import { BatchBody, ImportBody, ImportedScore, ScoreBody, toSubmission } from "../../shared/api/score.ts";
+import { REQUEST } from "../../shared/limits.ts";
+import { attempt, attemptAsync, invalid, type Outcome, unwrap } from "../../shared/problem.ts";
+import type { Detail } from "../../shared/protocol/ledger.ts";
+import { windowOf } from "../../shared/reading/boards.ts";
+import { type LookupGuard, unknownMode } from "../../shared/reading/directory.ts";
+import type { Origin } from "../../shared/rules/admission.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
 import { checkCovers, checkSubmit, covers, nameScopeOf, OPERATOR, senderOf } from "../auth/caller.ts";
-import { checkPlayerSegments } from "../caches/board-lists.ts";
-import { route, type Visit } from "./route.ts";
 import { type Posted, submitScores } from "../submit.ts";
+import { route, type Visit } from "./route.ts";
 
 const SUBMITTERS = { scope: "submit", players: true } as const;
 
-/** A mode that the caller may post to. `boards` is given where the caller is a player and the mode has segments. */
-interface Target {
-  mode: Mode;
-  boards: replies.ListedBoard[];
-}
-
-async function modeFor({ services, caller }: Visit, name: string, guard?: LookupGuard): Promise<Target> {
+async function modeFor({ services, caller }: Visit, name: string, guard?: LookupGuard): Promise<Mode> {
   checkCovers(caller, name);
-  const mode = await services.directory.mode(name, guard);
-  const limited = caller.kind === "player" && mode.settings.segments.length > 0;
-  // A score is accepted even if a shard is down, and with it the list.
-  return { mode, boards: limited ? await services.boardLists.open(mode).catch(() => []) : [] };
+  return services.directory.mode(name, guard);
 }
 
-function post({ caller }: Visit, { mode, boards }: Target, score: ScoreBody): Posted {
+function post({ caller }: Visit, mode: Mode, score: ScoreBody): Posted {
   checkSubmit(caller, mode, score.player_id);
-  checkPlayerSegments(boards, score.segments);
   return { mode, submission: toSubmission(score) };
 }
 
@@ -42,7 +31,7 @@ function liveOrigin({ caller }: Visit): Origin {
 }
 
 /** Looks each mode up once. Trouble that is not one score's fault fails the whole batch. */
-async function modesFor(visit: Visit, scores: Outcome<ScoreBody>[]): Promise<Map<string, Outcome<Target>>> {
+async function modesFor(visit: Visit, scores: Outcome<ScoreBody>[]): Promise<Map<string, Outcome<Mode>>> {
   const { services, caller, guard } = visit;
   const names = [...new Set(scores.flatMap((score) => (score.refusal ? [] : score.value.mode)))];
   const covered = names.filter((name) => covers(caller, name));
@@ -54,7 +43,7 @@ async function modesFor(visit: Visit, scores: Outcome<ScoreBody>[]): Promise<Map
   if (existing.length > REQUEST.batchModes)
     throw invalid("scores", `${existing.length} modes`, `a batch may name ${REQUEST.batchModes}`);
   if (refusal?.status === 503) unwrap({ refusal });
-  const modes = new Map<string, Outcome<Target>>();
+  const modes = new Map<string, Outcome<Mode>>();
   for (const name of names) {
     if (covers(caller, name) && !existing.includes(name)) {
       modes.set(name, { refusal: refusal ?? unknownMode(name).refusal });

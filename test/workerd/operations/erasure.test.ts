@@ -58,7 +58,7 @@ test("the id, names and metadata are left in no object and no file, and everyone
   await makeMode("banned-in");
   await makeMode("deleted");
   const more = { name: OLD_NAME, segments: { r: "eu" }, metadata: { mail: METADATA } };
-  await submitAll("arena", [...crowd(30), ...Array(12).fill([ID, 9, more]), [ID, 7, { match_id: "bugged" }]]);
+  await submitAll("arena", [...crowd(30), ...Array(20).fill([ID, 9, more]), [ID, 7, { match_id: "bugged" }]]);
   await submit("banned-in", ID, 1);
   await submit("deleted", ID, 1);
   await runJob("DELETE", "/v1/modes/deleted");
@@ -80,7 +80,7 @@ test("the id, names and metadata are left in no object and no file, and everyone
       "log/",
       "jobs.jobs",
       "shard.journal",
-      ...["bans", "careers", "friends", "names", "scores"].map((table) => `ledger.${table}`),
+      ...["bans", "blocks", "friends", "players", "ring"].map((table) => `ledger.${table}`),
     ]),
   );
   await submit("arena", ID, 1);

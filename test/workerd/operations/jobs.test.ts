@@ -176,7 +176,7 @@ test("deleting a mode survives a restart at every step", async () => {
 test("jobs on one mode take turns, and another mode's does not wait for them", async () => {
   await play();
   await makeMode("other");
-  const mend = fail(({ method }) => method === "replayCareers");
+  const mend = fail(({ method }) => method === "replayRecords");
   const first = await start("POST", "/v1/modes/arena/replay", { operator: "best" });
   const second = await start("POST", "/v1/modes/arena/replay", { order: "asc" });
   const third = await start("POST", `/v1/boards/arena/${TODAY}/close`);

@@ -156,7 +156,7 @@ test("boards that have closed leave room for a player's new ones", async () => {
   const metadata = { note: "x".repeat(1000) };
   const lap = (n) => scoreOf("arena", "ana", 1, { segments: { track: `t${n}` }, metadata });
   const laps = () => ok("POST", "/v1/scores/batch", { scores: Array.from({ length: 14 }, (_, n) => lap(n)) });
-  withLimits(LEDGER, { standingsBytes: 15_000, unmeasuredStandings: 0 });
+  withLimits(LEDGER, { standingsBytes: 15_000 });
   const codes = (await laps()).results.map(({ code }) => code);
   expect([codes[0], codes.at(-1)]).toEqual([undefined, "too_many_boards"]);
   await passDays(2);

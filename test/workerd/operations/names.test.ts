@@ -1,22 +1,7 @@
 // Which name each mode shows, before and after a restore.
-import { runInDurableObject } from "cloudflare:test";
 import { beforeEach, expect, test } from "vitest";
 import { HOUR } from "../../../shared/limits.ts";
-import {
-  advance,
-  api,
-  calls,
-  destroy,
-  get,
-  listing,
-  makeMode,
-  ok,
-  scoreOf,
-  settle,
-  START,
-  stubOf,
-  submit,
-} from "../harness.ts";
+import { advance, api, get, listing, makeMode, ok, scoreOf, settle, START } from "../harness.ts";
 import { makeKey, signed, tokenFor } from "../support/callers.ts";
 import { expectProblem } from "../support/replies.ts";
 import { placesHolding } from "./storage.ts";
@@ -91,30 +76,11 @@ test("a name with nothing to see is refused as a rename, and left out of a score
   expect(await ok("PUT", "/v1/players/ana", { name: "\u202eAna " })).toEqual({ player_id: "ana", name: "Ana" });
 });
 
-test("names that 0.1.0 stored as they came are cleaned by the first recovery", async () => {
-  await play("a", 1, "Ana");
-  await submit("b", "bo", 1, { name: "Bo" });
-  await settle();
-  for (const name of new Set(calls.filter(({ method }) => method === "submit").map((call) => call.name))) {
-    await runInDurableObject(stubOf("ledger", name), (_ledger, { storage: { sql } }) => {
-      for (const [clean, dirty] of [
-        ["Ana", "\u202eabc"],
-        ["Bo", "\u200b"],
-      ]) {
-        sql.exec("UPDATE names SET name = ? WHERE name = ?", dirty, clean);
-        sql.exec("UPDATE careers SET record = replace(record, ?, ?)", `["${clean}"`, `["${dirty}"`);
-      }
-    });
-  }
-  await destroy("jobs", "jobs");
-  expect(await shown()).toEqual(["abc", null, undefined]);
-});
-
 test("an erasure takes every one of a player's names", async () => {
   await play("a", 1, "Name-for-all");
   await play("b", 2, "Name-for-b", await makeKey({ modes: ["b"] }));
   await settle();
-  expect(await placesHolding("Name-for-all")).toContain("ledger.names");
+  expect(await placesHolding("Name-for-all")).toContain("ledger.ring");
   await erase("ana");
   await advance(1000);
   expect(await placesHolding("Name-for-")).toEqual([]);

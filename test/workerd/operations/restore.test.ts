@@ -183,13 +183,11 @@ test("callers get 503 until the boards are whole", async () => {
   expect(await listing("arena")).toMatchObject([{ player_id: "ana" }]);
 });
 
-test("a restore needs an archive and an empty deployment, and is the only way to change partitions", async () => {
+test("a restore needs an archive and an empty deployment", async () => {
   expect(await refusal("POST", "/v1/restore")).toEqual([409, "nothing_to_restore"]);
   await makeMode("arena");
   await archived();
   expect(await refusal("POST", "/v1/restore")).toEqual([409, "not_empty"]);
-  await configure({ partitions: 3 });
-  expect(await refusal("POST", "/v1/scores", scoreOf("arena", "ana", 1))).toEqual([503, "misconfigured"]);
 });
 
 test("a deployment lost halfway through closing closes after its restore", async () => {

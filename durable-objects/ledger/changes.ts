@@ -1,0 +1,92 @@
+// Works out what the boards must be told: the difference between what a record showed and what it now has.
+import type { Bytes } from "../../shared/bytes.ts";
+import { ensure } from "../../shared/collections.ts";
+import { assert } from "../../shared/problem.ts";
+import { type Change, packAll } from "../../shared/ranking/records.ts";
+import { type Address, boardId, type BoardKey, parseBoardKey, segmentIn } from "../../shared/rules/board-id.ts";
+import { findRules, type Mode } from "../../shared/rules/mode.ts";
+import { placesOf } from "../../shared/rules/places.ts";
+import { encodeDetails, keyOf, type Standing } from "../../shared/rules/standing.ts";
+import { isLive, takesChanges } from "../../shared/rules/window-state.ts";
+import type { Demoted } from "./delivery/demotions.ts";
+import { PlayerRecord } from "./record.ts";
+import { KnownModes } from "./store/known-modes.ts";
+import type { Draft } from "./store/ring.ts";
+
+/** What turns one standing's entry into another's. */
+interface Difference {
+  was: Standing | undefined;
+  is: Standing | undefined;
+  changes: Change[];
+  demotedFrom?: Bytes;
+}
+
+function difference(
+  { mode, player, data, shownName }: PlayerRecord,
+  board: BoardKey,
+  was: Standing | undefined,
+  is: Standing | undefined,
+): Difference {
+  const rules = findRules(mode, parseBoardKey(board).rules);
+  assert(rules, "a live board has rules");
+  const [oldKey, newKey] = [was && keyOf(rules, was, player), is && keyOf(rules, is, player)];
+  const changes: Change[] = [];
+  if (oldKey === newKey && was?.metadata === is?.metadata && data.name === shownName) return { was, is, changes };
+  if (oldKey && oldKey !== newKey) changes.push({ key: oldKey, value: null });
+  if (newKey) changes.push({ key: newKey, value: encodeDetails(data.name, is?.metadata) });
+  return { was, is, changes, demotedFrom: oldKey && newKey && oldKey < newKey ? oldKey : undefined };
+}
+
+/** One transaction's changes, by address. */
+export class Changes {
+  readonly byAddress: Draft["changes"] = new Map();
+  readonly demoted: Demoted[] = [];
+  readonly #modes: KnownModes;
+  /** By mode and board: each address that takes its changes, and the prefix of its keys there. */
+  readonly #targets = new Map<Mode, Map<BoardKey, [Address, prefix: Bytes][]>>();
+
+  constructor(modes: KnownModes) {
+    this.#modes = modes;
+  }
+
+  /** Sends packed changes that stay together. */
+  add(address: Address, packed: Bytes): void {
+    ensure(this.byAddress, address, () => []).push(packed);
+  }
+
+  /** Sends one entry's changes wherever its board is kept. */
+  addToBoard(mode: Mode, board: BoardKey, changes: Change[]): void {
+    const targets = ensure(
+      ensure(this.#targets, mode, () => new Map()),
+      board,
+      () =>
+        placesOf(mode, board).flatMap(({ host, prefix }) =>
+          this.#modes.addresses(boardId(mode, host)).map((address): [Address, Bytes] => [address, prefix]),
+        ),
+    );
+    for (const [address, prefix] of targets)
+      this.add(address, packAll(changes.map(({ key, value }) => ({ key: prefix + key, value }))));
+  }
+
+  addDifferences(record: PlayerRecord): void {
+    const { mode, player, data, shown, state } = record;
+    if (record.changesEveryBoard) record.openAll();
+    const showing = state === "erased" || record.isBanned ? undefined : data.standings;
+    let last: Difference | undefined;
+    for (const board of new Set([...shown.keys(), ...(showing?.keys() ?? [])])) {
+      const [was, is] = [shown.get(board), showing?.get(board)];
+      if (was === is && data.name === record.shownName) continue;
+      if (!(state === "erased" ? isLive(mode, board) : takesChanges(mode, board))) continue;
+      // A standing belongs to one set of rules, so the same pair gives the same changes on every board.
+      if (!last || last.was !== was || last.is !== is) last = difference(record, board, was, is);
+      if (last.changes.length > 0) this.addToBoard(mode, board, last.changes);
+      if (last.demotedFrom === undefined) continue;
+      const [[{ host, prefix }], key] = [placesOf(mode, board), last.demotedFrom];
+      this.demoted.push({ board: boardId(mode, board), player, key, host: boardId(mode, host), stored: prefix + key });
+    }
+    // A window is closed, and a banned player's standings kept, only if it has a coordinator. Deleting the empty key makes one.
+    for (const board of state === "changed" && !showing ? data.standings.keys() : [])
+      if (segmentIn(board) === "" && takesChanges(mode, board))
+        this.addToBoard(mode, board, [{ key: "", value: null }]);
+  }
+}

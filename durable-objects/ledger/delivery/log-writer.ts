@@ -1,0 +1,72 @@
+import { LEDGER, SHARD } from "../../../shared/limits.ts";
+import { writeLogFile } from "../../../shared/archive/log-files.ts";
+import { backoff } from "../../storage/alarm.ts";
+import { type Platform, reason } from "../../../shared/protocol/platform.ts";
+import type { Ring } from "../store/ring.ts";
+
+/** Copies the ring's events to R2. It has its own cursor, so an outage there delays no board. */
+export class LogWriter {
+  readonly #ledger: string;
+  readonly #ring: Ring;
+  readonly #platform: Platform;
+  #due: number;
+  #bytes = 0;
+  #failures = 0;
+  #puts = 0;
+  #writing: Promise<void> | undefined;
+
+  constructor(ledger: string, ring: Ring, platform: Platform) {
+    this.#ledger = ledger;
+    this.#ring = ring;
+    this.#platform = platform;
+    this.#due = ring.lastId > ring.cursors.archived ? 0 : Infinity;
+  }
+
+  get due(): number {
+    return this.#due;
+  }
+
+  /** Writes that have failed in a row. */
+  get failures(): number {
+    return this.#failures;
+  }
+
+  /** Whether a put that outlasted its deadline may still land, which would bring back what an erasure removes. */
+  get hasStrayPut(): boolean {
+    return this.#puts > (this.#writing ? 1 : 0);
+  }
+
+  noteCommit(eventBytes: number): void {
+    this.#bytes += eventBytes;
+    const full = this.#bytes >= LEDGER.logFileBytes && this.#failures === 0;
+    if (full || this.#due === Infinity) this.#due = this.#platform.now() + (full ? 0 : LEDGER.logFileMs);
+  }
+
+  /** Writes one log file, or waits for the one being written. A failure is logged and tried again later. */
+  write(): Promise<void> {
+    return (this.#writing ??= this.#write().finally(() => (this.#writing = undefined)));
+  }
+
+  async #write(): Promise<void> {
+    const platform = this.#platform;
+    const commits = this.#ring.nextLogFile();
+    const last = commits.at(-1)?.[0] ?? this.#ring.cursors.archived;
+    const backlog = last < this.#ring.lastId;
+    this.#bytes = 0;
+    try {
+      if (commits.some(([, events]) => events !== "")) {
+        this.#puts++;
+        const put = writeLogFile(platform.bucket, this.#ledger, commits).finally(() => this.#puts--);
+        await platform.deadline(put, SHARD.callMs);
+      }
+    } catch (error) {
+      platform.log("archive_failed", { ledger: this.#ledger, error: reason(error) });
+      this.#due = platform.now() + backoff(2 + this.#failures++);
+      return;
+    }
+    this.#failures = 0;
+    this.#ring.cursors.archived = last;
+    if (this.#ring.lastId === this.#ring.cursors.archived) this.#due = Infinity;
+    else this.#due = platform.now() + (backlog || this.#bytes >= LEDGER.logFileBytes ? 0 : LEDGER.logFileMs);
+  }
+}

@@ -1,0 +1,99 @@
+// Keys that the consumer could not apply. They wait here, outside the cap on batches in flight, so
+// that one dead shard stops no other board. Only keys are kept: what goes out later is their state
+// by then, under a new commit number.
+import type { Address } from "../../../shared/rules/board-id.ts";
+import { type Bytes, fromBlob, toBlob } from "../../../shared/bytes.ts";
+import { LEDGER } from "../../../shared/limits.ts";
+import { countRecords, unpackChanges } from "../../../shared/ranking/records.ts";
+import type { Database } from "../../storage/database.ts";
+
+/** Rows merged into one retry. */
+const ROWS_PER_RETRY = 64;
+
+export class Parking {
+  readonly #db: Database;
+  /** When each address is next tried, and the commit of its last try. It may outlast its rows. */
+  readonly #retries: Map<Address, { at: number; commit: number }>;
+  #newest: number;
+
+  constructor(db: Database) {
+    this.#db = db;
+    const addresses = db.all<[Address, number]>("SELECT address, max(since) FROM parked GROUP BY address");
+    this.#retries = new Map(addresses.map(([address]) => [address, { at: 0, commit: 0 }]));
+    this.#newest = addresses.reduce((newest, [, since]) => Math.max(newest, since), -Infinity);
+  }
+
+  /** Nothing that is parked was accepted after this. */
+  get newest(): number {
+    return this.#newest;
+  }
+
+  get nextRetry(): number {
+    let earliest = Infinity;
+    for (const { at } of this.#retries.values()) earliest = Math.min(earliest, at);
+    return earliest;
+  }
+
+  park(address: Address, keys: Bytes, since: number, now: number): void {
+    const statement =
+      "INSERT INTO parked SELECT ?1, coalesce(max(id), 0) + 1, ?2, ?3, ?4 FROM parked WHERE address = ?1";
+    this.#db.run(statement, address, since, countRecords(keys), toBlob(keys));
+    this.#newest = Math.max(this.#newest, since);
+    if (!this.#retries.has(address)) this.#retries.set(address, { at: now + this.#delay(since, now), commit: 0 });
+  }
+
+  /** A retry that went through shows that the cause is gone, so the rest follow at once. */
+  noteApplied(first: number, last: number, failed: Address[]): void {
+    for (const [address, retry] of this.#retries) {
+      if (first <= retry.commit && retry.commit <= last && !failed.includes(address)) retry.at = 0;
+    }
+  }
+
+  due(now: number): Address[] {
+    return [...this.#retries].filter(([, { at }]) => at <= now).map(([address]) => address);
+  }
+
+  /** Removes the oldest of an address's keys. The caller must commit them in the same transaction, as `commit`. */
+  take(address: Address, now: number, commit: number): { keys: Bytes[]; since: number } | undefined {
+    const keys = new Set<Bytes>();
+    let [last, since, bytes] = [0, Infinity, 0];
+    const query = "SELECT id, since, keys FROM parked WHERE address = ? ORDER BY id LIMIT ?";
+    for (const [id, parkedSince, blob] of this.#db.each<[number, number, ArrayBuffer]>(
+      query,
+      address,
+      ROWS_PER_RETRY,
+    )) {
+      for (const { key } of unpackChanges(fromBlob(blob))) keys.add(key);
+      [last, since, bytes] = [id, Math.min(since, parkedSince), bytes + blob.byteLength];
+      if (bytes >= LEDGER.batchBytes) break;
+    }
+    if (last === 0) {
+      this.#retries.delete(address);
+      return undefined;
+    }
+    this.#db.run("DELETE FROM parked WHERE address = ? AND id <= ?", address, last);
+    this.#retries.set(address, { at: now + this.#delay(since, now), commit });
+    return { keys: [...keys], since };
+  }
+
+  /** Whether a change accepted by `mark` is parked for an address that, followed by "#", has one of these prefixes. */
+  holds(mark: number, prefixes: string[]): boolean {
+    return this.#retries
+      .keys()
+      .filter((address) => prefixes.some((prefix) => `${address}#`.startsWith(prefix)))
+      .some((address) =>
+        this.#db.first("SELECT 1 FROM parked WHERE address = ? AND since <= ? LIMIT 1", address, mark),
+      );
+  }
+
+  summary(): { changes: number; oldest: number } {
+    if (this.#retries.size === 0) return { changes: 0, oldest: Infinity };
+    const [changes, oldest] = this.#db.first<[number, number | null]>("SELECT total(count), min(since) FROM parked")!;
+    return { changes, oldest: oldest ?? Infinity };
+  }
+
+  /** The longer a change has failed, the less often it is tried. */
+  #delay(since: number, now: number): number {
+    return Math.min(LEDGER.maxBackoffMs, Math.max(LEDGER.sendIntervalMs, (now - since) / 4));
+  }
+}

@@ -1,0 +1,133 @@
+// Keeps the outbox moving: after each write and each receipt, on a timer, and from the alarm.
+import type { Bytes } from "../../../shared/bytes.ts";
+import { LEDGER } from "../../../shared/limits.ts";
+import { CORRECTIONS, type Receipt } from "../../../shared/protocol/messages.ts";
+import { errorFields } from "../../../shared/protocol/platform.ts";
+import { type Change, pack } from "../../../shared/ranking/records.ts";
+import { playerOf } from "../../../shared/ranking/sort-key.ts";
+import { type Address, parseAddress, parseBoardId } from "../../../shared/rules/board-id.ts";
+import { holds } from "../../../shared/rules/ledger-map.ts";
+import { findRules } from "../../../shared/rules/mode.ts";
+import { boardOfKey } from "../../../shared/rules/places.ts";
+import { isLive } from "../../../shared/rules/window-state.ts";
+import { commit, type CommitOptions } from "../commit.ts";
+import type { Parts } from "../parts.ts";
+import { currentState } from "../queries.ts";
+import { Transaction } from "../transaction.ts";
+import { Parking } from "./parking.ts";
+
+/** Retries of parked keys started at one time. */
+const RETRIES_PER_TICK = 16;
+
+/** Commits `work`, and with it the alarm that will see it delivered. */
+export function write<T>(parts: Parts, work: (tx: Transaction) => T, options?: CommitOptions): T {
+  const result = commit(parts, work, options);
+  sendDue(parts);
+  return result;
+}
+
+/** Sends what is due, and sets a timer and the alarm for the rest. A timer is sooner, but dies with the object. */
+export function sendDue(parts: Parts): void {
+  if (parts.isRetired) return;
+  const { outbox, parking, platform } = parts;
+  const now = platform.now();
+  // Until the child has the parked keys, a retry would drop those that have moved.
+  const canRetry = (): boolean =>
+    outbox.backlogBytes < LEDGER.backlogBytes / 2 && parts.split?.stage !== "handing over";
+  if (parking.nextRetry <= now && canRetry())
+    for (const address of parking.due(now).slice(0, RETRIES_PER_TICK)) retry(parts, address);
+  outbox.send();
+  parts.alarm.by(nextAlarm(parts));
+  const next = Math.min(outbox.nextSend, canRetry() ? parking.nextRetry : Infinity);
+  // A timer keeps the object awake and billed, so a longer wait is left to the alarm.
+  if (next >= parts.timerAt || next > now + LEDGER.resendMs) return;
+  parts.timerAt = next;
+  const fire = (): void => {
+    if (parts.timerAt !== next) return;
+    parts.timerAt = Infinity;
+    sendDue(parts);
+  };
+  const failed = (error: unknown): void => platform.log("send_failed", errorFields(error));
+  platform.background(
+    platform
+      .sleep(Math.max(1, next - now))
+      .then(fire)
+      .catch(failed),
+  );
+}
+
+export function nextAlarm(parts: Parts): number {
+  const { outbox, parking, ring, stores, platform } = parts;
+  const now = platform.now();
+  const { oldest } = stores.unwritten;
+  return Math.min(
+    outbox.pending.length > 0 ? now + LEDGER.resendMs : Infinity,
+    Math.max(parking.nextRetry, now + LEDGER.resendMs),
+    parts.log.due,
+    ring.isAhead ? Math.max(now, parts.lastCommitAt + LEDGER.logFileMs) : Infinity,
+    oldest && ring.imageBytesAfter(oldest.commit) > LEDGER.idleJournalBytes
+      ? oldest.since + LEDGER.quietMs + LEDGER.logFileMs
+      : Infinity,
+    parts.sweep.at,
+    stores.upgrade.isDone ? Infinity : now,
+  );
+}
+
+export function confirm(parts: Parts, receipt: Receipt): void {
+  const { outbox, parking, demotions } = parts;
+  if (receipt.preview) {
+    outbox.noteShown(receipt);
+  } else if (outbox.confirm(receipt)) {
+    parts.db.allOrReset(() => park(parts, receipt.failed, receipt.since));
+    parking.noteApplied(
+      receipt.first,
+      receipt.last,
+      receipt.failed.map(([address]) => address),
+    );
+  }
+  demotions.release(outbox.shownThrough);
+  parts.nextReceipt.resolve();
+  parts.nextReceipt = Promise.withResolvers();
+  sendDue(parts);
+}
+
+export function park({ parking, demotions, platform }: Parts, failed: Receipt["failed"], since: number): void {
+  for (const [address, keys] of failed) {
+    parking.park(address, keys, since, platform.now());
+    demotions.hold(address, keys);
+  }
+}
+
+/** Sends some parked keys again, as they are now. */
+function retry(parts: Parts, address: Address): void {
+  const { parking, outbox } = parts;
+  let parked: ReturnType<Parking["take"]>;
+  const work = (tx: Transaction): void => {
+    parked = parking.take(address, tx.now, outbox.nextId);
+    for (const { key, value } of restate(parts, tx, address, parked?.keys ?? []))
+      tx.changes.add(address, pack(key, value));
+  };
+  commit(parts, work, { isSure: true, since: () => parked?.since });
+  if (!parked) return;
+  parts.demotions.moveTo(address, parked.keys, outbox.nextId - 1);
+  outbox.sendBatchNext();
+}
+
+/** Both sides of a split have all the parked keys, and each leaves out the other's. */
+function restate({ identity }: Parts, tx: Transaction, address: Address, keys: Bytes[]): Change[] {
+  if (address === CORRECTIONS) return keys.map((key) => ({ key, value: null }));
+  const { modeId, key: host, rules: rulesId } = parseBoardId(parseAddress(address).board);
+  const mode = tx.stores.modes.get(modeId);
+  const rules = mode && isLive(mode, host) ? findRules(mode, rulesId) : undefined;
+  if (!mode || !rules) return [];
+  const own = keys
+    .map((stored) => ({ stored, ...boardOfKey(host, stored) }))
+    .filter(({ key }) => holds(identity, playerOf(rules, key)));
+  tx.stored(
+    mode,
+    own.map(({ key }) => playerOf(rules, key)),
+  );
+  return own.flatMap(({ stored, board, key }) =>
+    currentState(tx, mode, board, [key]).map(({ value }) => ({ key: stored, value })),
+  );
+}

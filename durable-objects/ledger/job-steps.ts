@@ -1,0 +1,175 @@
+// The bounded steps that coordinators and jobs have a ledger take.
+import { sum } from "../../shared/collections.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import type { LogEvent } from "../../shared/protocol/events.ts";
+import type { After, ErasedFrom, RestorePass, Step } from "../../shared/protocol/ledger.ts";
+import { playerMoved } from "../../shared/protocol/refusals.ts";
+import { pack } from "../../shared/ranking/records.ts";
+import { addressOf, type BoardId, parseBoardId, segmentIn } from "../../shared/rules/board-id.ts";
+import { holds } from "../../shared/rules/ledger-map.ts";
+import { findRules, type Mode } from "../../shared/rules/mode.ts";
+import { cleanName } from "../../shared/rules/names.ts";
+import { placesOf } from "../../shared/rules/places.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
+import { Database } from "../storage/database.ts";
+import { flushThrough } from "./commit.ts";
+import { write } from "./delivery/sending.ts";
+import { markOf } from "./delivery/waiting.ts";
+import { erase, eraseOlderScores } from "./moderation.ts";
+import { type Parts, reading } from "./parts.ts";
+import { entryOn } from "./queries.ts";
+import { PlayerRecord } from "./record.ts";
+import { replayForgotten, replayRemembered, restoreEvents } from "./refolding.ts";
+import { Transaction } from "./transaction.ts";
+
+/** Bulk work yields to live scores, which would otherwise queue behind it. */
+function isBehind({ outbox }: Parts): boolean {
+  return outbox.backlogBytes > LEDGER.batchBytes * LEDGER.batchesInFlight;
+}
+
+/** Commits what `visit` does to each of the next records, which have all their boards open. */
+function visitSome(
+  parts: Parts,
+  mode: Mode,
+  from: string,
+  visit: (tx: Transaction, records: PlayerRecord[]) => void,
+): After {
+  if (isBehind(parts)) return from;
+  return write(parts, (tx) => {
+    const { records, after } = tx.scan(mode, from, true);
+    visit(tx, records);
+    return after;
+  });
+}
+
+/** Jobs of one scope run one at a time, so the last step taken is all that must be kept. */
+function once(parts: Parts, scope: string, step: Step, work: (tx: Transaction) => void): void {
+  const last = parts.db.get<Step>(`step:${scope}`);
+  if (last?.job === step.job && last.number >= step.number) return;
+  write(parts, (tx) => {
+    work(tx);
+    parts.db.set(`step:${scope}`, step);
+  });
+}
+
+export function backfill(
+  parts: Parts,
+  id: BoardId,
+  generations: number[],
+  from: string,
+): { after: After; mark: number } {
+  const { modes } = parts.stores;
+  modes.route(id, generations);
+  const { modeId, key: host } = parseBoardId(id);
+  const [mode, address] = [modes.get(modeId), addressOf(id, Math.max(...generations))];
+  const send = (tx: Transaction, record: PlayerRecord): void => {
+    for (const board of record.data.standings.keys()) {
+      const place = placesOf(record.mode, board).find((one) => one.host === host);
+      if (place)
+        for (const { key, value } of entryOn(record, board)) tx.changes.add(address, pack(place.prefix + key, value));
+    }
+  };
+  const after = mode
+    ? visitSome(parts, mode, from, (tx, records) => records.forEach((record) => send(tx, record)))
+    : null;
+  return { after, mark: markOf(parts) };
+}
+
+export function resendSegments(parts: Parts, mode: Mode, from: string): After {
+  return visitSome(parts, mode, from, (tx, records) => {
+    for (const record of records)
+      for (const board of record.data.standings.keys().filter((key) => segmentIn(key) !== "" && isLive(mode, key)))
+        for (const entry of entryOn(record, board)) tx.changes.addToBoard(mode, board, [entry]);
+  });
+}
+
+/** After a loss of storage or an upgrade: a closed board may have missed a ban or a void made just before it. */
+export function correctModerated(parts: Parts, mode: Mode, from: string): After {
+  return visitSome(parts, mode, from, (tx, records) => {
+    for (const record of records) {
+      const { name, extras } = record.data;
+      // 0.1.0 kept a name as it came, and left a ban that outlived an erasure off the list. Saving the record mends both.
+      if (name !== null && name !== cleanName(name)) record.showName(tx.names(record.player).records);
+      if (record.hasInheritedBan) record.state = "changed";
+      if (extras.ban || record.remembered.all().some((score) => score.voided)) tx.correct(record);
+    }
+  });
+}
+
+export function excludedBy(db: Database, modeId: string, rules: number | undefined): number {
+  const [countedFor, count] = db.get<[rules: number, count: number]>(`excluded:${modeId}`) ?? [];
+  return countedFor === rules ? (count ?? 0) : 0;
+}
+
+function countExcluded({ db }: Parts, { id, nextRules }: Mode, count: number): void {
+  if (count > 0) db.set(`excluded:${id}`, [nextRules, excludedBy(db, id, nextRules) + count]);
+}
+
+export function replayEvents(parts: Parts, mode: Mode, rulesId: number, step: Step, events: LogEvent[]): void {
+  // Otherwise it is a late call from a replay that has ended.
+  const rules = mode.nextRules === rulesId ? findRules(mode, rulesId) : undefined;
+  if (rules) once(parts, mode.id, step, (tx) => countExcluded(parts, mode, replayForgotten(tx, mode, rules, events)));
+}
+
+export function replayRecords(parts: Parts, mode: Mode, from: string): After {
+  const rules = findRules(mode, mode.nextRules);
+  if (!rules) return null;
+  return visitSome(parts, mode, from, (_tx, records) =>
+    countExcluded(
+      parts,
+      mode,
+      sum(records, (record) => replayRemembered(record, rules)),
+    ),
+  );
+}
+
+export function restoreSome(parts: Parts, step: Step, pass: RestorePass, events: LogEvent[]): boolean {
+  if (isBehind(parts)) return false;
+  once(parts, `restore/${pass}`, step, (tx) => restoreEvents(tx, pass, events));
+  return true;
+}
+
+export function eraseSome(
+  parts: Parts,
+  player: string,
+  job: string,
+  unlessSince: number,
+  locked: string[] | undefined,
+): ErasedFrom | null {
+  const { db, stores } = parts;
+  if (!holds(parts.identity, player)) throw playerMoved();
+  const erasedAt = (): number => stores.tombstones.erasedAt(player) ?? -Infinity;
+  if (erasedAt() >= unlessSince) return { erasedAt: erasedAt(), modes: [] };
+  const isRepeat = db.get<Step>("step:erase")?.job === job;
+  const played = reading(parts)
+    .recordsOf(player)
+    .flatMap(({ mode }) => (mode.deleted ? [] : mode.id));
+  if (!isRepeat && locked && !new Set(played).isSubsetOf(new Set(locked))) return { modes: played };
+  if (!isRepeat && write(parts, (tx) => eraseOlderScores(tx, player))) return null;
+  once(parts, "erase", { job, number: 0 }, (tx) => db.set("erased from", erase(tx, player)));
+  return { erasedAt: erasedAt(), modes: db.get("erased from") ?? [] };
+}
+
+export function blank(parts: Parts, id: string): boolean {
+  if (!flushThrough(parts, parts.ring.lastImageOf(id))) return false;
+  parts.ring.blank(id);
+  return true;
+}
+
+export function purge(parts: Parts, modeId: string): boolean {
+  const { db, ring, stores } = parts;
+  const { players, profiles, modes } = stores;
+  if (!flushThrough(parts, ring.lastImageOf(modeId))) return true;
+  const rows = players.records(modeId, players.playersAfter(modeId, "", Math.ceil(LEDGER.scanRows / 4)));
+  db.allOrReset(() => {
+    for (const { player, data } of rows) {
+      // A player's names outlive the mode.
+      if (data.names) profiles.saveNames(player, data.names);
+      players.delete(modeId, player);
+    }
+    if (rows.length > 0) return;
+    modes.forget(modeId);
+    for (const note of ["step", "excluded"]) db.delete(`${note}:${modeId}`);
+  });
+  return rows.length > 0;
+}

@@ -1,0 +1,200 @@
+// One player in one mode, open for the length of a transaction. The standings under their first few
+// segment values are in the record's own row. Any others have rows of their own, and are read only when
+// `open` names them, so that a score costs the same however many boards its player is on.
+import { Buffer } from "node:buffer";
+import { ensure, sum } from "../../shared/collections.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import { type BoardKey, parseBoardKey, segmentIn } from "../../shared/rules/board-id.ts";
+import { activeRules, findRules, type Mode, type Rules } from "../../shared/rules/mode.ts";
+import { nameInMode, type NameRecord } from "../../shared/rules/names.ts";
+import { boardsOf, type Score } from "../../shared/rules/score.ts";
+import { combine, type Standing, standingOf } from "../../shared/rules/standing.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
+import { Remembered } from "./remembered.ts";
+import type { Extras, RecordData, Standings } from "./store/codec.ts";
+import type { Stores } from "./store/stores.ts";
+import type { Image } from "./store/write-behind.ts";
+
+/** Folds a score into `standings`, on those of its boards that `wanted` picks. */
+export function fold(
+  standings: Map<BoardKey, Standing>,
+  score: Score,
+  [mode, rules]: [Mode, Rules],
+  wanted: (board: BoardKey) => boolean,
+): void {
+  let own: Standing | undefined;
+  for (const board of boardsOf(score, rules, mode)) {
+    if (wanted(board)) standings.set(board, combine(rules, standings.get(board), (own ??= standingOf(score, rules))));
+  }
+}
+
+export function weightOf(standings: Iterable<Standing>): number {
+  return sum(standings, ({ metadata }) => LEDGER.standingBytes + (metadata?.length ?? 0));
+}
+
+export function newRecordData(extras: Extras): RecordData {
+  const none = { standings: new Map(), baselines: new Map() };
+  return { name: null, names: undefined, ...none, scores: [], rate: [0, 0], namedAt: undefined, extras, due: Infinity };
+}
+
+export class PlayerRecord {
+  readonly mode: Mode;
+  readonly player: string;
+  /** Its standings and baselines are those of the segment values that are open. */
+  readonly data: RecordData;
+  readonly remembered: Remembered;
+  /** What the boards were last told. The difference at the end of the transaction is what they are sent. */
+  readonly shown = new Map<BoardKey, Standing>();
+  readonly shownName: string | null;
+  readonly isStored: boolean;
+  /** Set by whoever changes it. */
+  state: "unchanged" | "changed" | "erased" = "unchanged";
+  /** Segment values, and the weight of standings, that scores have added in this transaction. */
+  added = { segments: 0, weight: 0 };
+  readonly #stores: Stores;
+  readonly #wasBanned: boolean;
+  /** The open segment values, each with its row and its weight as stored if it has a row of its own. */
+  readonly #segments = new Map<string, { row: Uint8Array; weight: number } | undefined>([["", undefined]]);
+  #isWhole: boolean;
+
+  constructor(stores: Stores, mode: Mode, player: string, data: RecordData, isStored: boolean) {
+    this.#stores = stores;
+    this.mode = mode;
+    this.player = player;
+    this.data = data;
+    this.isStored = isStored;
+    this.remembered = new Remembered(mode, data, () => stores.players.blocks(mode, player));
+    this.shownName = data.name;
+    this.#wasBanned = this.isBanned;
+    this.#isWhole = !data.extras.segmentRows;
+    this.#noteShown(data);
+    for (const board of [...data.standings.keys(), ...data.baselines.keys()])
+      this.#segments.set(segmentIn(board), undefined);
+  }
+
+  get isBanned(): boolean {
+    return this.data.extras.ban?.active === true;
+  }
+
+  /** Whether the ban is one that outlived an erasure, which kept only a hash of it. */
+  get hasInheritedBan(): boolean {
+    return this.isBanned && this.data.extras.ban?.at === this.data.extras.erasedAt;
+  }
+
+  /** Reads the standings and baselines of these boards. Call it before using or changing them. */
+  open(boards: BoardKey[]): this {
+    const wanted = this.#isWhole
+      ? []
+      : [...new Set(boards.map(segmentIn))].filter((segment) => !this.#segments.has(segment));
+    if (wanted.length > 0) this.#adopt(this.#stores.players.segmentRows(this.mode.id, this.player, wanted));
+    for (const segment of wanted) if (!this.#segments.has(segment)) this.#segments.set(segment, undefined);
+    return this;
+  }
+
+  openAll(): this {
+    if (!this.#isWhole) this.#adopt(this.#stores.players.segmentRows(this.mode.id, this.player));
+    this.#isWhole = true;
+    return this;
+  }
+
+  /** The rules under which its standings are kept up to date. */
+  liveRules(): Rules[] {
+    const { mode } = this;
+    const next = this.data.extras.replayed === mode.nextRules ? findRules(mode, mode.nextRules) : undefined;
+    return next ? [activeRules(mode), next] : [activeRules(mode)];
+  }
+
+  nameIn(window: string): string | null {
+    const frozen = this.data.extras.closingNames?.find(([key]) => key === window);
+    return frozen ? frozen[1] : this.data.name;
+  }
+
+  /** Takes the name that its mode shows, of the player's names. Windows that are closing keep the one that they have. */
+  showName(records: NameRecord[]): void {
+    const { mode, data } = this;
+    const name = nameInMode(records, mode.name);
+    const hasScopedName = records[0]?.modes ? true : undefined;
+    if (name === data.name && hasScopedName === data.extras.hasScopedName) return;
+    if (mode.closing.length > 0 && !mode.restoring && this.isStored)
+      data.extras.closingNames = mode.closing.map((window) => [window, this.nameIn(window)]);
+    data.name = name;
+    data.extras.hasScopedName = hasScopedName;
+    if (this.isStored) this.state = "changed";
+  }
+
+  /** The standings that the baselines and the remembered scores give on the boards that `wanted` picks, which must be open. */
+  recount(rules: Rules, wanted: (board: BoardKey) => boolean): Map<BoardKey, Standing> {
+    const prefix = `${rules.id}/`;
+    const standings = new Map([...this.data.baselines].filter(([board]) => board.startsWith(prefix) && wanted(board)));
+    for (const score of this.remembered.all()) if (!score.voided) fold(standings, score, [this.mode, rules], wanted);
+    return standings;
+  }
+
+  /** Whether its boards must all be told something, and not only those that a score has opened. */
+  get changesEveryBoard(): boolean {
+    return this.state === "erased" || this.isBanned !== this.#wasBanned || this.data.name !== this.shownName;
+  }
+
+  /** Its rows as they now are, without what belongs to boards, rules and closings that are over. */
+  image(): Image {
+    const { mode, player, data } = this;
+    if (this.state === "erased") return [mode.id, player, null, null, []];
+    this.#prune();
+    this.remembered.spillIfFull();
+    const { inline, rows } = this.#divide();
+    const isWorthSweeping = data.due < Infinity && this.remembered.count >= LEDGER.sweepScores;
+    const record = this.#stores.codec.encodeRecord({ ...data, ...inline });
+    return [mode.id, player, record, isWorthSweeping ? data.due + LEDGER.sweepGraceMs : null, rows];
+  }
+
+  #noteShown({ standings }: Standings): void {
+    if (!this.#wasBanned) for (const [board, standing] of standings) this.shown.set(board, standing);
+  }
+
+  #adopt(rows: Map<string, Uint8Array>): void {
+    for (const [segment, row] of rows) {
+      if (this.#segments.has(segment)) continue;
+      const found = this.#stores.codec.decodeStandings(row);
+      this.#segments.set(segment, { row, weight: weightOf(found.standings.values()) });
+      this.#noteShown(found);
+      for (const kind of ["standings", "baselines"] as const)
+        for (const [board, standing] of found[kind]) this.data[kind].set(board, standing);
+    }
+  }
+
+  #prune(): void {
+    const { mode, data } = this;
+    for (const board of data.standings.keys()) if (!isLive(mode, board)) data.standings.delete(board);
+    for (const board of data.baselines.keys())
+      if (!findRules(mode, parseBoardKey(board).rules)) data.baselines.delete(board);
+    if (data.extras.replayed !== mode.nextRules) delete data.extras.replayed;
+    if (mode.closing.length === 0) delete data.extras.closingNames;
+  }
+
+  /** What stays in the record's row, and the segment rows that have changed. A value with a row of its own keeps it. */
+  #divide(): { inline: Standings; rows: Image[4] } {
+    const none = (): Standings => ({ standings: new Map(), baselines: new Map() });
+    const [inline, inlineSegments, own] = [none(), new Set([""]), new Map<string, Standings>()];
+    for (const kind of ["standings", "baselines"] as const) {
+      for (const [board, standing] of this.data[kind]) {
+        const segment = segmentIn(board);
+        if (inlineSegments.size <= LEDGER.inlineSegments && !this.#segments.get(segment)) inlineSegments.add(segment);
+        (inlineSegments.has(segment) ? inline : ensure(own, segment, none))[kind].set(board, standing);
+      }
+    }
+    const rows: Image[4] = [];
+    let [count, weight] = this.data.extras.segmentRows ?? [0, 0];
+    for (const [segment, stored] of this.#segments) {
+      if (!stored) continue;
+      [count, weight] = [count - 1, weight - stored.weight];
+      if (!own.has(segment)) rows.push([segment, null]);
+    }
+    for (const [segment, theirs] of own) {
+      const [row, stored] = [this.#stores.codec.encodeStandings(theirs), this.#segments.get(segment)];
+      [count, weight] = [count + 1, weight + weightOf(theirs.standings.values())];
+      if (!stored || Buffer.compare(row, stored.row) !== 0) rows.push([segment, row]);
+    }
+    this.data.extras.segmentRows = count > 0 ? [count, weight] : undefined;
+    return { inline, rows };
+  }
+}

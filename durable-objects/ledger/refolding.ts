@@ -1,0 +1,136 @@
+// Counting scores again: under the new rules of a replay, and from the archive in a restore.
+import { ensure, sum } from "../../shared/collections.ts";
+import type { LogEvent, PlayerEvent } from "../../shared/protocol/events.ts";
+import type { RestorePass } from "../../shared/protocol/ledger.ts";
+import { parseBoardKey } from "../../shared/rules/board-id.ts";
+import { activeRules, type Mode, type Rules } from "../../shared/rules/mode.ts";
+import { cleanName, namesInUse } from "../../shared/rules/names.ts";
+import { appliesTo, boardsOf, boundAgainst, type Score } from "../../shared/rules/score.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
+import { foldIntoBaselines } from "./expiry.ts";
+import { applyBan } from "./moderation.ts";
+import { fold, type PlayerRecord } from "./record.ts";
+import { checkFits } from "./scoring.ts";
+import type { Transaction } from "./transaction.ts";
+
+function recountLive(record: PlayerRecord, rules: Rules): void {
+  const { standings } = record.openAll().data;
+  const recounted = record.recount(rules, (board) => isLive(record.mode, board));
+  for (const board of standings.keys()) if (parseBoardKey(board).rules === rules.id) standings.delete(board);
+  for (const [board, standing] of recounted) standings.set(board, standing);
+  record.state = "changed";
+}
+
+function foldIntoStandings(record: PlayerRecord, score: Score): void {
+  const { mode, data } = record;
+  record.open(boardsOf(score, activeRules(mode), mode));
+  record.state = "changed";
+  fold(data.standings, score, [mode, activeRules(mode)], (board) => isLive(mode, board));
+}
+
+function isRemembered(record: PlayerRecord, score: Score): boolean {
+  return record.remembered.find(score.match)?.receivedAt === score.receivedAt;
+}
+
+function wasErased({ stores }: Transaction, event: PlayerEvent): boolean {
+  return event.at <= (stores.tombstones.erasedAt(event.player) ?? -Infinity);
+}
+
+/** Whether a bound that this very replay gives keeps the score out. */
+function isExcluded(score: Score, rules: Rules): boolean {
+  return !score.voided && appliesTo(rules, score) && boundAgainst(score, rules)?.rules === rules.id;
+}
+
+/** Opens the records that some events name, and searches each one's blocks once for all their matches. */
+function loadRecords(tx: Transaction, events: LogEvent[]): void {
+  const scores = events.filter((event) => "score" in event);
+  for (const [id, ofMode] of Map.groupBy(scores, ({ mode }) => mode)) {
+    const byPlayer = Map.groupBy(ofMode, ({ player }) => player);
+    for (const { player, remembered } of tx.load(tx.stores.modes.held(id), [...byPlayer.keys()]))
+      remembered.search(byPlayer.get(player)?.map(({ score }) => score.match) ?? []);
+  }
+}
+
+/** A replay's first half: forgotten scores become part of the baselines under the new rules. Returns how many are excluded. */
+export function replayForgotten(tx: Transaction, mode: Mode, rules: Rules, events: LogEvent[]): number {
+  loadRecords(tx, events);
+  return sum(events, (event) => {
+    if (event.type !== "score" || wasErased(tx, event)) return 0;
+    const record = tx.record(mode, event.player);
+    if (isRemembered(record, event.score)) return 0;
+    record.open(boardsOf(event.score, rules, mode));
+    fold(record.data.baselines, event.score, [mode, rules], (board) => isLive(mode, board));
+    record.state = "changed";
+    return Number(isExcluded(event.score, rules));
+  });
+}
+
+/** Its second half. From here on the record's scores count under both rules. Returns how many are excluded. */
+export function replayRemembered(record: PlayerRecord, rules: Rules): number {
+  if (record.data.extras.replayed === rules.id) return 0;
+  recountLive(record, rules);
+  for (const [board, standing] of record.data.standings) {
+    // Nobody can be asked to change a refill's rules, so there a sum out of range shows as the limit.
+    if (parseBoardKey(board).rules === rules.id && !rules.replayed?.refill) checkFits(standing, rules, 409);
+  }
+  record.data.extras.replayed = rules.id;
+  return (rules.min ?? rules.max) ? sum(record.remembered.all(), (score) => Number(isExcluded(score, rules))) : 0;
+}
+
+function restoreRemembered(record: PlayerRecord, score: Score): void {
+  const known = record.remembered.find(score.match);
+  record.state = "changed";
+  if (!known) {
+    record.remembered.add(score);
+    if (!score.voided) foldIntoStandings(record, score);
+    return;
+  }
+  // Either a score and its void, or a match id that came again after its first score was forgotten.
+  const replaces = known.receivedAt === score.receivedAt ? score.voided : score.receivedAt > known.receivedAt;
+  if (replaces) {
+    record.remembered.remove([known]);
+    record.remembered.add(score);
+  }
+  if (known.receivedAt !== score.receivedAt) foldIntoBaselines(record, [replaces ? known : score]);
+  recountLive(record, activeRules(record.mode));
+}
+
+function restoreEvent(tx: Transaction, event: PlayerEvent): void {
+  const { profiles, modes } = tx.stores;
+  const { player, at } = event;
+  if (event.type === "name") {
+    const given = { ...event, name: cleanName(event.name) };
+    const records = namesInUse([...tx.names(player).records, given]);
+    if (records.includes(given)) tx.setNames(player, { records });
+  } else if (event.type === "friends") {
+    if (at > (profiles.friends(player)?.at ?? -Infinity)) profiles.saveFriends(player, at, event.ids);
+  } else {
+    const record = tx.record(modes.held(event.mode), player);
+    if (event.type === "score" || event.type === "void") restoreRemembered(record, event.score);
+    else applyBan(tx, record, event);
+  }
+}
+
+/** Nothing is logged: the archive already holds these events. */
+export function restoreEvents(tx: Transaction, pass: RestorePass, events: LogEvent[]): void {
+  loadRecords(tx, events);
+  const forgotten = new Map<PlayerRecord, Score[]>();
+  for (const event of events) {
+    if (event.type === "erased") tx.stores.tombstones.save(event);
+    if (event.type === "erased" || wasErased(tx, event)) continue;
+    if (event.type === "score" && event.namedAt !== undefined) {
+      const record = tx.record(tx.stores.modes.held(event.mode), event.player);
+      record.data.namedAt = Math.max(event.namedAt, record.data.namedAt ?? -Infinity);
+      record.state = "changed";
+    }
+    if (pass === "remembered") restoreEvent(tx, event);
+    else if (event.type === "score") {
+      const record = tx.record(tx.stores.modes.held(event.mode), event.player);
+      if (!isRemembered(record, event.score)) ensure(forgotten, record, () => []).push(event.score);
+    }
+  }
+  for (const [record, scores] of forgotten) {
+    foldIntoBaselines(record, scores);
+    for (const score of scores) foldIntoStandings(record, score);
+  }
+}

@@ -1,0 +1,118 @@
+// The scores that a ledger remembers of one player in one mode: the newest in their record, and the rest in blocks.
+import { sum } from "../../shared/collections.ts";
+import { LEDGER } from "../../shared/limits.ts";
+import type { ScoreCursor } from "../../shared/protocol/ledger.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
+import { expiryOf, type Score } from "../../shared/rules/score.ts";
+import { Blocks, compareCursors, cursorOf, inOrder } from "./store/blocks.ts";
+import { type RecordData, scoreBytes } from "./store/codec.ts";
+
+/** Scores in a record past which they move to blocks even within a transaction, since a record is searched in turn. */
+const MOST_INLINE = 1000;
+
+export class Remembered {
+  readonly #mode: Mode;
+  readonly #data: RecordData;
+  readonly #openBlocks: () => Blocks;
+  #opened: Blocks | undefined;
+  /** What the blocks hold of the matches that have been looked for. */
+  readonly #searched = new Map<string, Score | undefined>();
+
+  constructor(mode: Mode, data: RecordData, openBlocks: () => Blocks) {
+    this.#mode = mode;
+    this.#data = data;
+    this.#openBlocks = openBlocks;
+  }
+
+  get count(): number {
+    return this.#data.scores.length + this.#spilled;
+  }
+
+  /** Searches the blocks for many matches at once, ahead of `find`. */
+  search(matches: string[]): void {
+    const wanted = new Set(matches.filter((match) => !this.#searched.has(match)));
+    for (const match of wanted) this.#searched.set(match, undefined);
+    if (wanted.size > 0 && this.#spilled > 0)
+      for (const score of this.#blocks.find(wanted)) this.#searched.set(score.match, score);
+  }
+
+  find(match: string): Score | undefined {
+    const inline = this.#data.scores.find((score) => score.match === match);
+    if (inline || this.#spilled === 0) return inline;
+    this.search([match]);
+    return this.#searched.get(match);
+  }
+
+  /** In no order. Nothing may be stored while this is being read. */
+  *all(): Generator<Score> {
+    yield* this.#data.scores;
+    if (this.#spilled > 0) yield* this.#blocks.all();
+  }
+
+  /** Up to `limit` wanted scores before a place, newest first. */
+  page(before: ScoreCursor, limit: number, isWanted: (score: Score) => boolean): Score[] {
+    const inline = this.#data.scores.filter((score) => compareCursors(cursorOf(score), before) < 0 && isWanted(score));
+    const older = this.#spilled > 0 ? this.#blocks.before(before).filter(isWanted).take(limit) : [];
+    return inOrder([...inline, ...older])
+      .reverse()
+      .slice(0, limit);
+  }
+
+  /** The score's match must not be remembered already. */
+  add(score: Score): void {
+    this.#data.scores.push(score);
+    this.#data.due = Math.min(this.#data.due, expiryOf(score, this.#mode));
+    if (this.#data.scores.length > MOST_INLINE) this.spillIfFull();
+  }
+
+  /** The scores must be remembered. */
+  remove(scores: Score[]): void {
+    const matches = new Set(scores.map(({ match }) => match));
+    this.#data.scores = this.#data.scores.filter(({ match }) => !matches.delete(match));
+    const older = scores.filter(({ match }) => matches.has(match));
+    if (older.length > 0) this.#blocks.remove(older);
+    this.#noteLeft(older);
+  }
+
+  /** Removes the record's expired scores, and those of a bounded number of blocks that have expired whole. */
+  takeExpired(now: number): Score[] {
+    const inline = this.#data.scores.filter((score) => expiryOf(score, this.#mode) <= now);
+    this.remove(inline);
+    const older = this.#spilled > 0 ? this.#blocks.takeExpired(now, LEDGER.forgetBlocks) : [];
+    this.#noteLeft(older);
+    this.#updateDue();
+    return [...inline, ...older];
+  }
+
+  /** The last to arrive stays, since the next is timed after it. */
+  spillIfFull(): void {
+    const { scores, extras } = this.#data;
+    const bytes = sum(scores, scoreBytes);
+    const isFull =
+      bytes >= LEDGER.inlineMostBytes || (bytes >= LEDGER.inlineBytes && scores.length > LEDGER.blockScores);
+    if (!isFull || scores.length < 2) return;
+    const older = scores.splice(0, scores.length - 1);
+    this.#blocks.add(older);
+    extras.spilled = this.#spilled + older.length;
+    for (const score of older) if (this.#searched.has(score.match)) this.#searched.set(score.match, score);
+    this.#updateDue();
+  }
+
+  get #spilled(): number {
+    return this.#data.extras.spilled ?? 0;
+  }
+
+  get #blocks(): Blocks {
+    return (this.#opened ??= this.#openBlocks());
+  }
+
+  #noteLeft(scores: Score[]): void {
+    for (const { match } of scores) this.#searched.set(match, undefined);
+    this.#data.extras.spilled = this.#spilled - scores.length || undefined;
+  }
+
+  #updateDue(): void {
+    const inline = this.#data.scores.map((score) => expiryOf(score, this.#mode));
+    this.#data.due = Math.min(...inline, this.#spilled > 0 ? this.#blocks.due : Infinity);
+  }
+}

@@ -1,0 +1,138 @@
+// Players' records, their standings under segment values, and bans. Every read here looks at the
+// rows that are not yet written before the stored ones, so no caller can miss or revive a player.
+import { compareUtf8 } from "../../../shared/bytes.ts";
+import { LEDGER } from "../../../shared/limits.ts";
+import type { Ban, RecordCursor } from "../../../shared/protocol/ledger.ts";
+import type { Mode } from "../../../shared/rules/mode.ts";
+import { Database } from "../../storage/database.ts";
+import { Blocks } from "./blocks.ts";
+import { Codec, type RecordData } from "./codec.ts";
+import { KnownModes } from "./known-modes.ts";
+import { Upgrade } from "./upgrade.ts";
+import { WriteBehind } from "./write-behind.ts";
+
+export interface PlayerRow {
+  player: string;
+  data: RecordData;
+}
+
+type Stored = [player: string, record: ArrayBuffer | string];
+
+const PLAYER_TABLES = ["players", "standings", "blocks", "bans", "player_modes"];
+
+export class PlayerStore {
+  readonly #db: Database;
+  readonly #codec: Codec;
+  readonly #unwritten: WriteBehind;
+  readonly #modes: KnownModes;
+  readonly #upgrade: Upgrade;
+
+  constructor(db: Database, codec: Codec, unwritten: WriteBehind, modes: KnownModes, upgrade: Upgrade) {
+    this.#db = db;
+    this.#codec = codec;
+    this.#unwritten = unwritten;
+    this.#modes = modes;
+    this.#upgrade = upgrade;
+  }
+
+  /** Those of the players who have a record in the mode, in no order. */
+  records(mode: string, players: string[]): PlayerRow[] {
+    const rows: PlayerRow[] = [];
+    const stored = players.filter((player) => {
+      const record = this.#unwritten.get(mode, player)?.record;
+      if (record) rows.push(this.#row(player, record));
+      return record === undefined;
+    });
+    // With a bare parameter, SQLite would compile the join again at every call.
+    const query = "SELECT player, record FROM json_each(?) CROSS JOIN players ON mode = +? AND player = value";
+    for (const row of stored.length > 0 ? this.#db.all<Stored>(query, JSON.stringify(stored), mode) : [])
+      rows.push(this.#row(...row));
+    return rows;
+  }
+
+  /** The next players of a mode, in the order of their ids' UTF-8. Fewer than `limit` means that there are no more. */
+  playersAfter(mode: string, after: string, limit: number): string[] {
+    const query = "SELECT player FROM players WHERE mode = ? AND player > ? ORDER BY player LIMIT ?";
+    const stored = this.#db.all<[string]>(query, mode, after, limit).flat();
+    const last = stored[limit - 1];
+    const isNext = (player: string): boolean =>
+      compareUtf8(player, after) > 0 && (last === undefined || compareUtf8(player, last) < 0);
+    const unwritten = this.#unwritten.playersIn(mode).filter(isNext);
+    return unwritten.length === 0 ? stored : [...new Set([...stored, ...unwritten])].sort(compareUtf8).slice(0, limit);
+  }
+
+  /** The rows of some of a player's segment values, or of all. */
+  segmentRows(mode: string, player: string, wanted?: string[]): Map<string, Uint8Array> {
+    const [all, key] = ["SELECT segment, record FROM standings WHERE mode = ? AND player = ?", [mode, player]];
+    const stored = wanted
+      ? wanted.flatMap((segment) => this.#db.all<[string, ArrayBuffer]>(`${all} AND segment = ?`, ...key, segment))
+      : this.#db.all<[string, ArrayBuffer]>(all, ...key);
+    const rows = new Map<string, Uint8Array>(stored.map(([segment, row]) => [segment, new Uint8Array(row)]));
+    const unwritten = this.#unwritten.get(mode, player)?.segments;
+    for (const segment of wanted ?? unwritten?.keys() ?? []) {
+      const row = unwritten?.get(segment);
+      if (row) rows.set(segment, row);
+      else if (row === null) rows.delete(segment);
+    }
+    return rows;
+  }
+
+  blocks(mode: Mode, player: string): Blocks {
+    const blocks = new Blocks(this.#db, this.#codec, mode, player);
+    this.#upgrade.moveScores(mode.id, player, blocks);
+    return blocks;
+  }
+
+  /** Which of these modes each of the players has a record in. */
+  probe(modes: string[], players: string[]): [mode: string, player: string][] {
+    if (modes.length === 0 || players.length === 0) return [];
+    const query = `SELECT mode, player FROM json_each(?) AS m CROSS JOIN json_each(?) AS p
+      CROSS JOIN players ON mode = m.value AND player = p.value`;
+    const found = this.#db.all<[string, string]>(query, JSON.stringify(modes), JSON.stringify(players));
+    for (const mode of modes)
+      for (const player of players) if (this.#unwritten.get(mode, player)?.record) found.push([mode, player]);
+    return found;
+  }
+
+  /** The player's modes that are not probed. */
+  listedModes(player: string): string[] {
+    return this.#db.all<[string]>("SELECT mode FROM player_modes WHERE player = ?", player).flat();
+  }
+
+  /** For a record that is stored for the first time. */
+  noteNew(mode: string, player: string): void {
+    if (!this.#modes.isOnlyProbed(mode)) this.#db.run("INSERT OR IGNORE INTO player_modes VALUES (?, ?)", player, mode);
+  }
+
+  /** Deletes all the stored rows of a player in a mode. The caller sees to the unwritten ones. */
+  delete(mode: string, player: string): void {
+    for (const table of [...PLAYER_TABLES, ...this.#upgrade.oldTables])
+      this.#db.run(`DELETE FROM ${table} WHERE mode = ? AND player = ?`, mode, player);
+  }
+
+  /** The next stored records in key order, with when the sweep should visit each. */
+  dueTimes(after: RecordCursor): [mode: string, player: string, due: number | null][] {
+    const query = "SELECT mode, player, due FROM players WHERE (mode, player) > (?, ?) ORDER BY mode, player LIMIT ?";
+    return this.#db.all(query, ...after, LEDGER.scanRows);
+  }
+
+  bans(mode: string, after: string, limit: number, isWanted: (player: string) => boolean): Ban[] {
+    const query = "SELECT player, at, reason FROM bans WHERE mode = ? AND player > ? ORDER BY player";
+    const rows = this.#db
+      .each<[string, number, string | null]>(query, mode, after)
+      .filter(([player]) => isWanted(player));
+    return [...rows.take(limit)].map(([player, at, reason]) => ({ player, at, reason }));
+  }
+
+  saveBan(mode: string, { player, at, reason }: Ban): void {
+    this.#db.run("INSERT OR REPLACE INTO bans VALUES (?, ?, ?, ?)", mode, player, at, reason);
+  }
+
+  deleteBan(mode: string, player: string): void {
+    this.#db.run("DELETE FROM bans WHERE mode = ? AND player = ?", mode, player);
+  }
+
+  #row(player: string, stored: Uint8Array | ArrayBuffer | string): PlayerRow {
+    return { player, data: this.#codec.decodeRecord(stored) };
+  }
+}

@@ -1,0 +1,41 @@
+import type { LedgerIdentity } from "../../../shared/protocol/ledger.ts";
+import { Database } from "../../storage/database.ts";
+import { Codec } from "./codec.ts";
+import { KnownModes } from "./known-modes.ts";
+import { PlayerStore } from "./players.ts";
+import { ProfileStore } from "./profile-store.ts";
+import { Signatures } from "./signatures.ts";
+import { Tombstones } from "./tombstones.ts";
+import { Upgrade } from "./upgrade.ts";
+import { WordLists } from "./word-lists.ts";
+import { WriteBehind } from "./write-behind.ts";
+
+/** Everything that a transaction reads and writes. */
+export interface Stores {
+  lists: WordLists;
+  codec: Codec;
+  unwritten: WriteBehind;
+  modes: KnownModes;
+  players: PlayerStore;
+  profiles: ProfileStore;
+  tombstones: Tombstones;
+  signatures: Signatures;
+  upgrade: Upgrade;
+}
+
+export function openStores(db: Database, { salt, restoredAt }: LedgerIdentity): Stores {
+  const [lists, unwritten, modes] = [new WordLists(db), new WriteBehind(db), new KnownModes(db)];
+  const codec = new Codec(lists);
+  const upgrade = new Upgrade(db, codec, modes);
+  return {
+    lists,
+    codec,
+    unwritten,
+    modes,
+    players: new PlayerStore(db, codec, unwritten, modes, upgrade),
+    profiles: new ProfileStore(db, codec),
+    tombstones: new Tombstones(db, salt),
+    signatures: new Signatures(db, restoredAt),
+    upgrade,
+  };
+}
