@@ -157,6 +157,9 @@ export class JobStore {
       now,
       report.job_id,
     );
+    // The next correction would write the same files at once, sooner than R2 allows.
+    if (report.kind === "correct")
+      for (const id of this.#line.followers(report.job_id, 1)) this.#line.postpone(id, now + JOB.correctionDelayMs);
     this.#line.delete(report.job_id);
   }
 

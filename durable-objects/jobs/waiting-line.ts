@@ -29,6 +29,11 @@ export class WaitingLine {
     return this.#jobs.get(id);
   }
 
+  postpone(id: string, due: number): void {
+    const job = this.#jobs.get(id);
+    if (job) job.due = Math.max(job.due, due);
+  }
+
   delete(id: string): void {
     if (this.#jobs.delete(id)) this.#inTurn = undefined;
   }
