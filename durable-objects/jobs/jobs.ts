@@ -5,7 +5,7 @@ import { ensure } from "../../shared/collections.ts";
 import { ARCHIVE, JOB } from "../../shared/limits.ts";
 import { attemptAsync, type Outcome, Problem } from "../../shared/problem.ts";
 import { fanOut, withDeadline } from "../../shared/protocol/fan-out.ts";
-import type { JobReport, JobRequest, JobsApi, JobsStatus, ListedJob } from "../../shared/protocol/jobs.ts";
+import type { JobReport, JobRequest, JobsApi, JobsStatus, Kind, ListedJob } from "../../shared/protocol/jobs.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import { notEmpty } from "../../shared/protocol/refusals.ts";
 import type { Owed, SplitRequest } from "../../shared/protocol/registry.ts";
@@ -19,6 +19,8 @@ import { dropRequest, isSaved, saveRequest } from "./saved-requests.ts";
 import { stepJob } from "./step.ts";
 import { JobStore, type Schedule } from "./store.ts";
 import type { Waiting } from "./waiting-line.ts";
+
+const LONG_KINDS: Kind[] = ["replay", "refill", "recover", "delete_mode", "restore"];
 
 /** Runs long work on its alarm, and starts the work that the clock and the registry call for. */
 export class Jobs extends DurableObject<Env> implements JobsApi {
@@ -83,6 +85,9 @@ export class Jobs extends DurableObject<Env> implements JobsApi {
 
   async split(request: SplitRequest): Promise<void> {
     await this.#recover();
+    // Every later job would queue behind the split while it waited for a long or stuck one. The ledger will ask again.
+    if (this.#store.unfinished().failing > 0 || LONG_KINDS.some((kind) => this.#store.hasUnfinished("kind", kind)))
+      return;
     this.#intake.split(request);
     this.#arm();
   }

@@ -1,6 +1,19 @@
 import { expect, test } from "vitest";
 import { CACHE } from "../../../shared/limits.ts";
-import { calls, fail, get, jobEnd, logs, makeMode, platform, settle, submit, submitAll, until } from "../harness.ts";
+import {
+  calls,
+  fail,
+  get,
+  intercept,
+  jobEnd,
+  logs,
+  makeMode,
+  platform,
+  settle,
+  submit,
+  submitAll,
+  until,
+} from "../harness.ts";
 import { placesHolding } from "./storage.ts";
 import { ban, board, close, crowd, erase, passDays, start, TODAY } from "./support.ts";
 
@@ -127,4 +140,20 @@ test("corrections that wait together share one revision, and those behind a clos
   mend();
   expect([await board("arena", TODAY), await board("arena")]).toEqual([[["p11", 120]], [["p11", 120]]]);
   expect((await get(`/v1/boards/arena/${TODAY}`)).revision).toBe(3);
+});
+
+test("a ledger's wish to split holds up no closing while a replay runs", async () => {
+  await makeMode("slow");
+  await makeMode("arena", { windows: ["daily"] });
+  for (const mode of ["slow", "arena"]) await submit(mode, "ana", 1);
+  const mend = intercept((call, proceed) => (call.method === "replayRecords" ? { value: "" } : proceed()));
+  const replay = await start("POST", "/v1/modes/slow/replay", { order: "asc" });
+  const { epoch } = await platform.registry.deployment();
+  const ask = () => platform.jobs.split({ epoch, parent: 0, child: 2, cause: "load" });
+  await ask();
+  await close("arena", TODAY);
+  mend();
+  await jobEnd(replay);
+  await ask();
+  await until(async () => (await get("/v1/status")).partitions === 3);
 });
