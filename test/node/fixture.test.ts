@@ -1,4 +1,4 @@
-// Every version must open what the first one stored. test/fixtures/write.ts says what the directory holds.
+// Every version must open what each one before it stored. test/fixtures/write.ts says what the directory holds.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -8,24 +8,30 @@ import { type Board, Rostrum } from "../../client/index.ts";
 import { startCutServer } from "../fixtures/cut-server.ts";
 import { EVENTUALLY, ROOT, scratch } from "./support.ts";
 
-const FIXTURE = join(ROOT, "test/fixtures/v1");
-const { adminKey, vars, key, message, job_id } = JSON.parse(readFileSync(join(FIXTURE, "manifest.json"), "utf8"));
+/** `restoredLedgers` is for a restore that is told to have 3. */
+const FIXTURES = [
+  { version: "v1", restoredLedgers: 3 },
+  { version: "v2", restoredLedgers: 4 },
+].map((one) => ({
+  ...one,
+  ...JSON.parse(readFileSync(join(ROOT, "test/fixtures", one.version, "manifest.json"), "utf8")),
+}));
 const { folder } = scratch();
 
 const CROWD = Object.fromEntries(Array.from({ length: 30 }, (_, i) => [`p${i}`, i + 0.25]));
 const ARCHIVED = { ...CROWD, ana: 120, bo: 50, p0: 100.25 };
 const WHOLE = { ...ARCHIVED, p1: 201.25, p2: 302.25 };
 
-function copy() {
+function copy({ version }) {
   const data = mkdtempSync(join(folder, "data-"));
-  execFileSync("tar", ["-xzf", join(FIXTURE, "data.tar.gz"), "-C", data]);
+  execFileSync("tar", ["-xzf", join(ROOT, "test/fixtures", version, "data.tar.gz"), "-C", data]);
   return data;
 }
 
-async function open(data: string, overrides = {}) {
+async function open({ adminKey, vars, key, version }, data: string, overrides = {}) {
   const { url, stop } = await startServer({ data, adminKey, vars: { ...vars, ...overrides }, onLog() {} });
   onTestFinished(stop);
-  return { operator: new Rostrum({ url, adminKey }), server: new Rostrum({ url, key }) };
+  return { operator: new Rostrum({ url, adminKey }), server: new Rostrum({ url, key }), key, version };
 }
 
 const ranked = (scores: Record<string, number>) => Object.entries(scores).sort((a, b) => b[1] - a[1]);
@@ -38,7 +44,22 @@ async function exported(board: Board, revision: number) {
   return pairs(JSON.parse(`[${text.trimEnd().replaceAll("\n", ",")}]`));
 }
 
-async function expectContents({ operator, server }: Awaited<ReturnType<typeof open>>, scores: Record<string, number>) {
+/** Blocks of scores, segment rows and packs, which the first version lacked. */
+async function expectTracks(operator: Rostrum) {
+  for (const window of ["all-time", "cup"])
+    expect(await listed(operator.board("tracks", window, "track:t19"))).toEqual([["racer", 19 + 39 + 59]]);
+  expect(await Array.fromAsync(operator.admin.scores("tracks", "racer"))).toHaveLength(60);
+  await operator.admin.voidScore("tracks", "racer", "lap-19");
+  for (const window of ["all-time", "cup"])
+    await expect
+      .poll(() => operator.board("tracks", window, "track:t19").player("racer"), EVENTUALLY)
+      .toMatchObject({ name: "Racer", score: 39 + 59 });
+}
+
+async function expectContents(
+  { operator, server, key, version }: Awaited<ReturnType<typeof open>>,
+  scores: Record<string, number>,
+) {
   const { admin } = operator;
   for (const window of ["all-time", "era"]) {
     await expect.poll(() => listed(server.board("arena", window)), EVENTUALLY).toEqual(ranked(scores));
@@ -104,27 +125,35 @@ async function expectContents({ operator, server }: Awaited<ReturnType<typeof op
   await admin.unban("arena", "cheat");
   await expect.poll(() => listed(board), EVENTUALLY).toEqual(ranked({ ...scores, ana: 121, cheat: 999 }));
   await expect.poll(() => cup.player("cheat"), EVENTUALLY).toMatchObject({ rank: 1 });
+  if (version !== "v1") await expectTracks(operator);
 }
 
-test("the stored directory opens whole, and its unfinished work is finished", async () => {
-  const clients = await open(copy());
-  const { admin } = clients.operator;
-  expect((await admin.waitForJob({ job_id })).result).toMatchObject({ differences: 0, checked: 32 });
-  await expectContents(clients, WHOLE);
-  await expect.poll(() => admin.status(), EVENTUALLY).toMatchObject({ pending: 0, unarchived: 0 });
-});
+test.for(FIXTURES)(
+  "$version: the stored directory opens whole, and its unfinished work is finished",
+  async (fixture) => {
+    const clients = await open(fixture, copy(fixture));
+    const { admin } = clients.operator;
+    expect((await admin.waitForJob({ job_id: fixture.job_id })).result).toMatchObject({ differences: 0, checked: 32 });
+    await expectContents(clients, WHOLE);
+    await expect.poll(() => admin.status(), EVENTUALLY).toMatchObject({ pending: 0, unarchived: 0 });
+  },
+);
 
-test("its bucket alone restores everything that had been archived", async () => {
-  const data = copy();
+test.for(FIXTURES)("$version: its bucket alone restores everything that had been archived", async (fixture) => {
+  const data = copy(fixture);
   rmSync(join(data, "state/do"), { recursive: true });
-  const clients = await open(data, { LEDGER_PARTITIONS: "3" });
+  const clients = await open(fixture, data, { LEDGER_PARTITIONS: "3" });
   const { admin } = clients.operator;
-  expect((await admin.waitForJob(await admin.restore())).result).toMatchObject({ partitions: 3, keys_restored: 1 });
+  expect((await admin.waitForJob(await admin.restore())).result).toMatchObject({
+    partitions: fixture.restoredLedgers,
+    keys_restored: 1,
+  });
   await expectContents(clients, ARCHIVED);
 });
 
-test("a message that was in the Queue is applied, once", async () => {
-  const cut = await startCutServer(copy(), { ...vars, ROSTRUM_ADMIN_KEY: adminKey });
+test.for(FIXTURES)("$version: a message that was in the Queue is applied, once", async (fixture) => {
+  const { adminKey, vars, message } = fixture;
+  const cut = await startCutServer(copy(fixture), { ...vars, ROSTRUM_ADMIN_KEY: adminKey });
   onTestFinished(cut.stop);
   const board = new Rostrum({ url: cut.url, adminKey }).board("arena", "all-time");
   expect(await listed(board)).toEqual(ranked(ARCHIVED));
