@@ -106,10 +106,11 @@ async function fromLedgers(context: Context): Promise<Sorter> {
   throw tryAgain("a ledger is splitting");
 }
 
-/** Shards and ledgers let go of a board once it has been closed, replayed or deleted, and it would look short. */
-async function checkStillOpen({ platform, mode }: Context, window: string): Promise<void> {
-  const now = await platform.registry.modeById(mode.id);
-  if (!now || now.deleted || now.activeRules !== mode.activeRules || windowState(now, window) === "closed")
+/** Objects let go of a board once it has been closed, deleted or moved to others, and it would look short. */
+async function checkStillOpen({ platform, board }: Context, address: BoardAddress): Promise<void> {
+  const mode = await platform.registry.modeById(address.mode.id);
+  const isOpen = mode && !mode.deleted && windowState(mode, address.window) !== "closed";
+  if (!isOpen || new LiveBoard(platform, { ...address, mode }).id !== board.id)
     throw tryAgain("the board was closed or replaced during the export");
 }
 
@@ -134,7 +135,7 @@ export async function* openBoardEntries(platform: Platform, address: BoardAddres
   const context: Context = { platform, mode: address.mode, board, scratch: new Scratch(platform), calls: 0 };
   try {
     const sorter = (await fromShard(context)) ?? (await fromLedgers(context));
-    await checkStillOpen(context, address.window);
+    await checkStillOpen(context, address);
     yield* ranked(sorter, board.ranking);
   } finally {
     await context.scratch.delete();

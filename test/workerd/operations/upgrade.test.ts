@@ -7,6 +7,7 @@ import { prefixOf } from "../../../shared/ranking/prefix.ts";
 import { packAll, unpackChanges } from "../../../shared/ranking/records.ts";
 import {
   advance,
+  api,
   calls,
   fail,
   get,
@@ -25,7 +26,7 @@ import {
 } from "../harness.ts";
 import { deliver } from "../support/boards.ts";
 import { boardObjects, placesHolding } from "./storage.ts";
-import { bestFirst, board, crowd, loseAndRestore, passTime, start } from "./support.ts";
+import { bestFirst, board, crowd, exported, gate, loseAndRestore, passTime, start } from "./support.ts";
 
 const IN_EU = { segments: { region: "eu" } };
 const ROWS = crowd(30, IN_EU);
@@ -98,6 +99,20 @@ test("the old boards are served and fed until the new place is whole, and then d
   expect(calls.slice(from).find(({ method }) => method === "confirm")!.args[0]).toMatchObject([{ failed: [] }]);
   expect([await eu(), await boardObjects("region:eu")]).toEqual([expected, []]);
   expect(await platform.registry.boards({}, undefined, 10)).toMatchObject([{ segment: "" }]);
+});
+
+test("an export that the upgrade overtakes is refused, and is never empty", async () => {
+  const begin = await released();
+  await submit("arena", "cy", 1, { segments: { region: "na" } });
+  await settle();
+  const catchingUp = gate(({ from, method }) => from === "worker" && method === "delivered");
+  const running = api("GET", "/v1/boards/arena/all-time/export?segment=region:na");
+  await expect.poll(() => catchingUp.waiting).toBeGreaterThan(0);
+  begin();
+  await passTime(JOB.tickMs);
+  catchingUp.release();
+  expect((await running).status).toBe(503);
+  expect(await exported("arena", "all-time", "&segment=region:na")).toHaveLength(1);
 });
 
 test("a closing waits for the upgrade, even with an erasure queued behind it", async () => {
