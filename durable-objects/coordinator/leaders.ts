@@ -98,8 +98,8 @@ export class LeaderWatch {
     }
     const { summary, keys, next } = answer;
     const firsts = keys.filter((key) => leads || prefixOf(key) !== boardAt(shard.low));
-    // A replay's coordinator numbers its shards and their saves afresh, so the rules are part of the occurrence.
-    if (mode) await this.#compare(mode, firsts, `${parseBoardId(context.id).rules}:${shard.id}:${summary.saves}`);
+    // After a replay, a restore or the upgrade, another coordinator numbers its shards and their saves afresh.
+    if (mode) await this.#compare(mode, firsts, `${context.id}#${shard.id}:${summary.saves}`);
     const began = earlier && from !== "" ? earlier : { version: summary.version, saves: summary.saves, leads };
     this.#readings.set(shard, { ...began, next });
     if (next !== null) return false;

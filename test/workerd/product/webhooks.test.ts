@@ -23,6 +23,7 @@ import {
   submitAll,
   until,
 } from "../harness.ts";
+import { loseAndRestore } from "../operations/support.ts";
 import { holdQueue, withLimits } from "../support/boards.ts";
 
 const DAY = "daily-2026-10-16";
@@ -202,6 +203,20 @@ describe("events", () => {
     const seen = hook.events().map(({ data }) => `${data.segment} ${data.leader.player_id}`);
     expect(new Set(seen)).toEqual(new Set(["g:small3 ana", "g:new bo", `g:large large${entries}`]));
     expect(seen.filter((event) => !event.startsWith("g:large"))).toHaveLength(2);
+  });
+
+  test("a leader after a restore does not take the id of one before it", async () => {
+    await makeMode("arena");
+    const hook = await endpoint({ events: ["leader.changed"] });
+    await outlastSettings();
+    for (let score = 1; score <= 8; score++) {
+      if (score === 6) await loseAndRestore(2).then(outlastSettings);
+      await submit("arena", `p${score}`, score);
+      await settle();
+      await until(() => hook.deliveries.some(({ text }) => text.includes(`"p${score}"`)));
+    }
+    const ids = hook.deliveries.map(({ headers }) => headers["webhook-id"]);
+    expect([...new Set(ids)]).toEqual(ids);
   });
 
   test("a webhook gets only its events and its modes, and nothing once deleted", async () => {
