@@ -69,7 +69,7 @@ export class Admin {
     return boards;
   }
 
-  /** The first page has the open boards and the closed windows, and later ones only closed windows' segments. */
+  /** The first page has every window's own board, and later ones only segments. */
   boardPage(mode: string, query: { window?: string; cursor?: string } = {}): Promise<api.BoardPage> {
     return this.#transport.json("GET", route`/v1/modes/${mode}/boards`, { query });
   }

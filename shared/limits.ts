@@ -32,7 +32,7 @@ export const REQUEST = {
   /** Boards ranked for one `wait=true` request; each costs object calls. */
   waitBoards: 100,
   pageEntries: 1000,
-  /** Open boards, closed windows, and closed windows' segments: of each, in one page of a mode's list of them. */
+  /** Open windows, closed windows, and the segments of either: of each, in one page of a mode's list of boards. */
   listedBoards: 5000,
   /** Boards that have metrics of their own; each costs a call. */
   meteredBoards: 500,

@@ -4,11 +4,10 @@ import { DELAY_BOUNDS } from "../shared/protocol/delays.ts";
 import { fanOut } from "../shared/protocol/fan-out.ts";
 import type { LedgerStatus } from "../shared/protocol/ledger.ts";
 import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
-import type { BoardRow } from "../shared/protocol/registry.ts";
-import { prefixOf } from "../shared/ranking/prefix.ts";
+import { type BoardRow, idOf } from "../shared/protocol/registry.ts";
 import { spanOf } from "../shared/ranking/spans.ts";
-import { listBoards } from "../shared/reading/window-scan.ts";
-import { boardId, boardKey, parseBoardKey } from "../shared/rules/board-id.ts";
+import { listSegments } from "../shared/reading/window-scan.ts";
+import { boardKey } from "../shared/rules/board-id.ts";
 import type { Deployment, Mode } from "../shared/rules/mode.ts";
 import { isHost } from "../shared/rules/places.ts";
 import { answeringLedgers, healthOf, statusOf } from "./health.ts";
@@ -52,21 +51,16 @@ interface MeteredBoard {
 
 /** A coordinator's own board, then up to `room` more of those in its shards. */
 async function meteredBoards(platform: Platform, mode: Mode, row: BoardRow, room: number): Promise<MeteredBoard[]> {
-  const host = boardKey(row.rules, row.window, row.segment);
-  const id = boardId(mode, host);
+  const id = idOf(mode, row);
   const down = (event: string) => (error: unknown) => noteOutage(platform, event, { board: id }, error);
   const view = await platform.deadline(platform.coordinator(id).view(), SHARD.callMs).catch(down("coordinator_down"));
-  const boards = new Map([[host, spanOf(view?.shards ?? [], "").parts.map(({ count }) => count)]]);
-  if (
-    room > 0 &&
-    !mode.separateSegments &&
-    view?.shards.some(({ count, first, low }) => count > first || prefixOf(low) !== "")
-  ) {
-    const found = await listBoards(platform, mode, host, room + 1).catch(down("status_failed"));
-    for (const [board, counts] of found ?? []) if (board !== host && boards.size <= room) boards.set(board, counts);
-  }
-  return Array.from(boards, ([board, counts]) => ({
-    labels: `{mode="${mode.name}",window="${row.window}",segment="${parseBoardKey(board).segment}"}`,
+  const own = spanOf(view?.shards ?? [], "").parts.map(({ count }) => count);
+  const others =
+    view && room > 0 && mode.settings.segments.length > 0 && !mode.separateSegments
+      ? await listSegments(platform, mode, row.window, "", room).catch(down("status_failed"))
+      : undefined;
+  return [[row.segment, own] as const, ...(others ?? [])].map(([segment, counts]) => ({
+    labels: `{mode="${mode.name}",window="${row.window}",segment="${segment}"}`,
     sound: view?.health === "sound",
     counts,
   }));

@@ -40,10 +40,10 @@ function ModeBoards({ name, options, choose }: { name: string; options: Options;
     [client, name, view],
     MODE_REFRESH_MS,
   );
-  // The pages after the first hold only closed windows' segments, of which only the shown window's are needed.
+  // The pages after the first hold only segments. A window can have a million, so only its first page is read.
   const isCutShort = Boolean(listing.value?.next_cursor);
   const ofWindow = useResource(
-    async () => (isCutShort && window ? client.admin.boards(name, { window }) : []),
+    async () => (isCutShort && window ? (await client.admin.boardPage(name, { window })).boards : []),
     [client, name, window, isCutShort],
   );
   const boards = [...(listing.value?.boards ?? []), ...(ofWindow.value ?? [])];

@@ -79,9 +79,9 @@ export class Shard extends DurableObject<Env> implements ShardApi {
     }));
   }
 
-  boards(limit: number): [prefix: Bytes, count: number][] | Moved {
+  boards(from: Bytes, limit: number): [prefix: Bytes, count: number][] | Moved {
     return this.#read((entries) =>
-      Array.from(boardsFrom(entries, "").take(limit), ({ prefix, count }): [Bytes, number] => [prefix, count]),
+      Array.from(boardsFrom(entries, from).take(limit), ({ prefix, count }): [Bytes, number] => [prefix, count]),
     );
   }
 

@@ -80,8 +80,8 @@ export interface ShardApi {
   bins(prefix: Bytes): Bin[] | Moved;
   /** Differs after any change to the board, and seldom otherwise. */
   stamp(prefix: Bytes): { stamp: string } | Moved;
-  /** Its first boards, in order. */
-  boards(limit: number): [prefix: Bytes, count: number][] | Moved;
+  /** Its first boards from a stored key on, which must not fall inside one. */
+  boards(from: Bytes, limit: number): [prefix: Bytes, count: number][] | Moved;
   /** About `maxBytes` of entries from a stored key on, packed as they are stored. */
   scan(from: Bytes, maxBytes: number): { packed: Bytes } | Moved;
 

@@ -1,19 +1,21 @@
 // Reads across all of an open window's boards, in the order in which they are stored.
+// The mode must not be marked `separateSegments`.
 import type { Bytes } from "../bytes.ts";
-import { ensure } from "../collections.ts";
+import { ensure, sum } from "../collections.ts";
 import type { Platform } from "../protocol/platform.ts";
+import { boardEnd, segmentOf, segmentPrefix } from "../ranking/prefix.ts";
 import { indexOfKey } from "../ranking/range-map.ts";
 import { type Entry, unpackEntries } from "../ranking/records.ts";
 import { boardAt } from "../ranking/spans.ts";
-import { boardId, boardKey, type BoardKey } from "../rules/board-id.ts";
+import { boardId, boardKey } from "../rules/board-id.ts";
 import type { Mode } from "../rules/mode.ts";
-import { boardOfKey } from "../rules/places.ts";
 import { LiveWindow, unavailable } from "./live-window.ts";
 
-/**
- * About `maxBytes` of the window's entries from a stored key on, or none at the end. It throws during a
- * rebuild of lost storage. The mode must not be marked `separateSegments`.
- */
+function liveWindow(platform: Platform, mode: Mode, window: string): LiveWindow {
+  return new LiveWindow(platform, boardId(mode, boardKey(mode.activeRules, window, "")));
+}
+
+/** About `maxBytes` of the window's entries from a stored key on, or none at the end. It throws during a rebuild of lost storage. */
 export function scanStored(
   platform: Platform,
   mode: Mode,
@@ -21,7 +23,7 @@ export function scanStored(
   from: Bytes,
   maxBytes: number,
 ): Promise<Entry[]> {
-  const live = new LiveWindow(platform, boardId(mode, boardKey(mode.activeRules, window, "")));
+  const live = liveWindow(platform, mode, window);
   return live.read(async ({ value: { shards, health } }) => {
     if (health !== "sound") throw unavailable();
     for (const { id } of shards.slice(indexOfKey(shards, from))) {
@@ -33,32 +35,36 @@ export function scanStored(
 }
 
 /**
- * The first `limit` boards of a coordinator that have entries, each with its count in every shard that holds some.
- * Only the shards that hold a board which the map does not count are called.
+ * The first `limit` of the window's segments after `after` that have entries, each with its count in every shard
+ * that holds some. A shard is called only if it holds a board that the map does not count.
  */
-export function listBoards(
+export function listSegments(
   platform: Platform,
   mode: Mode,
-  host: BoardKey,
+  window: string,
+  after: string,
   limit: number,
-): Promise<Map<BoardKey, number[]>> {
-  const live = new LiveWindow(platform, boardId(mode, host));
+): Promise<Map<string, number[]>> {
+  const live = liveWindow(platform, mode, window);
+  const from = boardEnd(segmentPrefix(after));
   return live.read(async ({ value: { shards } }) => {
-    const boards = new Map<BoardKey, number[]>();
-    for (const [i, { id, low, count, first, last }] of shards.entries()) {
-      const [head, tail] = [boardAt(low), boardAt(shards[i + 1]?.low)];
-      const counted = new Map([
+    const found = new Map<string, number[]>();
+    const rest = shards.slice(indexOfKey(shards, from));
+    for (const [i, { id, low, count, first, last }] of rest.entries()) {
+      const [head, tail] = [boardAt(low), boardAt(rest[i + 1]?.low)];
+      const atEdges = new Map([
         [head, first],
         [tail, last],
       ]);
-      const isKnown = boards.size >= limit || count === (head === tail ? first : first + last);
-      const found = isKnown ? counted : await live.call(id, (shard) => shard.boards(limit + 1 - boards.size));
-      for (const [prefix, entries] of found) {
-        if (prefix === undefined || entries === 0) continue;
-        const { board } = boardOfKey(host, prefix);
-        if (boards.size < limit || boards.has(board)) ensure(boards, board, () => []).push(entries);
+      const isKnown = found.size >= limit || count === sum(atEdges.values(), (entries) => entries);
+      // One more, since its first board may go on from the shard before.
+      const boards = isKnown ? atEdges : await live.call(id, (shard) => shard.boards(from, limit + 1 - found.size));
+      for (const [prefix, entries] of boards) {
+        if (prefix === undefined || prefix < from || entries === 0) continue;
+        const segment = segmentOf(prefix);
+        if (found.size < limit || found.has(segment)) ensure(found, segment, () => []).push(entries);
       }
     }
-    return boards;
+    return found;
   });
 }

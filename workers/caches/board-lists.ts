@@ -1,21 +1,28 @@
 import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
 import type { Boards, ListedBoard } from "../../shared/api/replies.ts";
 import { closedSegments, closedWindows } from "../../shared/archive/final-lists.ts";
+import { compareBytes } from "../../shared/bytes.ts";
 import { CACHE, REQUEST } from "../../shared/limits.ts";
 import { noteOutage, type Platform } from "../../shared/protocol/platform.ts";
 import { unavailable } from "../../shared/reading/live-window.ts";
 import { ShortCache } from "../../shared/reading/short-cache.ts";
-import { listBoards } from "../../shared/reading/window-scan.ts";
-import { boardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
+import { listSegments } from "../../shared/reading/window-scan.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { hasClosedWindows, windowState } from "../../shared/rules/window-state.ts";
 import { offeredWindow } from "../../shared/rules/windows.ts";
 
-function listKey({ epoch, id, version }: Mode, state: string): string {
-  return `${epoch}/${id}/${version}/${state}`;
+/** Begins a cursor's place while it is among the open segments. No window's key begins so. */
+const OPEN = "+";
+
+function listKey({ epoch, id, version }: Mode, name: string): string {
+  return `${epoch}/${id}/${version}/${name}`;
 }
 
-/** Which boards a mode has. */
+function placeOf({ window, segment }: ListedBoard): string {
+  return `${window}/${segment}`;
+}
+
+/** Which boards a mode has. A place in a list of segments is "window/segment", or "" for its start. */
 export class BoardLists {
   readonly #platform: Platform;
   readonly #lists: ShortCache<ListedBoard[]>;
@@ -29,55 +36,74 @@ export class BoardLists {
     });
   }
 
-  /** Each window that has had a score, and as many of the segments that have entries as there is room for. */
-  open(mode: Mode): Promise<ListedBoard[]> {
-    return this.#list(mode, "open", async () => {
-      const filter = { modeId: mode.id, rules: mode.activeRules, segmented: mode.separateSegments ? undefined : false };
-      const rows = (await this.#platform.registry.boards(filter, undefined, REQUEST.listedBoards)).filter(
-        ({ window }) => windowState(mode, window) !== "closed" && offeredWindow(mode.settings, window),
-      );
-      const boards: ListedBoard[] = [];
-      let room = mode.separateSegments ? 0 : REQUEST.listedBoards - rows.length;
-      for (const { window, segment } of rows) {
-        const others = room > 0 ? await this.#openSegments(mode, window, room) : [];
-        room -= others.length;
-        for (const one of [segment, ...others]) boards.push({ window, segment: one || null, state: "open" });
-      }
-      return boards;
-    });
-  }
-
-  /** If a shard or the coordinator is down, the segments that were last listed stand in. */
-  async #openSegments(mode: Mode, window: string, limit: number): Promise<string[]> {
-    try {
-      const boards = await listBoards(this.#platform, mode, boardKey(mode.activeRules, window, ""), limit + 1);
-      return Array.from(boards.keys(), (board) => parseBoardKey(board).segment)
-        .filter(Boolean)
-        .slice(0, limit);
-    } catch (error) {
-      noteOutage(this.#platform, "stale_page", { mode: mode.id, window }, error);
-      const last = this.#lists.last(listKey(mode, "open"))?.value;
-      if (!last) throw unavailable();
-      return last.flatMap((board) => (board.window === window && board.segment) || []).slice(0, limit);
-    }
-  }
-
-  /** The first page has the open boards and the closed windows. Closed windows' segments may run over further pages. */
+  /**
+   * The first page has every window's own board. Segments run over as many pages as they need: the open ones, and
+   * then the closed, so that a window that closes between two pages is not missed.
+   */
   async page(mode: Mode, { window: only, cursor }: { window?: string; cursor?: string }): Promise<Boards> {
     const list = `boards/${mode.id}/${only ?? ""}`;
     const after = placeAfter(list, cursor);
-    const [first, found] = await Promise.all([
-      after === "" ? Promise.all([this.open(mode), this.#closedWindows(mode)]) : [],
-      this.#closedSegments(mode, only, after),
+    const isPastOpen = after !== "" && !after.startsWith(OPEN);
+    const [openWindows, finalWindows, openSegments] = await Promise.all([
+      after === "" ? this.#openWindows(mode) : [],
+      after === "" ? this.#closedWindows(mode) : [],
+      isPastOpen ? [] : this.#openSegments(mode, only, after.slice(OPEN.length)),
     ]);
-    const { items, next_cursor } = pageOf(
-      list,
-      found,
-      REQUEST.listedBoards,
-      (last) => `${last.window}/${last.segment}`,
+    const open = pageOf(list, openSegments, REQUEST.listedBoards, (last) => OPEN + placeOf(last));
+    const finalSegments = open.next_cursor ? [] : await this.#closedSegments(mode, only, isPastOpen ? after : "");
+    const closed = pageOf(list, finalSegments, REQUEST.listedBoards, placeOf);
+    const boards = [
+      ...[...openWindows, ...open.items].sort((a, b) => compareBytes(a.window, b.window)),
+      ...finalWindows,
+      ...closed.items.filter(({ window }) => windowState(mode, window) === "closed"),
+    ];
+    return {
+      boards: boards.filter(({ window }) => window === (only ?? window)),
+      next_cursor: open.next_cursor ?? closed.next_cursor,
+    };
+  }
+
+  /** Those that have had a score, in order. */
+  #openWindows(mode: Mode): Promise<ListedBoard[]> {
+    return this.#list(mode, "open", async () => {
+      const filter = { modeId: mode.id, rules: mode.activeRules, segmented: false };
+      return (await this.#platform.registry.boards(filter, undefined, REQUEST.listedBoards))
+        .filter(({ window }) => windowState(mode, window) !== "closed" && offeredWindow(mode.settings, window))
+        .map(({ window }) => ({ window, segment: null, state: "open" }));
+    });
+  }
+
+  /** Those that have entries. If a shard or a coordinator is down, what was last listed stands in. */
+  async #openSegments(mode: Mode, only: string | undefined, after: string): Promise<ListedBoard[]> {
+    if (mode.settings.segments.length === 0) return [];
+    const name = `open/${only ?? ""}/${after}`;
+    return this.#list(mode, name, () =>
+      this.#readOpenSegments(mode, only, after).catch((error: unknown) => {
+        noteOutage(this.#platform, "stale_page", { mode: mode.id }, error);
+        const last = this.#lists.last(listKey(mode, name));
+        if (!last) throw unavailable();
+        return last.value;
+      }),
     );
-    const segments = items.filter(({ window }) => windowState(mode, window) === "closed");
-    return { boards: [...first.flat().filter(({ window }) => window === (only ?? window)), ...segments], next_cursor };
+  }
+
+  async #readOpenSegments(mode: Mode, only: string | undefined, after: string): Promise<ListedBoard[]> {
+    const [lastWindow = "", lastSegment = ""] = after.split("/");
+    const found: ListedBoard[] = [];
+    for (const { window } of await this.#openWindows(mode)) {
+      const room = REQUEST.listedBoards + 1 - found.length;
+      if (room === 0 || window < lastWindow || window !== (only ?? window)) continue;
+      for (const segment of await this.#segmentsOf(mode, window, window === lastWindow ? lastSegment : "", room))
+        found.push({ window, segment, state: "open" });
+    }
+    return found;
+  }
+
+  async #segmentsOf(mode: Mode, window: string, after: string, limit: number): Promise<Iterable<string>> {
+    if (!mode.separateSegments) return (await listSegments(this.#platform, mode, window, after, limit)).keys();
+    const filter = { modeId: mode.id, rules: mode.activeRules, window };
+    const rows = await this.#platform.registry.boards(filter, { ...filter, segment: after }, limit);
+    return rows.map(({ segment }) => segment);
   }
 
   /** With those of a window that is still closing. */
@@ -99,7 +125,7 @@ export class BoardLists {
     });
   }
 
-  async #list(mode: Mode, state: string, load: () => Promise<ListedBoard[]>): Promise<ListedBoard[]> {
-    return (await this.#lists.get(listKey(mode, state), load))!.value;
+  async #list(mode: Mode, name: string, load: () => Promise<ListedBoard[]>): Promise<ListedBoard[]> {
+    return (await this.#lists.get(listKey(mode, name), load))!.value;
   }
 }

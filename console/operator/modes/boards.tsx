@@ -21,8 +21,9 @@ const TOP_ROWS = 10;
 
 export function Boards({ mode }: { mode: ModeWithWindows }): VNode {
   const { api } = useOperator();
-  const boards = useResource(() => api.admin.boards(mode.name), [api, mode.name], LIST_REFRESH_MS);
-  return <Loaded resource={boards}>{(names) => <ChosenBoard mode={mode} names={names} />}</Loaded>;
+  // The first page has every window. The rest can be a million segments.
+  const boards = useResource(() => api.admin.boardPage(mode.name), [api, mode.name], LIST_REFRESH_MS);
+  return <Loaded resource={boards}>{(page) => <ChosenBoard mode={mode} names={page.boards} />}</Loaded>;
 }
 
 function ChosenBoard({ mode, names }: { mode: ModeWithWindows; names: BoardName[] }): VNode {
