@@ -1,3 +1,5 @@
+import { assert } from "./problem.ts";
+
 /** The first index in [0, length) at which `reached` holds, or `length`. It must go false, then true. */
 export function firstIndex(length: number, reached: (index: number) => boolean): number {
   let low = 0;
@@ -10,7 +12,28 @@ export function firstIndex(length: number, reached: (index: number) => boolean):
   return low;
 }
 
-export function ensure<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+/** As `firstIndex`, over a list's items. */
+export function firstWhere<T>(items: readonly T[], reached: (item: T) => boolean): number {
+  return firstIndex(items.length, (index) => reached(items[index] as T));
+}
+
+/** For an index that the list is known to have. */
+export function itemAt<T>(items: readonly T[], index: number): T {
+  assert(index >= 0 && index < items.length, "an index within its list");
+  return items[index] as T;
+}
+
+/** Pairs each thing asked with its answer. */
+export function zip<A, B>(asked: readonly A[], answers: readonly B[]): [A, B][] {
+  assert(asked.length === answers.length, "each thing asked has one answer");
+  return asked.map((one, i) => [one, answers[i] as B]);
+}
+
+export function ensure<K, V>(
+  map: Pick<Map<K, V>, "get"> & { set(key: K, value: V): unknown },
+  key: K,
+  create: () => V,
+): V {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = create()));
   return value;

@@ -142,7 +142,7 @@ export const GATHER = {
   leastEntries: 22,
   /** How long they wait for one another's ledgers before each goes on to its shard. */
   stragglerMs: 50,
-  /** Rank reads in one isolate that count as a rush. Below it, few would share a call, and all would wait a turn. */
+  /** Rank reads in one isolate that count as busy. Below it, few would share a call, and all would wait a turn. */
   busyReads: 80,
   busyMs: 100,
 } as const;

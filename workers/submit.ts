@@ -1,6 +1,6 @@
 // The Worker's half of taking scores: one call to each ledger that they fall in.
 import type { Bytes } from "../shared/bytes.ts";
-import { ensure } from "../shared/collections.ts";
+import { ensure, zip } from "../shared/collections.ts";
 import { REQUEST } from "../shared/limits.ts";
 import { assert, attemptAsync, type Outcome, unwrap } from "../shared/problem.ts";
 import { fanOut, ledgerAt } from "../shared/protocol/fan-out.ts";
@@ -31,11 +31,6 @@ interface Stored {
 
 /** What became of each score. */
 type Outcomes = [Submission, Outcome<Stored>][];
-
-function zip<A, B>(asked: A[], answers: B[]): [A, B][] {
-  assert(asked.length === answers.length, "each thing asked has one answer");
-  return asked.map((one, i) => [one, answers[i] as B]);
-}
 
 export function describeStanding(mode: Mode, board: BoardKey, key: Bytes): replies.Standing {
   const { rules: id, window, segment } = parseBoardKey(board);

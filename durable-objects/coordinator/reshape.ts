@@ -1,7 +1,7 @@
 // Splits and merges. The intent is stored first and every later step can be repeated: sealed
 // sources never change, so the copy is the same each time, and a target says how much it has.
 // The new map and the new summaries are committed together, and only then are the sources retired.
-import { sum } from "../../shared/collections.ts";
+import { itemAt, sum } from "../../shared/collections.ts";
 import { assert } from "../../shared/problem.ts";
 import type { Delivery } from "../../shared/protocol/delivery.ts";
 import type { Moved, SampleQuery } from "../../shared/protocol/shard.ts";
@@ -62,7 +62,7 @@ async function copy(context: Context, sources: RangeMap, targets: Targets): Prom
     while (filled < count) {
       if (chunks++ === CHUNKS_PER_STEP) return false;
       const index = sources.indexOfPosition(start + filled);
-      const source = sources.ranges[index]!.id;
+      const source = itemAt(sources.ranges, index).id;
       const offset = start - sources.before(index);
       const chunk = present(await context.shard(source).chunk(offset + filled, offset + count), source);
       filled = present(await context.shard(id).fill(filled, chunk.packed), id);

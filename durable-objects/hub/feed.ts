@@ -3,7 +3,7 @@
 // The top goes through the data centre's cache, so all the hubs there make one read between them.
 import { LRUCache } from "lru-cache";
 import type { PlayerPage, RankedEntry } from "../../shared/api/replies.ts";
-import { runsOf } from "../../shared/collections.ts";
+import { ensure, runsOf } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
 import { isBug, Problem } from "../../shared/problem.ts";
 import type { ShardRecord } from "../../shared/protocol/coordinator.ts";
@@ -73,7 +73,7 @@ export class Feed {
         return { value: { ...last, signature: "down", stale: true }, asOf: this.#platform.now() };
       }
     });
-    return top!.value;
+    return top.value;
   }
 
   async #signature({ mode }: BoardAddress, board: LiveBoard | ClosedBoard, source: Source): Promise<string> {
@@ -137,6 +137,5 @@ const feeds = new WeakMap<Platform, Feed>();
 
 /** Hubs that share an isolate share its caches. */
 export function feedOf(platform: Platform): Feed {
-  if (!feeds.has(platform)) feeds.set(platform, new Feed(platform));
-  return feeds.get(platform)!;
+  return ensure(feeds, platform, () => new Feed(platform));
 }

@@ -1,14 +1,14 @@
 import { hash } from "node:crypto";
 import { DurableObject } from "cloudflare:workers";
-import { ensure } from "../../shared/collections.ts";
+import { ensure, itemAt, zip } from "../../shared/collections.ts";
 import { LIVE } from "../../shared/limits.ts";
-import type { Mode } from "../../shared/rules/mode.ts";
-import { directoryOf } from "../../shared/reading/directory.ts";
-import { type BoardAddress, ModeOutdated } from "../../shared/reading/live-board.ts";
-import { Alarm } from "../storage/alarm.ts";
-import { type Env, platformOf } from "../cloudflare.ts";
 import { fanOut } from "../../shared/protocol/fan-out.ts";
 import { errorFields, type Platform } from "../../shared/protocol/platform.ts";
+import { directoryOf } from "../../shared/reading/directory.ts";
+import { type BoardAddress, ModeOutdated } from "../../shared/reading/live-board.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
+import { type Env, platformOf } from "../cloudflare.ts";
+import { Alarm } from "../storage/alarm.ts";
 import { feedOf, isGone, type OwnView, type Top } from "./feed.ts";
 import { BOARD_GONE, type Ending, endingOf, type Viewer } from "./viewer.ts";
 
@@ -62,7 +62,7 @@ export class Hub extends DurableObject<Env> {
   override async fetch(request: Request): Promise<Response> {
     if (this.ctx.getWebSockets().length + this.#joining >= LIVE.hubViewers)
       return new Response(null, { status: HUB_FULL });
-    const viewer = JSON.parse(new URL(request.url).searchParams.get("viewer")!) as Viewer;
+    const viewer = JSON.parse(new URL(request.url).searchParams.get("viewer") ?? "") as Viewer;
     const sent: Sent = { viewer };
     this.#joining++;
     try {
@@ -108,8 +108,7 @@ export class Hub extends DurableObject<Env> {
   }
 
   #sentTo(socket: WebSocket): Sent {
-    if (!this.#sent.has(socket)) this.#sent.set(socket, { viewer: socket.deserializeAttachment() as Viewer });
-    return this.#sent.get(socket)!;
+    return ensure(this.#sent, socket, () => ({ viewer: socket.deserializeAttachment() as Viewer }));
   }
 
   /** With the mode at `version` or later. Infinity asks the registry. Undefined if the mode is gone. */
@@ -143,9 +142,8 @@ export class Hub extends DurableObject<Env> {
     if (!viewers[0]) return this.#vanish();
     const address = await this.#addressOf(viewers[0], Math.max(...viewers.map(({ modeVersion }) => modeVersion)));
     const keys = await this.#liveKeys(viewers);
-    sockets.forEach((socket, i) =>
-      end(socket, address ? endingOf(viewers[i]!, address.mode, keys, this.#platform.now()) : BOARD_GONE),
-    );
+    for (const [socket, viewer] of zip(sockets, viewers))
+      end(socket, address ? endingOf(viewer, address.mode, keys, this.#platform.now()) : BOARD_GONE);
     try {
       if (address && sockets.some(isOpen)) await this.#update(address, sockets.filter(isOpen));
     } catch (error) {
@@ -182,11 +180,13 @@ export class Hub extends DurableObject<Env> {
 
   /** Empty if the mode turns out to have changed. The next poll then reads by the new one. */
   async #ownViews(address: BoardAddress, followers: Sent[]): Promise<OwnView[]> {
-    const followed = followers.map(({ viewer }) => ({ player: viewer.player!, around: viewer.around }));
+    const followed = followers.flatMap(({ viewer: { player, around } }) =>
+      player === undefined ? [] : { player, around },
+    );
     const own = await feedOf(this.#platform).own(address, followed);
-    if (own.every(({ page }, i) => page || followers[i]!.player === UNRANKED)) return own;
+    if (zip(followers, own).every(([sent, { page }]) => page || sent.player === UNRANKED)) return own;
     // Ledgers drop a replayed board before the cached mode says so, which looks just like a ban.
-    const current = await this.#addressOf(followers[0]!.viewer, Infinity);
+    const current = await this.#addressOf(itemAt(followers, 0).viewer, Infinity);
     return current?.mode.version === address.mode.version ? own : [];
   }
 
@@ -197,8 +197,8 @@ export class Hub extends DurableObject<Env> {
 
   /** The fields that differ from what the socket has, as JSON to splice in. Notes them as sent. */
   #changedParts(sent: Sent, top: Top, own: OwnView | undefined): string {
-    if (!this.#rendered.has(top)) this.#rendered.set(top, new Map());
-    const [text, topDigest] = ensure(this.#rendered.get(top)!, sent.viewer.limit, (): [string, string] => {
+    const byLimit = ensure(this.#rendered, top, () => new Map<number, [string, string]>());
+    const [text, topDigest] = ensure(byLimit, sent.viewer.limit, (): [string, string] => {
       const fields = `,"top":${JSON.stringify(top.entries.slice(0, sent.viewer.limit))}${top.stale ? ',"stale":true' : ""}`;
       return [fields, digest(fields)];
     });

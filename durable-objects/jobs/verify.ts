@@ -1,7 +1,7 @@
 // Compares a board with the ledgers both ways. Under live writes the two differ all the time, so a
 // key counts only if the ledger says the same of it before and after its changes are delivered.
 import type { Bytes } from "../../shared/bytes.ts";
-import { sum } from "../../shared/collections.ts";
+import { sum, zip } from "../../shared/collections.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { OfBoard } from "../../shared/protocol/jobs.ts";
@@ -44,10 +44,10 @@ async function confirmed(
     if (tries === DELIVERY_TRIES) throw new Error("changes are waiting to reach the board");
   }
   const shown = await board.valuesOf(keys);
-  const [before, after] = [first, await ledger.stateOf(refOf(mode), board.key, keys)].map(({ changes }) =>
-    unpackChanges(changes),
-  );
-  return before!.filter(({ value }, i) => counts(value) && value === after![i]!.value && value !== shown[i]).length;
+  const second = await ledger.stateOf(refOf(mode), board.key, keys);
+  return zip(unpackChanges(first.changes), unpackChanges(second.changes)).filter(
+    ([{ value }, after], i) => counts(value) && value === after.value && value !== shown[i],
+  ).length;
 }
 
 /** A step's findings are kept only if the board was sound throughout: throwing discards them. */
@@ -83,7 +83,8 @@ async function findExtra(job: Job<VerifyMemo>, subject: Subject): Promise<Next> 
   const { entries, position, total } = await board.read((source) =>
     scanFrom(source, cursor.from, SHARD.chunkBytes / 8),
   );
-  if (entries.length === 0) return "done";
+  const last = entries.at(-1);
+  if (!last) return "done";
   const all = entries.map(({ key }) => key);
   const byLedger = Map.groupBy(all, (key) => ledgerOf(playerOf(board.ranking.rules, key), mode));
   const found = await fanOut(byLedger, async ([index, keys]) => {
@@ -93,7 +94,7 @@ async function findExtra(job: Job<VerifyMemo>, subject: Subject): Promise<Next> 
     return confirmed(subject, ledger, suspects, (value) => value === null);
   });
   job.memo.extra = (job.memo.extra ?? 0) + sum(found, (count) => count);
-  cursor.from = successor(all.at(-1)!);
+  cursor.from = successor(last.key);
   job.progress(position / Math.max(1, total));
   return AGAIN;
 }

@@ -4,7 +4,7 @@ import { type Delivery, DeliveryRecords } from "../../shared/protocol/delivery.t
 import type { Summary } from "../../shared/protocol/summary.ts";
 import { endsOf } from "./boards.ts";
 import { Entries } from "./entries.ts";
-import { PageCache } from "./page-cache.ts";
+import type { PageCache } from "./page-cache.ts";
 import { type Journalled, journalSize, type ShardStore } from "./store.ts";
 
 /** The journal as it was when a checkpoint began. The checkpoint drops that much of it when it ends. */

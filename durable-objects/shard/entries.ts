@@ -9,11 +9,11 @@ import { SHARD } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
 import { COUNT_CHANGE, type Effect, Page } from "../../shared/ranking/page.ts";
 import { prefixOf } from "../../shared/ranking/prefix.ts";
-import { indexOfKey } from "../../shared/ranking/range-map.ts";
+import { rangeOfKey } from "../../shared/ranking/range-map.ts";
 import { keyAt, packAll, recordEnd, unpackEntries } from "../../shared/ranking/records.ts";
 import { SkipList } from "../../shared/ranking/skip-list.ts";
 import { ChangedBoards } from "./changed-boards.ts";
-import { PageCache } from "./page-cache.ts";
+import type { PageCache } from "./page-cache.ts";
 import type { Journalled, PageHeader, ShardStore } from "./store.ts";
 
 interface Slot {
@@ -181,7 +181,7 @@ export class Entries {
       if (effect === ".") continue;
       const key = keyAt(changes, at);
       this.changed.note(prefixOf(key), ++this.#version);
-      const run = runs[indexOfKey(runs, key)]!;
+      const run = rangeOfKey(runs, key);
       const { slot } = run;
       if (slot.stored >= this.#version) continue;
       const edit = changes.slice(at, recordEnd(changes, at));

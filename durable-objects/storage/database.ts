@@ -22,7 +22,7 @@ export class Database {
     this.#sql = owner.storage.sql;
     this.#migrations = migrations;
     this.#exists = this.all("SELECT 1 FROM sqlite_master WHERE name = 'state'").length > 0;
-    if (this.#exists) this.#migrate(this.get<number>("schema")!);
+    if (this.#exists) this.#migrate(this.get<number>("schema") ?? 0);
   }
 
   get exists(): boolean {

@@ -1,7 +1,7 @@
 // An external merge sort of packed entries. Entries stay packed, since as objects they take several times the memory.
 import pLimit from "p-limit";
 import { type Bytes, compareBytes } from "../bytes.ts";
-import { firstIndex } from "../collections.ts";
+import { firstWhere } from "../collections.ts";
 import { EXPORT } from "../limits.ts";
 import { type Entry, keyAt, pack, recordEnd } from "../ranking/records.ts";
 import type { Scratch } from "./scratch.ts";
@@ -23,11 +23,8 @@ async function* merge(runs: Run[]): AsyncGenerator<Bytes, void> {
   const heads: Head[] = [];
   const place = (run: Run, block: Bytes, at: number): void => {
     const key = keyAt(block, at);
-    heads.splice(
-      firstIndex(heads.length, (i) => (heads[i]?.key ?? "") <= key),
-      0,
-      { run, block, at, key },
-    );
+    const index = firstWhere(heads, (head) => head.key <= key);
+    heads.splice(index, 0, { run, block, at, key });
   };
   const nextBlock = async (run: Run): Promise<void> => {
     const { done, value } = await run.next();

@@ -5,7 +5,7 @@
 //
 // Scores here are units on the ascending scale of the sort key: smaller is better.
 import type { Bytes } from "../bytes.ts";
-import { firstIndex, sum } from "../collections.ts";
+import { firstWhere, sum } from "../collections.ts";
 import { Fenwick } from "./fenwick.ts";
 import { COLUMN_BYTES, decodeColumn, justAfter } from "./sort-key.ts";
 
@@ -49,7 +49,7 @@ export function scaleBins(bins: readonly Bin[], count: number): Bin[] {
 
 /** Counts one entry in or out of bins that share no score. */
 export function adjustBins(bins: Bin[], score: number, change: 1 | -1): void {
-  const index = firstIndex(bins.length, (i) => bins[i]![1] >= score);
+  const index = firstWhere(bins, ([, to]) => to >= score);
   const bin = bins[index];
   if (bin && bin[0] <= score) bin[2] += change;
   else if (change > 0) bins.splice(index, 0, [score, score, 1]);
@@ -71,7 +71,7 @@ export class Histogram {
 
   /** About how many entries have a strictly better score. */
   better(score: number): number {
-    const index = firstIndex(this.#bins.length, (i) => this.#bins[i]![1] >= score);
+    const index = firstWhere(this.#bins, ([, to]) => to >= score);
     const [from, to, count] = this.#bins[index] ?? [score, score, 0];
     const inside = score > from ? Math.round((count * (score - from)) / (to - from + 1)) : 0;
     return this.#counts.before(index) + inside;

@@ -1,5 +1,5 @@
 import type { Bytes } from "../bytes.ts";
-import { firstIndex } from "../collections.ts";
+import { firstWhere, itemAt } from "../collections.ts";
 import { Fenwick } from "./fenwick.ts";
 
 /** The keys from `low` up to the next range's: a shard, or a file of final standings. */
@@ -11,7 +11,11 @@ export interface Range {
 
 /** The index of the range in which `key` falls. The first range starts at the empty key. */
 export function indexOfKey(ranges: readonly { low: Bytes }[], key: Bytes): number {
-  return firstIndex(ranges.length, (i) => ranges[i]!.low > key) - 1;
+  return firstWhere(ranges, ({ low }) => low > key) - 1;
+}
+
+export function rangeOfKey<R extends { low: Bytes }>(ranges: readonly R[], key: Bytes): R {
+  return itemAt(ranges, indexOfKey(ranges, key));
 }
 
 /** A board's ranges in order, with the number of entries before each. */

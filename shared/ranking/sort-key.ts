@@ -2,6 +2,7 @@
 // id in UTF-8, encoded so that a better entry has a smaller key in plain byte order. Ascending and
 // descending differ only in a sign here, so nothing else needs to know the direction.
 import { type Bytes, edgeWithout, fromUtf8, utf8 } from "../bytes.ts";
+import { itemAt } from "../collections.ts";
 import type { Whole } from "../rules/decimal.ts";
 import type { Order, Rules } from "../rules/mode.ts";
 import { prefixOf } from "./prefix.ts";
@@ -23,7 +24,7 @@ export interface KeyParts {
 }
 
 export function orderOf(rules: Columns, column: number): Order {
-  return column === 0 ? rules.order : rules.tiebreakers[column - 1]!.order;
+  return column === 0 ? rules.order : itemAt(rules.tiebreakers, column - 1).order;
 }
 
 export function encodeColumn(value: Whole, order: Order): Bytes {
@@ -60,7 +61,7 @@ export function decodeColumn(key: Bytes, column: number, order: Order): number {
 
 export function encodeKey(rules: Columns, columns: readonly Whole[], achievedAt: number, player: string): Bytes {
   let key = "";
-  for (let i = 0; i < columns.length; i++) key += encodeColumn(columns[i]!, orderOf(rules, i));
+  for (const [i, column] of columns.entries()) key += encodeColumn(column, orderOf(rules, i));
   return key + encodeTime(achievedAt) + utf8(player);
 }
 

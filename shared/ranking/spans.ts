@@ -1,7 +1,7 @@
 // How a window's boards lie over its shards. A map counts only the boards that an edge falls inside, so it
 // does not grow with the others. The first edge, the empty key, falls inside the whole window's board.
 import type { Bytes } from "../bytes.ts";
-import { firstIndex } from "../collections.ts";
+import { firstWhere } from "../collections.ts";
 import { boardEnd, prefixOf } from "./prefix.ts";
 import { indexOfKey, type Range } from "./range-map.ts";
 
@@ -35,7 +35,7 @@ export function spanOf<R extends CountedRange>(ranges: readonly R[], prefix: Byt
   const end = boardEnd(prefix);
   const within = ranges.slice(
     indexOfKey(ranges, prefix),
-    firstIndex(ranges.length, (i) => ranges[i]!.low >= end),
+    firstWhere(ranges, ({ low }) => low >= end),
   );
   const isCounted = within.length !== 1 || prefix === "";
   const parts = within.map((range, i) => {

@@ -1,3 +1,4 @@
+import { itemAt } from "../collections.ts";
 import type { Slice, SliceQuery } from "../protocol/shard.ts";
 import type { Source } from "./source.ts";
 
@@ -15,7 +16,7 @@ export function batched(source: Source): Source {
       waiting.set(index, (batch = { queries, answers }));
     }
     const place = batch.queries.push(query) - 1;
-    return (await batch.answers)[place]!;
+    return itemAt(await batch.answers, place);
   };
   const positions: Source["positions"] = (index, keys) =>
     Promise.all(keys.map(async (at) => (await slice(index, { at, before: 0, after: 0 })).position));

@@ -1,3 +1,4 @@
+import { ensure } from "../collections.ts";
 import { CACHE } from "../limits.ts";
 import { attemptAsync, Problem, quote, type Refusal, unwrap } from "../problem.ts";
 import type { WebhookEvent } from "../protocol/notices.ts";
@@ -112,7 +113,7 @@ export class Directory {
 
   async webhooksFor(event: WebhookEvent, mode: string): Promise<Webhook[]> {
     const webhooks = await this.#webhooks.get("", () => this.#platform.registry.webhooks());
-    return webhooks!.value.filter((webhook) => wants(webhook, event, mode));
+    return webhooks.value.filter((webhook) => wants(webhook, event, mode));
   }
 
   async key(id: string, guard = unguarded): Promise<Key | undefined> {
@@ -121,7 +122,7 @@ export class Directory {
   }
 
   async allowsClients(modes: string[] | null): Promise<boolean> {
-    return (await this.#clientModes.get(JSON.stringify(modes), () => this.#platform.registry.allowsClients(modes)))!
+    return (await this.#clientModes.get(JSON.stringify(modes), () => this.#platform.registry.allowsClients(modes)))
       .value;
   }
 
@@ -156,6 +157,5 @@ const directories = new WeakMap<Platform, Directory>();
 
 /** The one that an isolate's objects share. */
 export function directoryOf(platform: Platform): Directory {
-  if (!directories.has(platform)) directories.set(platform, new Directory(platform));
-  return directories.get(platform)!;
+  return ensure(directories, platform, () => new Directory(platform));
 }

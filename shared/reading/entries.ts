@@ -1,9 +1,10 @@
 // Turning stored entries into the ones that callers see. Every reply ranks them here.
 import type { RankedEntry } from "../api/replies.ts";
-import { fromUnits } from "../rules/decimal.ts";
-import type { Rules } from "../rules/mode.ts";
+import { itemAt } from "../collections.ts";
 import type { Entry } from "../ranking/records.ts";
 import { decodeKey, playerHash, playerOf, tieOf } from "../ranking/sort-key.ts";
+import { fromUnits } from "../rules/decimal.ts";
+import type { Rules } from "../rules/mode.ts";
 import { decodeDetails } from "../rules/standing.ts";
 import { tierOf } from "../rules/tiers.ts";
 import { isoTime } from "../rules/windows.ts";
@@ -12,10 +13,10 @@ import { positionsOf, type Ranking, type Source, type Stretch } from "./source.t
 export function describeEntry(rules: Rules, { key, value }: Entry, rank: number): RankedEntry {
   const { columns, achievedAt, player } = decodeKey(rules, key);
   const { name, metadata } = decodeDetails(value);
-  const score = fromUnits(columns[0]!, rules.decimals);
+  const score = fromUnits(itemAt(columns, 0), rules.decimals);
   const entry: RankedEntry = { rank, player_id: player || null, name, score, achieved_at: isoTime(achievedAt) };
   if (columns.length > 1)
-    entry.tiebreakers = Object.fromEntries(rules.tiebreakers.map((column, i) => [column.name, columns[i + 1]!]));
+    entry.tiebreakers = Object.fromEntries(rules.tiebreakers.map((column, i) => [column.name, itemAt(columns, i + 1)]));
   if (metadata !== undefined) entry.metadata = JSON.parse(metadata) as Record<string, unknown>;
   return entry;
 }
@@ -39,7 +40,7 @@ export function rankEntries(
 ): RankedEntry[] {
   let rank = firstRank;
   return entries.map((stored, i) => {
-    if (i > 0 && (ties === "earliest" || tieOf(rules, stored.key) !== tieOf(rules, entries[i - 1]!.key)))
+    if (i > 0 && (ties === "earliest" || tieOf(rules, stored.key) !== tieOf(rules, itemAt(entries, i - 1).key)))
       rank = position + i + 1;
     const entry = describeEntry(rules, stored, rank);
     if (tiers.length > 0)

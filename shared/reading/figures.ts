@@ -1,11 +1,12 @@
 // Reads that answer with numbers about a board, or with a chosen few of its players.
 import type { Cutoff, FriendEntry, Histogram as HistogramReply, ScoreRank } from "../api/replies.ts";
 import { compareBytes } from "../bytes.ts";
-import { fromUnits, toUnits } from "../rules/decimal.ts";
-import type { Histogram } from "../ranking/histogram.ts";
+import { itemAt } from "../collections.ts";
 import { BOARD } from "../limits.ts";
-import type { Rules } from "../rules/mode.ts";
+import type { Histogram } from "../ranking/histogram.ts";
 import { decodeColumn, encodeColumn, justAfter } from "../ranking/sort-key.ts";
+import { fromUnits, toUnits } from "../rules/decimal.ts";
+import type { Rules } from "../rules/mode.ts";
 import { seatsOf } from "../rules/tiers.ts";
 import { ClosedBoard } from "./closed-board.ts";
 import { percentile, rankEntries } from "./entries.ts";
@@ -28,7 +29,7 @@ export async function rankOfScore(board: Readable, score: number, approximate: b
     const slice = await source.slice(index, { at: key, before: 0, after: 0 });
     return scoreRank(source.map.before(index) + slice.position, totalWith(source, index, slice), source.stale);
   };
-  // A closed board keeps only coarse buckets, which would miss the promised bound.
+  // A closed board keeps only coarse bins, which would miss the promised bound.
   if (approximate && !(board instanceof ClosedBoard)) return estimate(await board.histogram());
   return board.read(exact).catch((error: unknown) => board.histogramAfter(error).then(estimate));
 }
@@ -50,10 +51,8 @@ async function reaching(source: Source, { decimals, order }: Rules, bound: numbe
   const units = toUnits(bound, decimals);
   const nearest = fromUnits(Number(units), decimals);
   const key = encodeColumn(units, order);
-  const [position] = await positionsOf(source, [
-    (order === "desc" ? nearest >= bound : nearest <= bound) ? justAfter(key) : key,
-  ]);
-  return position!;
+  const isNearestEnough = order === "desc" ? nearest >= bound : nearest <= bound;
+  return itemAt(await positionsOf(source, [isNearestEnough ? justAfter(key) : key]), 0);
 }
 
 /** Each tier's bounds hold for a prefix of the board, and it gets the part that no earlier tier took. */

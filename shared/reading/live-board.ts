@@ -1,4 +1,5 @@
 import type { Bytes } from "../bytes.ts";
+import { ensure, itemAt } from "../collections.ts";
 import { SHARD } from "../limits.ts";
 import { assert, Problem } from "../problem.ts";
 import type { Bins, ShardRecord, WindowView } from "../protocol/coordinator.ts";
@@ -37,14 +38,12 @@ function mapOf(view: WindowView, prefix: Bytes): BoardMap {
   if (known) return known;
   const { parts, isCounted } = spanOf(view.shards, prefix);
   const found = { map: new RangeMap(parts), isCounted };
-  if (isCounted && parts.length > 0) maps.set(view, (maps.get(view) ?? new Map()).set(prefix, found));
+  if (isCounted && parts.length > 0) ensure(maps, view, () => new Map()).set(prefix, found);
   return found;
 }
 
 function histogramFrom({ bins, stale }: Bins): { histogram: Histogram; stale: boolean } {
-  const histogram = histograms.get(bins) ?? new Histogram(bins);
-  histograms.set(bins, histogram);
-  return { histogram, stale };
+  return { histogram: ensure(histograms, bins, () => new Histogram(bins)), stale };
 }
 
 export interface BoardAddress {
@@ -209,8 +208,6 @@ export class LiveBoard implements Readable {
   }
 
   #call<T>(map: RangeMap, index: number, call: (shard: Remote<ShardApi>) => Promise<T | Moved>): Promise<T> {
-    const range = map.ranges[index];
-    assert(range, "a read names a range of its map");
-    return this.#window.call(range.id, call);
+    return this.#window.call(itemAt(map.ranges, index).id, call);
   }
 }

@@ -1,6 +1,7 @@
 // A player's rank is the counts of the ranges above plus a position in one range. Their key comes
 // from the ledger, so it may not be on the board yet, and their old one may not be off it.
 import type { PlayerPage, RankedEntry } from "../api/replies.ts";
+import { itemAt } from "../collections.ts";
 import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Histogram } from "../ranking/histogram.ts";
 import { type Entry, unpackEntries } from "../ranking/records.ts";
@@ -53,7 +54,7 @@ async function neighbourhood(
 }
 
 function pageOf(ranked: RankedEntry[], index: number, total: number, asOf: number): PlayerPage {
-  const own = ranked[index]!;
+  const own = itemAt(ranked, index);
   const [above, below] = [ranked.slice(0, index), ranked.slice(index + 1)];
   return { ...own, as_of: isoTime(asOf), total, percentile: percentile(own.rank, total), above, below };
 }

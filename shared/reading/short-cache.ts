@@ -59,6 +59,8 @@ export class ShortCache<T> {
   }
 
   /** Nothing is kept when `load` finds nothing, so a thing that is made works at once. */
+  get(key: string, load: () => Promise<T>): Promise<Stamped<T>>;
+  get(key: string, load: () => Promise<T | undefined>): Promise<Stamped<T> | undefined>;
   get(key: string, load: () => Promise<T | undefined>): Promise<Stamped<T> | undefined> {
     return this.getStamped(key, async () => {
       const asOf = this.#platform.now();
@@ -68,6 +70,8 @@ export class ShortCache<T> {
   }
 
   /** For a value made from another cached one, which must expire with it. */
+  getStamped(key: string, load: () => Promise<Stamped<T>>): Promise<Stamped<T>>;
+  getStamped(key: string, load: Load<T>): Promise<Stamped<T> | undefined>;
   async getStamped(key: string, load: Load<T>): Promise<Stamped<T> | undefined> {
     const known = this.#lasting(key);
     if (!known) return this.#obtain(key, load);

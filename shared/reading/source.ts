@@ -1,5 +1,6 @@
 // Reading across a board's ranges, the same whether they are shards or files of final standings.
 import type { Bytes } from "../bytes.ts";
+import { itemAt, zip } from "../collections.ts";
 import { fanOut } from "../protocol/fan-out.ts";
 import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Slice, SliceQuery } from "../protocol/shard.ts";
@@ -69,7 +70,7 @@ export async function beyond(source: Source, index: number, count: number, direc
   const { ranges } = source.map;
   let entries: Entry[] = [];
   for (let i = index + direction; ranges[i] && entries.length < count; i += direction) {
-    if (ranges[i]!.count === 0) continue;
+    if (ranges[i]?.count === 0) continue;
     const wanted = count - entries.length;
     const query =
       direction > 0 ? { at: 0, before: 0, after: wanted } : { at: Number.MAX_SAFE_INTEGER, before: wanted, after: 0 };
@@ -81,7 +82,7 @@ export async function beyond(source: Source, index: number, count: number, direc
 
 /** The board's size, with the range at `index` counted as it has just been read. */
 export function totalWith(source: Source, index: number, slice: Slice): number {
-  return source.map.total - source.map.ranges[index]!.count + slice.count;
+  return source.map.total - itemAt(source.map.ranges, index).count + slice.count;
 }
 
 async function readRange(source: Source, index: number, query: SliceQuery): Promise<Stretch> {
@@ -122,16 +123,11 @@ export async function askRanges<T>(
   ask: (index: number, keys: Bytes[]) => Promise<T[]>,
 ): Promise<T[]> {
   const answers: T[] = [];
-  await fanOut(
-    Map.groupBy(keys.keys(), (i) => map.indexOfKey(keys[i]!)),
-    async ([index, members]) => {
-      const found = await ask(
-        index,
-        members.map((i) => keys[i]!),
-      );
-      members.forEach((member, i) => (answers[member] = found[i]!));
-    },
-  );
+  const byRange = Map.groupBy(keys.entries(), ([, key]) => map.indexOfKey(key));
+  await fanOut(byRange, async ([index, members]) => {
+    const inside = members.map(([, key]) => key);
+    for (const [[place], answer] of zip(members, await ask(index, inside))) answers[place] = answer;
+  });
   return answers;
 }
 

@@ -1,6 +1,7 @@
+import { decodeCursor, encodeCursor, invalidCursor } from "../api/cursor.ts";
 import type { TopPage } from "../api/replies.ts";
 import type { Bytes } from "../bytes.ts";
-import { decodeCursor, encodeCursor, invalidCursor } from "../api/cursor.ts";
+import { itemAt } from "../collections.ts";
 import { Problem } from "../problem.ts";
 import type { Entry } from "../ranking/records.ts";
 import { isoTime } from "../rules/windows.ts";
@@ -37,7 +38,8 @@ export function topPage(board: Readable, from: Bytes | number, limit: number): P
       as_of: isoTime(source.asOf),
       total,
       entries: await rankStretch(source, board.ranking, { entries, position, total }),
-      next_cursor: found.length > limit ? cursorAt(board, nextStart(board, listed.at(-1)!, position + limit)) : null,
+      next_cursor:
+        found.length > limit ? cursorAt(board, nextStart(board, itemAt(listed, limit - 1), position + limit)) : null,
     };
     if (source.stale) page.stale = true;
     return { value: page, asOf: source.asOf };

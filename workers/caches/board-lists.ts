@@ -126,6 +126,6 @@ export class BoardLists {
   }
 
   async #list(mode: Mode, name: string, load: () => Promise<ListedBoard[]>): Promise<ListedBoard[]> {
-    return (await this.#lists.get(listKey(mode, name), load))!.value;
+    return (await this.#lists.get(listKey(mode, name), load)).value;
   }
 }

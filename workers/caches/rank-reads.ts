@@ -33,7 +33,7 @@ async function readTogether(
   const sources = new Map<RangeMap | string, Source>();
   const shared: PlayerBoard = {
     ranking: board.ranking,
-    own: (player) => owns.get(player)!,
+    own: async (player) => owns.get(player),
     read: (read) => board.read((source) => read(ensure(sources, idOf(source), () => batched(source)))),
     histogramAfter: (error) => board.histogramAfter(error),
   };
@@ -42,7 +42,7 @@ async function readTogether(
 }
 
 /**
- * Reads of players' own ranks. In a rush, those of one board share their calls, which spares the
+ * Reads of players' own ranks. When there are many, those of one board share their calls, which spares the
  * objects just when they are nearest their limit. The calls begin after the last read has arrived,
  * so none gets an older answer than it would alone.
  */

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import type { TopPage } from "../../shared/api/replies.ts";
-import { BOARD_LIFETIME, ShortCache, type Stamped } from "../../shared/reading/short-cache.ts";
-import { noteOutage, type Platform } from "../../shared/protocol/platform.ts";
 import { CACHE } from "../../shared/limits.ts";
-import { assert, Problem } from "../../shared/problem.ts";
+import { Problem } from "../../shared/problem.ts";
+import { noteOutage, type Platform } from "../../shared/protocol/platform.ts";
+import { BOARD_LIFETIME, ShortCache, type Stamped } from "../../shared/reading/short-cache.ts";
 import { BASE_HEADERS } from "../reply.ts";
 
 export interface RenderedPage {
@@ -42,9 +42,7 @@ export class TopCache {
 
   /** If the page cannot be read, the last good one stands in, marked stale. */
   async get(key: string, read: () => Promise<Stamped<TopPage>>): Promise<RenderedPage> {
-    const page = await this.#pages.getStamped(key, () => this.#load(key, read));
-    assert(page, "a page is loaded, or its load throws");
-    return page.value;
+    return (await this.#pages.getStamped(key, () => this.#load(key, read))).value;
   }
 
   async #load(key: string, read: () => Promise<Stamped<TopPage>>): Promise<Stamped<RenderedPage>> {

@@ -25,7 +25,8 @@ export class Breaker {
   }
 
   async call<T>(target: Target, work: () => Promise<T>): Promise<T> {
-    if (this.#failed.has(target.name)) await this.#readmit(target);
+    const probeAt = this.#failed.get(target.name);
+    if (probeAt !== undefined) await this.#readmit(target, probeAt);
     try {
       return await this.#platform.deadline(work(), CONSUMER.callMs);
     } catch (error) {
@@ -35,9 +36,9 @@ export class Breaker {
     }
   }
 
-  async #readmit({ name, probe }: Target): Promise<void> {
+  async #readmit({ name, probe }: Target, probeAt: number): Promise<void> {
     const now = this.#platform.now();
-    if (now < this.#failed.get(name)!) throw new CallFailed(name);
+    if (now < probeAt) throw new CallFailed(name);
     this.#failed.set(name, now + CONSUMER.restMs);
     // An answer that comes too late for this batch still readmits the object for the next.
     const answered = probe().then(() => this.#failed.delete(name));

@@ -4,13 +4,13 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { fromUtf8 } from "../../shared/bytes.ts";
-import { ensure } from "../../shared/collections.ts";
+import { ensure, itemAt } from "../../shared/collections.ts";
 import { CACHE, CONSUMER } from "../../shared/limits.ts";
 import { watermarkOnly } from "../../shared/protocol/delivery.ts";
 import { type Batch, CORRECTIONS, type Receipt } from "../../shared/protocol/messages.ts";
 import { errorFields, type Platform } from "../../shared/protocol/platform.ts";
 import type { Summary } from "../../shared/protocol/summary.ts";
-import { indexOfKey, type Range } from "../../shared/ranking/range-map.ts";
+import { type Range, rangeOfKey } from "../../shared/ranking/range-map.ts";
 import { keyAt, keysOnly, recordEnd, unpackChanges } from "../../shared/ranking/records.ts";
 import {
   type Address,
@@ -33,15 +33,15 @@ interface Part {
 type Call = <T>(target: Target, work: () => Promise<T>, owed?: boolean) => Promise<T>;
 
 function splitByShard(parts: Part[], shards: Range[]): Map<number, Part[]> {
-  if (shards.length === 1) return new Map([[shards[0]!.id, parts]]);
+  if (shards.length === 1) return new Map([[itemAt(shards, 0).id, parts]]);
   const split = new Map<number, Part[]>();
   for (const { batch, version, changes } of parts) {
     for (let at = 0, end = 0; at < changes.length; at = end) {
       end = recordEnd(changes, at);
-      const theirs = ensure(split, shards[indexOfKey(shards, keyAt(changes, at))]!.id, () => []);
-      if (theirs.at(-1)?.batch !== batch || theirs.at(-1)!.version !== version)
-        theirs.push({ batch, version, changes: "" });
-      theirs.at(-1)!.changes += changes.slice(at, end);
+      const theirs = ensure(split, rangeOfKey(shards, keyAt(changes, at)).id, () => []);
+      const last = theirs.at(-1);
+      if (last?.batch === batch && last.version === version) last.changes += changes.slice(at, end);
+      else theirs.push({ batch, version, changes: changes.slice(at, end) });
     }
   }
   return split;
@@ -63,12 +63,11 @@ export class Consumer {
 
   /** Applies the batches, and returns those whose ledger could not be told. */
   async deliver(batches: Batch[]): Promise<Set<Batch>> {
-    const receipts = new Map(
-      batches.map((batch): [Batch, Receipt] => [
-        batch,
-        { first: batch.first, last: batch.last, preview: batch.preview, since: batch.since, failed: [] },
-      ]),
-    );
+    const receipts = new Map<Batch, Receipt>();
+    const receiptOf = (batch: Batch): Receipt => {
+      const { first, last, preview, since } = batch;
+      return ensure(receipts, batch, () => ({ first, last, preview, since, failed: [] }));
+    };
     const byAddress = new Map<Address, Part[]>();
     // In order, a shard need not look at which keys a later batch has touched.
     for (const batch of batches.toSorted((a, b) => a.last - b.last)) {
@@ -87,13 +86,13 @@ export class Consumer {
           return this.#park(address, error, parts);
         });
         for (const [batch, theirs] of Map.groupBy(failed, (part) => part.batch)) {
-          receipts.get(batch)!.failed.push([address, keysOnly(theirs.map((part) => part.changes).join(""))]);
+          receiptOf(batch).failed.push([address, keysOnly(theirs.map((part) => part.changes).join(""))]);
         }
       }),
     );
     const unconfirmed = await Promise.all(
       [...Map.groupBy(batches, ({ epoch, ledger }) => ledgerName(epoch, ledger))].map(async ([name, theirs]) => {
-        const confirm = this.#platform.ledger(name).confirm(theirs.map((batch) => receipts.get(batch)!));
+        const confirm = this.#platform.ledger(name).confirm(theirs.map(receiptOf));
         return this.#platform.deadline(confirm, CONSUMER.callMs).then(
           () => [],
           (error: unknown) => {
@@ -193,6 +192,6 @@ export class Consumer {
 function rejoin(parts: Part[]): Part[] {
   return [...Map.groupBy(parts, (part) => part.batch).values()]
     .flatMap((ofBatch) => [...Map.groupBy(ofBatch, (part) => part.version).values()])
-    .map((theirs) => ({ ...theirs[0]!, changes: theirs.map((part) => part.changes).join("") }))
+    .map((theirs) => ({ ...itemAt(theirs, 0), changes: theirs.map((part) => part.changes).join("") }))
     .sort((a, b) => a.version - b.version);
 }
