@@ -8,6 +8,7 @@ import { type Accepted, type Detail, MODE_GONE } from "../shared/protocol/ledger
 import { errorFields } from "../shared/protocol/platform.ts";
 import { decodeColumn, tieOf } from "../shared/ranking/sort-key.ts";
 import { LiveBoard } from "../shared/reading/live-board.ts";
+import { LiveCaches } from "../shared/reading/live-window.ts";
 import { positionsOf } from "../shared/reading/source.ts";
 import type { Origin, Submission } from "../shared/rules/admission.ts";
 import { type BoardKey, parseBoardKey } from "../shared/rules/board-id.ts";
@@ -88,14 +89,16 @@ async function storeAgain(
   return outcomes;
 }
 
+/** The standings on one board that want a rank, each with its key. */
+interface Unranked {
+  mode: Mode;
+  board: BoardKey;
+  wanted: [replies.Standing, Bytes][];
+}
+
 /** The score is stored whatever happens here, so a board that cannot be read only goes without ranks. */
-async function addRanks(
-  { platform }: Services,
-  mode: Mode,
-  board: BoardKey,
-  wanted: [replies.Standing, Bytes][],
-): Promise<void> {
-  const live = new LiveBoard(platform, { mode, ...parseBoardKey(board) });
+async function addRanks({ platform }: Services, { mode, board, wanted }: Unranked, caches: LiveCaches): Promise<void> {
+  const live = new LiveBoard(platform, { mode, ...parseBoardKey(board) }, caches);
   const keys = wanted.map(([, key]) => (mode.settings.ties === "shared" ? tieOf(live.ranking.rules, key) : key));
   const positions = await live
     .read(async (source) => (source.stale ? [] : positionsOf(source, keys)))
@@ -116,7 +119,7 @@ export async function submitScores<Scores extends Outcome<Posted>[]>(
   origin: Origin,
   detail: Detail,
 ): Promise<{ [Index in keyof Scores]: Outcome<replies.Accepted> }> {
-  const toRank = new Map<string, { mode: Mode; board: BoardKey; wanted: [replies.Standing, Bytes][] }>();
+  const toRank = new Map<string, Unranked>();
   const reply = ({
     mode,
     accepted: { duplicate, counted, closed, standings = [], banned },
@@ -143,8 +146,10 @@ export async function submitScores<Scores extends Outcome<Posted>[]>(
     assert(outcome, "every score has an outcome");
     return outcome.refusal ? outcome : { value: reply(outcome.value) };
   });
-  await fanOut(toRank.values().take(REQUEST.waitBoards), ({ mode, board, wanted }) =>
-    addRanks(services, mode, board, wanted),
-  );
+  if (toRank.size > 0) {
+    // The request's own, so that a window's map is read once for all its boards, and only after the scores are on them.
+    const caches = new LiveCaches(services.platform, { ms: REQUEST.waitMs, shared: undefined });
+    await fanOut(toRank.values().take(REQUEST.waitBoards), (board) => addRanks(services, board, caches));
+  }
   return answers as { [Index in keyof Scores]: Outcome<replies.Accepted> };
 }

@@ -12,8 +12,10 @@ import {
   get,
   listing,
   newIsolate,
+  ok,
   platform,
   runJob,
+  scoreOf,
   settle,
   submit,
   submitAll,
@@ -115,6 +117,20 @@ test("shards are cut between small boards, and a read of one is a single call", 
   await get(BOARD);
   for (const path of ["/top?", "/players/p008?", "/rank?score=5&", "/histogram?", "?"])
     expect(kinds(await callsDuring(() => get(`${BOARD}${path}segment=g:7`))), path).toEqual(["shard"]);
+});
+
+test("the ranks of scores that wait cost one look at the window's map, and it is the newest", async () => {
+  const rows = grouped(40, (i) => i % 20);
+  await makeArena(rows, { ...GROUPS, max_shard_entries: 30 });
+  await get(BOARD);
+  const scores = range(20).map((i) => scoreOf("arena", `late${i}`, -i, { segments: { g: `${i}` } }));
+  let results;
+  const made = await callsDuring(
+    async () => ({ results } = await ok("POST", "/v1/scores/batch?wait=true", { scores })),
+  );
+  expect(results.map(({ standings }) => standings.map(({ rank }) => rank))).toEqual(range(20).map((i) => [41 + i, 3]));
+  // Any other follows a shard that the scores have split.
+  expect(made.filter(({ method, args }) => method === "view" && args[0] === undefined)).toHaveLength(1);
 });
 
 test("with its shards down, a large board gives an approximate rank, and a small one its last page or 503", async () => {

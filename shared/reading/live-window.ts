@@ -31,8 +31,9 @@ export class LiveCaches {
     sizeCalculation: (_, name) => 100 + name.length,
   });
 
-  constructor(platform: Platform, maps: Lifetime) {
-    this.views = new ShortCache(platform, { ...maps, shared: "maps", size: ({ shards }) => shards.length * 250 });
+  /** With `shared: undefined`, maps are not taken from the data centre's cache. */
+  constructor(platform: Platform, maps: Lifetime & { shared?: undefined }) {
+    this.views = new ShortCache(platform, { shared: "maps", ...maps, size: ({ shards }) => shards.length * 250 });
     this.bins = new ShortCache(platform, { ...BOARD_LIFETIME, shared: "bins", size: ({ bins }) => bins.length * 80 });
   }
 }
