@@ -91,7 +91,7 @@ export class Coordinator extends DurableObject<Env> implements CoordinatorApi {
   }
 
   async rebuild(since: number | null): Promise<Progress> {
-    // A first map that is stored, but not yet registered, can take no numbers for another.
+    // A rebuild takes shard ids from the registry, so a first map that is stored but not registered is finished first.
     await (this.#store.layout ? this.#open() : this.#recover());
     const { layout } = this.#store;
     if (layout?.live && layout.live.id === since && !layout.next) {

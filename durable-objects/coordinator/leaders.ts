@@ -70,7 +70,7 @@ export class LeaderWatch {
       const { low, count, first, last, version, saves, checked = { version: -1, leads: false } } = shard;
       const leads = first > 0 && above === 0;
       const reading = this.#readings.get(shard);
-      // Checking makes a shard save, so previews wait for the save that follows them anyway.
+      // A check makes the shard save. So after one, the next waits until the shard has saved by itself.
       const hasChanged = version > checked.version && (reading?.next !== null || saves > reading.saves);
       if (leads !== checked.leads || (hasChanged && (leads || count > first))) unchecked.push({ shard, leads });
       above = last + (boardAt(low) === boardAt(shards[i + 1]?.low) ? above : 0);
@@ -82,7 +82,7 @@ export class LeaderWatch {
     const { id, platform } = this.#context;
     const { modeId } = parseBoardId(id);
     const mode = await directoryOf(platform).modeById(modeId);
-    // The mark says which of two coordinators announces a segment's leader, so a cached one will not do.
+    // During the upgrade two coordinators hold a segment's board, and only the newest mode says which announces.
     return mode?.separateSegments ? ((await platform.registry.modeById(modeId)) ?? undefined) : mode;
   }
 
@@ -103,7 +103,7 @@ export class LeaderWatch {
     const began = earlier && from !== "" ? earlier : { version: summary.version, saves: summary.saves, leads };
     this.#readings.set(shard, { ...began, next });
     if (next !== null) return false;
-    // It is otherwise stored with the next report. After a reset, the boards that changed since are checked again.
+    // `checked` is stored with the next report, and losing it only repeats a check. A long check is worth a row now.
     const isFirst = !shard.checked;
     shard.checked = { version: began.version, leads: began.leads };
     if (isFirst || from !== "") context.store.save();

@@ -133,7 +133,7 @@ export class Tasks {
 
   async #checkLeaders(): Promise<number> {
     const now = this.#context.platform.now();
-    // It keeps to the sampler's time if it can, since each alarm is a billed row.
+    // The next check shares the sampler's alarm if it can, since each alarm is a billed row.
     const next = this.#isQuiet() ? now : this.#sampleAt > now ? this.#sampleAt : now + BOARD.sampleDelayMs;
     this.#leadersAt = (await this.#leaders.step()) ? now : next;
     return 0;

@@ -98,5 +98,5 @@ export async function listOwnBoards(bucket: Bucket, modeId: string, after: strin
     const [, window, segment] = /([^/]+)\/boards\/([^/]+:[^/]+)\/current\.json$/.exec(path) ?? [];
     if (window && segment) await listOwnBoard(new FinalFiles(bucket, modeId, window), decodeURIComponent(segment));
   }
-  return paths.length === PATHS_PER_STEP ? paths.at(-1)! : null;
+  return paths[PATHS_PER_STEP - 1] ?? null;
 }

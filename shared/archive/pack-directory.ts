@@ -6,7 +6,7 @@
 //
 // Neither holds anything of a player, and neither changes once the window has closed.
 import type { Bytes } from "../bytes.ts";
-import { firstIndex } from "../collections.ts";
+import { firstWhere } from "../collections.ts";
 import { type Bucket, readJson, writeJson } from "./bucket.ts";
 import type { FileCache } from "./file-cache.ts";
 
@@ -27,7 +27,7 @@ export class PackDirectory {
   async find(prefix: Bytes): Promise<PackedBoard | undefined> {
     const page = await this.#pageOf(prefix);
     const rows = page < 0 ? [] : await this.#rows(page);
-    const row = rows[firstIndex(rows.length, (i) => rows[i]![0] >= prefix)];
+    const row = rows[firstWhere(rows, ([other]) => other >= prefix)];
     return row?.[0] === prefix ? row : undefined;
   }
 
@@ -50,8 +50,7 @@ export class PackDirectory {
 
   /** -1 if the prefix is before every page. */
   async #pageOf(prefix: Bytes): Promise<number> {
-    const edges = await this.#edges();
-    return firstIndex(edges.length, (i) => edges[i]! > prefix) - 1;
+    return firstWhere(await this.#edges(), (edge) => edge > prefix) - 1;
   }
 
   #edges(): Promise<Bytes[]> {

@@ -5,7 +5,7 @@
 //
 // It is the window's truth. A correction changes a record first, and then brings the boards to match.
 import { type Bytes, utf8 } from "../bytes.ts";
-import { firstIndex } from "../collections.ts";
+import { firstWhere } from "../collections.ts";
 import { fanOut } from "../protocol/fan-out.ts";
 import { type LedgerMap, ledgerOf } from "../rules/ledger-map.ts";
 import { type Bucket, readJson, writeJson } from "./bucket.ts";
@@ -53,7 +53,7 @@ export class PlayerIndex {
     const byLedger = Map.groupBy(players, (player) => ledgerOf(player, map));
     const located = await fanOut(byLedger, async ([ledger, theirs]) => {
       const edges = await edgesOf(ledger);
-      const fileOf = (id: Bytes): number => firstIndex(edges.length, (i) => edges[i]! > id) - 1;
+      const fileOf = (id: Bytes): number => firstWhere(edges, (edge) => edge > id) - 1;
       const byFile = Map.groupBy(theirs, (player) => fileOf(utf8(player)));
       return [...byFile].map(([file, ids]): [string, Set<string>] => [this.path(ledger, file), new Set(ids)]);
     });

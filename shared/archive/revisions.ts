@@ -1,7 +1,7 @@
 // A closed board's next revision, after bans, lifted bans and voids. It is worked out from the players'
 // records and the board as it is, so however much of an earlier try was written, the result is the same.
 import { type Bytes, compareBytes, compareUtf8, fromBlob } from "../bytes.ts";
-import { ensure } from "../collections.ts";
+import { ensure, itemAt } from "../collections.ts";
 import { fanOut } from "../protocol/fan-out.ts";
 import { adjustBins, type Bin } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
@@ -69,7 +69,7 @@ export async function reviseBoard(
   await fanOut(
     Map.groupBy(changes, ({ key }) => indexOfKey(chunks, key)),
     async ([index, inside]) => {
-      const old = chunks[index]!;
+      const old = itemAt(chunks, index);
       const result = edited(old.count > 0 ? await files.chunk(segment, old) : new Page(), rules, inside, buckets);
       if (!result) return;
       const chunk = { id: old.id, low: old.low, count: result.count, revision };

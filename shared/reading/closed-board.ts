@@ -9,9 +9,8 @@ import {
 } from "../archive/final-files.ts";
 import { PlayerIndex } from "../archive/player-index.ts";
 import { fromBlob } from "../bytes.ts";
-import { sum } from "../collections.ts";
+import { ensure, itemAt, sum } from "../collections.ts";
 import { CACHE } from "../limits.ts";
-import { assert } from "../problem.ts";
 import { fanOut } from "../protocol/fan-out.ts";
 import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Platform } from "../protocol/platform.ts";
@@ -48,23 +47,17 @@ export class ClosedCaches implements FileCache {
     });
   }
 
-  entries(path: string, load: () => Promise<Page>): Promise<Page> {
-    return through(this.#chunks, path, load);
+  async entries(path: string, load: () => Promise<Page>): Promise<Page> {
+    return (await this.#chunks.get(path, load)).value;
   }
 
-  lists<T>(path: string, load: () => Promise<T[]>): Promise<T[]> {
-    return through(this.#lists, path, load) as Promise<T[]>;
+  async lists<T>(path: string, load: () => Promise<T[]>): Promise<T[]> {
+    return (await this.#lists.get(path, load)).value as T[];
   }
 
-  records(path: string, load: () => Promise<FinalPlayer[]>): Promise<FinalPlayer[]> {
-    return through(this.#records, path, load);
+  async records(path: string, load: () => Promise<FinalPlayer[]>): Promise<FinalPlayer[]> {
+    return (await this.#records.get(path, load)).value;
   }
-}
-
-async function through<T>(cache: ShortCache<T>, path: string, load: () => Promise<T>): Promise<T> {
-  const found = await cache.get(path, load);
-  assert(found, "a load that always gives a value is always answered");
-  return found.value;
 }
 
 export interface ClosedParts {
@@ -102,8 +95,7 @@ export class ClosedBoard implements Readable {
   read<T>(read: (source: Source) => Promise<T>): Promise<T> {
     const { value: board, asOf } = this.#parts.board;
     const { rules } = this.ranking;
-    const map = maps.get(board) ?? new RangeMap(board.chunks);
-    maps.set(board, map);
+    const map = ensure(maps, board, () => new RangeMap(board.chunks));
     return read({
       map,
       asOf,
@@ -148,6 +140,6 @@ export class ClosedBoard implements Readable {
 
   #chunk(index: number): Promise<Page> {
     const { files, segment, board } = this.#parts;
-    return files.chunk(segment, board.value.chunks[index]!);
+    return files.chunk(segment, itemAt(board.value.chunks, index));
   }
 }

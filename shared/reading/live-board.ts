@@ -102,7 +102,7 @@ export class LiveBoard implements Readable {
     return this.#window.renewMap();
   }
 
-  /** For an uncounted source. Other boards' changes, which its shard's version counts, seldom change this. */
+  /** For a board within one shard: a text that changes when this board does, and seldom when the shard's others do. */
   async stamp({ map }: Source): Promise<string> {
     return (await this.#call(map, 0, (shard) => shard.stamp(this.#prefix))).stamp;
   }
@@ -169,21 +169,22 @@ export class LiveBoard implements Readable {
     return `${this.id}#${this.key}`;
   }
 
-  /** The map always counts the board with no prefix, so for that one it need not be read. */
   async #fetchBins(): Promise<Bins> {
-    const prefix = this.#prefix;
-    const coordinator = this.#platform.coordinator(this.id);
-    const ask = async (within?: number, stale = false): Promise<Bins> => {
-      const answer =
-        within === undefined
-          ? await this.#platform.deadline(coordinator.bins(prefix), SHARD.callMs)
-          : { shard: within };
-      if (answer === "lost") throw unavailable();
-      if (!("shard" in answer)) return answer;
-      return { bins: await this.#window.call(answer.shard, (shard) => shard.bins(prefix)), stale };
-    };
-    if (prefix === "") return ask();
-    return this.read(({ map, uncounted, stale }) => ask(uncounted ? map.ranges[0]?.id : undefined, stale));
+    // The coordinator always keeps the histogram of the window's whole board, so that one needs no map.
+    if (this.#prefix === "") return this.#coordinatorBins();
+    return this.read(({ map, uncounted, stale }) =>
+      uncounted ? this.#shardBins(itemAt(map.ranges, 0).id, stale) : this.#coordinatorBins(),
+    );
+  }
+
+  async #coordinatorBins(): Promise<Bins> {
+    const answer = await this.#platform.deadline(this.#platform.coordinator(this.id).bins(this.#prefix), SHARD.callMs);
+    if (answer === "lost") throw unavailable();
+    return "shard" in answer ? this.#shardBins(answer.shard, false) : answer;
+  }
+
+  async #shardBins(id: number, stale: boolean): Promise<Bins> {
+    return { bins: await this.#window.call(id, (shard) => shard.bins(this.#prefix)), stale };
   }
 
   #lastBins(error: unknown): Bins {

@@ -1,5 +1,5 @@
 // The Queue is the shuffle: many ledgers' batches are regrouped into one call for each shard and
-// one report for each board. Only then are the ledgers told, so a confirmed change is counted too.
+// one report for each window. Only then are the ledgers told, so a confirmed change is counted too.
 // A preview takes the same path, but nothing stores it and its receipt confirms nothing.
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
