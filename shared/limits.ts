@@ -162,6 +162,8 @@ export const LEDGER = {
   partitions: 1024,
   /** Unconfirmed changes past which a ledger answers 503. */
   backlogBytes: 8 * MIB,
+  /** Commits that the boards or R2 lack, past which it answers 503 too. Each takes about 100 bytes of memory. */
+  ringCommits: 500_000,
   /** Changes in one message: one billed 64 KB unit, and within a record's 16-bit length. */
   batchBytes: 60_000,
   /** Events in one row of the ring, and images too. */
@@ -203,8 +205,11 @@ export const LEDGER = {
   blockScores: 16,
   /** Remembered for one player in one mode. A void reads them all, within one call's CPU time. */
   rememberedScores: 1_000_000,
-  /** Segment values whose standings share the player's row. Each further one has a row of its own. */
+  /** Segment values whose standings share the player's row, and their weight. Each further one has a row of its own. */
   inlineSegments: 8,
+  inlineSegmentBytes: 64 * KIB,
+  /** The weight of a player's standings under one segment value, or none. A replay doubles it, and a commit may hold two. */
+  rowStandingsBytes: 400 * KIB,
   /** What a standing weighs besides its metadata: about what it takes in memory. */
   standingBytes: 220,
   /** The weight of one player's standings in one mode, which a rename or a ban holds all at once: over 100,000 boards. */
@@ -235,8 +240,8 @@ export const SPLIT = {
   /** One parcel of the copy. */
   parcelRows: 10_000,
   parcelBytes: 4 * MIB,
-  /** Parcels of changed rows after which the cut is made even though the child has not caught up. */
-  catchUpParcels: 50,
+  /** Parcels of changed rows that gain nothing on the writes, after which the cut is made all the same. */
+  stalledParcels: 50,
   /** How long a call for a player who has moved waits for the child to open, before it is refused. */
   holdMs: 1500,
 } as const;

@@ -20,7 +20,7 @@ import { type Parts, reading } from "./parts.ts";
 import { entryOn } from "./queries.ts";
 import { PlayerRecord } from "./record.ts";
 import { replayForgotten, replayRemembered, restoreEvents } from "./refolding.ts";
-import { Transaction } from "./transaction.ts";
+import type { ScanDepth, Transaction } from "./transaction.ts";
 
 /** Bulk work yields to live scores, which would otherwise queue behind it. */
 function isBehind({ outbox }: Parts): boolean {
@@ -32,11 +32,12 @@ function visitSome(
   parts: Parts,
   mode: Mode,
   from: string,
+  depth: ScanDepth,
   visit: (tx: Transaction, records: PlayerRecord[]) => void,
 ): After {
   if (isBehind(parts)) return from;
   return write(parts, (tx) => {
-    const { records, after } = tx.scan(mode, from, true);
+    const { records, after } = tx.scan(mode, from, depth);
     visit(tx, records);
     return after;
   });
@@ -70,13 +71,13 @@ export function backfill(
     }
   };
   const after = mode
-    ? visitSome(parts, mode, from, (tx, records) => records.forEach((record) => send(tx, record)))
+    ? visitSome(parts, mode, from, "boards", (tx, records) => records.forEach((record) => send(tx, record)))
     : null;
   return { after, mark: markOf(parts) };
 }
 
 export function resendSegments(parts: Parts, mode: Mode, from: string): After {
-  return visitSome(parts, mode, from, (tx, records) => {
+  return visitSome(parts, mode, from, "boards", (tx, records) => {
     for (const record of records)
       for (const board of record.data.standings.keys().filter((key) => segmentIn(key) !== "" && isLive(mode, key)))
         for (const entry of entryOn(record, board)) tx.changes.addToBoard(mode, board, [entry]);
@@ -85,7 +86,7 @@ export function resendSegments(parts: Parts, mode: Mode, from: string): After {
 
 /** After a loss of storage or an upgrade: a closed board may have missed a ban or a void made just before it. */
 export function correctModerated(parts: Parts, mode: Mode, from: string): After {
-  return visitSome(parts, mode, from, (tx, records) => {
+  return visitSome(parts, mode, from, "scores", (tx, records) => {
     for (const record of records) {
       const { name, extras } = record.data;
       // 0.1.0 kept a name as it came, and left a ban that outlived an erasure off the list. Saving the record mends both.
@@ -114,7 +115,7 @@ export function replayEvents(parts: Parts, mode: Mode, rulesId: number, step: St
 export function replayRecords(parts: Parts, mode: Mode, from: string): After {
   const rules = findRules(mode, mode.nextRules);
   if (!rules) return null;
-  return visitSome(parts, mode, from, (_tx, records) =>
+  return visitSome(parts, mode, from, "scores", (_tx, records) =>
     countExcluded(
       parts,
       mode,
@@ -157,9 +158,9 @@ export function blank(parts: Parts, id: string): boolean {
 }
 
 export function purge(parts: Parts, modeId: string): boolean {
-  const { db, ring, stores } = parts;
-  const { players, profiles, modes } = stores;
-  if (!flushThrough(parts, ring.lastImageOf(modeId))) return true;
+  const { db, stores } = parts;
+  const { players, profiles, modes, unwritten } = stores;
+  if (!flushThrough(parts, unwritten.lastCommitIn(modeId))) return true;
   const rows = players.records(modeId, players.playersAfter(modeId, "", Math.ceil(LEDGER.scanRows / 4)));
   db.allOrReset(() => {
     for (const { player, data } of rows) {

@@ -345,10 +345,8 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
   }
 
   async retire(): Promise<boolean> {
-    return this.#ifOpen((parts) => {
-      if (!parts.isRetired) parts.db.set("retired", (parts.isRetired = true));
-      return archiveThrough(parts, parts.ring.lastId);
-    }, true);
+    this.#opening.retire();
+    return this.#ifOpen((parts) => archiveThrough(parts, parts.ring.lastId), true);
   }
 
   boardsInUse(after: RecordCursor): ReturnType<LedgerApi["boardsInUse"]> {

@@ -1,4 +1,5 @@
 // Bans, voids and erasure. Each can be repeated.
+import { sum } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { Problem, quote } from "../../shared/problem.ts";
 import type { PlayerEvent } from "../../shared/protocol/events.ts";
@@ -71,19 +72,22 @@ function leaveTombstones(tx: Transaction, erased: Erased[], at: number): void {
   }
 }
 
-/** A long history goes a step at a time, ahead of the erasure itself. Returns whether it took a step. */
+/**
+ * A long history goes a step at a time, ahead of the erasure itself. Returns whether it took a step.
+ * The newest scores stay, since the erasure is timed after them.
+ */
 export function eraseOlderScores(tx: Transaction, player: string): boolean {
-  const record = tx.recordsOf(player).find(({ remembered }) => remembered.count > LEDGER.scanRows);
-  if (!record) return false;
-  const scores = [...record.remembered.all().take(LEDGER.scanRows)];
-  record.remembered.remove(scores);
-  record.state = "changed";
-  const at = Math.max(tx.now, ...scores.map(({ receivedAt }) => receivedAt));
-  leaveTombstones(
-    tx,
-    scores.map(({ match }) => [player, record.mode.id, match]),
-    at,
-  );
+  const records = tx.recordsOf(player).filter(({ data }) => data.extras.spilled);
+  if (sum(records, ({ data }) => data.extras.spilled ?? 0) <= LEDGER.scanRows) return false;
+  const erased: Erased[] = [];
+  for (const record of records) {
+    if (erased.length === LEDGER.scanRows) break;
+    const scores = [...record.remembered.older().take(LEDGER.scanRows - erased.length)];
+    record.remembered.remove(scores);
+    record.state = "changed";
+    for (const { match } of scores) erased.push([player, record.mode.id, match]);
+  }
+  leaveTombstones(tx, erased, tx.now);
   return true;
 }
 

@@ -84,6 +84,12 @@ export class Opening {
     return (this.parts = openParts(identity, this.db, this.alarm, this.#platform));
   }
 
+  /** It is stored even without parts, since a child may still be handed its players afterwards. */
+  retire(): void {
+    if (this.db.exists && !this.parts?.isRetired) this.db.set("retired", true);
+    if (this.parts) this.parts.isRetired = true;
+  }
+
   async discard(): Promise<void> {
     if (this.parts?.isRetired === false || !this.db.exists) return;
     this.parts = undefined;

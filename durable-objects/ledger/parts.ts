@@ -50,9 +50,11 @@ export interface Split {
   child: number;
   /** "copying" goes through the tables, "catching up" through what has changed since, and "dropping" deletes what has moved. */
   stage: "copying" | "catching up" | "handing over" | "dropping";
-  /** Parcels sent in all, and while catching up. */
+  /** Parcels sent. */
   sent: number;
-  rounds: number;
+  /** The changed rows that were left after the last parcel, and how many parcels have failed to make them fewer. */
+  behind?: number;
+  stalls: number;
   token?: string;
   /** The table that a pass is in, and the last key done there. */
   table: number;

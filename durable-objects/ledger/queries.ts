@@ -110,7 +110,7 @@ export async function scanEntries(
   for (let steps = 0; after !== null && steps < LEDGER.scanSteps && entries.length < LEDGER.scanBytes / 4; steps++) {
     // Scores that are waiting get their turn between steps.
     if (steps > 0) await parts.platform.sleep(0);
-    const scan = reading(parts).scan(parts.stores.modes.atLeast(ref), after, false);
+    const scan = reading(parts).scan(parts.stores.modes.atLeast(ref), after, "row");
     [entries, after] = [entries + packAll(scan.records.flatMap((record) => entryOn(record, board))), scan.after];
   }
   return { entries, after };
@@ -127,7 +127,7 @@ export function boardsInUse(
   const [id, next] = tx.stores.modes.ids().filter((one) => one >= modeId);
   if (id === undefined) return { boards: [], after: null };
   const mode = tx.stores.modes.held(id);
-  const scan = tx.scan(mode, after, true);
+  const scan = tx.scan(mode, after, "boards");
   const boards = new Set<BoardId>();
   for (const { player, data } of scan.records) {
     for (const key of data.standings.keys())
@@ -156,7 +156,7 @@ export function scanWindow(
   window: string,
   from: string,
 ): { players: FinalPlayer[]; after: After } {
-  const { records, after } = tx.scan(mode, from, true);
+  const { records, after } = tx.scan(mode, from, "boards");
   const players = records.map((record) => ({
     player: record.player,
     name: record.nameIn(window),

@@ -29,7 +29,7 @@ export function fold(
 }
 
 export function weightOf(standings: Iterable<Standing>): number {
-  return sum(standings, ({ metadata }) => LEDGER.standingBytes + (metadata?.length ?? 0));
+  return sum(standings, ({ metadata }) => LEDGER.standingBytes + (metadata ? Buffer.byteLength(metadata) : 0));
 }
 
 export function newRecordData(extras: Extras): RecordData {
@@ -51,6 +51,8 @@ export class PlayerRecord {
   state: "unchanged" | "changed" | "erased" = "unchanged";
   /** Segment values, and the weight of standings, that scores have added in this transaction. */
   added = { segments: 0, weight: 0 };
+  /** How many windows it stands in. No segment value has more boards than that. */
+  windows = 0;
   readonly #stores: Stores;
   readonly #wasBanned: boolean;
   /** The open segment values, each with its row and its weight as stored if it has a row of its own. */
@@ -68,6 +70,7 @@ export class PlayerRecord {
     this.#wasBanned = this.isBanned;
     this.#isWhole = !data.extras.segmentRows;
     this.#noteShown(data);
+    for (const board of data.standings.keys()) if (segmentIn(board) === "") this.windows++;
     for (const board of [...data.standings.keys(), ...data.baselines.keys()])
       this.#segments.set(segmentIn(board), undefined);
   }
@@ -174,13 +177,20 @@ export class PlayerRecord {
   /** What stays in the record's row, and the segment rows that have changed. A value with a row of its own keeps it. */
   #divide(): { inline: Standings; rows: Image[4] } {
     const none = (): Standings => ({ standings: new Map(), baselines: new Map() });
-    const [inline, inlineSegments, own] = [none(), new Set([""]), new Map<string, Standings>()];
-    for (const kind of ["standings", "baselines"] as const) {
-      for (const [board, standing] of this.data[kind]) {
-        const segment = segmentIn(board);
-        if (inlineSegments.size <= LEDGER.inlineSegments && !this.#segments.get(segment)) inlineSegments.add(segment);
-        (inlineSegments.has(segment) ? inline : ensure(own, segment, none))[kind].set(board, standing);
-      }
+    const kinds = ["standings", "baselines"] as const;
+    const own = new Map<string, Standings>();
+    for (const kind of kinds)
+      for (const [board, standing] of this.data[kind]) ensure(own, segmentIn(board), none)[kind].set(board, standing);
+    const inline = own.get("") ?? none();
+    own.delete("");
+    let [places, room]: [number, number] = [LEDGER.inlineSegments, LEDGER.inlineSegmentBytes];
+    for (const [segment, theirs] of own) {
+      if (places === 0 || this.#segments.get(segment)) continue;
+      const weight = sum(kinds, (kind) => weightOf(theirs[kind].values()));
+      if (weight > room) continue;
+      [places, room] = [places - 1, room - weight];
+      for (const kind of kinds) for (const [board, standing] of theirs[kind]) inline[kind].set(board, standing);
+      own.delete(segment);
     }
     const rows: Image[4] = [];
     let [count, weight] = this.data.extras.segmentRows ?? [0, 0];

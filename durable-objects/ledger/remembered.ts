@@ -46,6 +46,11 @@ export class Remembered {
   /** In no order. Nothing may be stored while this is being read. */
   *all(): Generator<Score> {
     yield* this.#data.scores;
+    yield* this.older();
+  }
+
+  /** As `all`, of those that are in blocks. */
+  *older(): Generator<Score> {
     if (this.#spilled > 0) yield* this.#blocks.all();
   }
 

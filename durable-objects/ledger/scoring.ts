@@ -1,6 +1,6 @@
 // Taking a score. Everything that can refuse it comes before anything that counts it.
 import { ensure } from "../../shared/collections.ts";
-import { ACCESS, DAY, LEDGER, SECOND } from "../../shared/limits.ts";
+import { ACCESS, DAY, LEDGER, REQUEST, SECOND } from "../../shared/limits.ts";
 import { attempt, Problem, quote } from "../../shared/problem.ts";
 import type { Accepted, GivenName } from "../../shared/protocol/ledger.ts";
 import { admit, checkRepeat, type Origin, skippedWindows, type Submission } from "../../shared/rules/admission.ts";
@@ -100,6 +100,21 @@ function checkRoom(record: PlayerRecord, updates: Map<BoardKey, Standing>, origi
   );
 }
 
+/** A player's standings under one segment value, or under none, share a row. */
+function checkRows({ mode, data, windows }: PlayerRecord, updates: Map<BoardKey, Standing>): void {
+  if ((windows + updates.size) * (LEDGER.standingBytes + REQUEST.metadataBytes) <= LEDGER.rowStandingsBytes) return;
+  const isOpen = (board: BoardKey): boolean => board.startsWith(`${mode.activeRules}/`) && isLive(mode, board);
+  for (const [segment, updated] of Map.groupBy(updates.keys().filter(isOpen), segmentIn)) {
+    const boards = [...data.standings.keys()].filter((board) => segmentIn(board) === segment && isOpen(board));
+    const weigh = (keys: BoardKey[], from: Map<BoardKey, Standing>): number =>
+      weightOf(keys.flatMap((board) => from.get(board) ?? []));
+    const added = weigh(updated, updates) - weigh(updated, data.standings);
+    if (added <= 0 || weigh(boards, data.standings) + added <= LEDGER.rowStandingsBytes) continue;
+    const detail = `this player stands in ${boards.length} open windows, the most that fit in one mode`;
+    throw new Problem(400, "too_many_boards", detail);
+  }
+}
+
 function updatedStandings(record: PlayerRecord, score: Score): Map<BoardKey, Standing> {
   const updates = new Map<BoardKey, Standing>();
   for (const rules of record.liveRules()) {
@@ -149,10 +164,14 @@ export function takeScore(tx: Transaction, record: PlayerRecord, submission: Sub
   const rates = countedRates(record, origin, now);
   const updates = updatedStandings(record, score);
   checkHistory(record);
+  checkRows(record, updates);
   const added = checkRoom(record, updates, origin);
 
   [data.rate, data.extras.ownRate] = rates;
-  for (const [board, standing] of updates) data.standings.set(board, standing);
+  for (const [board, standing] of updates) {
+    if (!data.standings.has(board) && segmentIn(board) === "") record.windows++;
+    data.standings.set(board, standing);
+  }
   record.added = { segments: record.added.segments + added.segments, weight: record.added.weight + added.weight };
   record.remembered.add(score);
   record.state = "changed";

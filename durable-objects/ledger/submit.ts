@@ -37,14 +37,12 @@ function describe(record: PlayerRecord, { boards, ...taken }: Taken, detail: Det
   return { ...taken, standings, banned: record.isBanned };
 }
 
-export function checkBacklog({ outbox }: Parts): void {
-  if (outbox.backlogBytes < LEDGER.backlogBytes) return;
-  throw new Problem(
-    503,
-    "overloaded",
-    `a ledger has ${LEDGER.backlogBytes} bytes of changes waiting; send this again`,
-    1,
-  );
+export function checkBacklog({ outbox, ring }: Parts): void {
+  const overloaded = (what: string): Problem =>
+    new Problem(503, "overloaded", `a ledger has ${what} waiting; send this again`, 1);
+  if (outbox.backlogBytes >= LEDGER.backlogBytes) throw overloaded(`${LEDGER.backlogBytes} bytes of changes`);
+  if (ring.lastId - Math.min(ring.cursors.watermark, ring.cursors.archived) >= LEDGER.ringCommits)
+    throw overloaded(`${LEDGER.ringCommits} commits`);
 }
 
 function takeGroup(tx: Transaction, mode: Mode, { origin, submissions }: ScoreGroup, detail: Detail): GroupResult {

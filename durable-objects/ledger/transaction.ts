@@ -24,6 +24,14 @@ import type { Image } from "./store/write-behind.ts";
 
 const NO_NAMES: Names & { hasRow?: boolean } = { records: [] };
 
+/** A scan decodes this many records at a time, since each can be large. */
+const RECORDS_PER_READ = 25;
+/** What a scan counts for each score in a block. */
+const OLDER_SCORE_BYTES = 40;
+
+/** How much of each record is read: its own row, also its standings under every segment value, or also every score. */
+export type ScanDepth = "row" | "boards" | "scores";
+
 export class Transaction {
   readonly stores: Stores;
   readonly now: number;
@@ -72,17 +80,17 @@ export class Transaction {
     return own.flatMap((player) => this.#records.get(player)?.get(mode.id) ?? []);
   }
 
-  /** One bounded step over a mode's records. With `whole`, each has all its boards open. */
-  scan(mode: Mode, after: string, whole: boolean): { records: PlayerRecord[]; after: After } {
+  /** One bounded step over a mode's records, for a caller who reads as deep as `depth`. Past "row", all their boards are open. */
+  scan(mode: Mode, after: string, depth: ScanDepth): { records: PlayerRecord[]; after: After } {
     const players = this.stores.players.playersAfter(mode.id, after, LEDGER.scanRows);
     const records: PlayerRecord[] = [];
     let bytes = 0;
-    // A few at a time, since a record can be large.
-    for (const run of runsOf(players, Math.ceil(LEDGER.scanRows / 10), () => 1)) {
+    for (const run of runsOf(players, RECORDS_PER_READ, () => 1)) {
       for (const record of this.stored(mode, run)) {
-        const { standings, scores } = (whole ? record.openAll() : record).data;
+        const { standings, baselines, scores, extras } = (depth === "row" ? record : record.openAll()).data;
         records.push(record);
-        bytes += weightOf(standings.values()) + sum(scores, scoreBytes);
+        bytes += weightOf(standings.values()) + weightOf(baselines.values()) + sum(scores, scoreBytes);
+        if (depth === "scores") bytes += OLDER_SCORE_BYTES * (extras.spilled ?? 0);
         if (bytes > LEDGER.scanBytes) return { records, after: record.player };
       }
     }

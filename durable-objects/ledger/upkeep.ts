@@ -15,9 +15,11 @@ async function sweep(opening: Opening, parts: Parts): Promise<void> {
   // A quiet mode's copy can be old, and its history_days may have been raised since.
   for (const id of new Set(due.map(([mode]) => mode))) await opening.fetchMode(id);
   const after = commit(parts, (tx) => sweepSome(tx, parts.sweep.after));
-  parts.sweep = after ? { at: platform.now(), after } : { at: platform.now() + LEDGER.sweepMs, after: ["", ""] };
+  const isOver = !after && parts.ring.shrink(LEDGER.spareCommits);
+  parts.sweep = isOver
+    ? { at: platform.now() + LEDGER.sweepMs, after: ["", ""] }
+    : { at: platform.now(), after: after ?? parts.sweep.after };
   db.set("sweep", parts.sweep);
-  if (!after) parts.ring.shrink(LEDGER.spareCommits);
 }
 
 export async function upkeep(opening: Opening, parts: Parts): Promise<void> {

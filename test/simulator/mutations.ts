@@ -42,7 +42,7 @@ export const MUTATIONS = {
   /** The cut passes unconfirmed changes without parking them. */
   cut: {
     file: "durable-objects/ledger/split/parent.ts",
-    edits: [["of outbox.pending)", "of [])"]],
+    edits: [["runsOf(outbox.pending,", "runsOf([],"]],
   },
   /** The child misses the rows that change while it is being filled. */
   catchUp: {

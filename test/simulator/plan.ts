@@ -70,7 +70,7 @@ function smallLimits(random, modes) {
       ...pick({}, {}, {}, { bytes: 0 }, { halfCalls: 0.01 }, { halfCalls: 0.01 }),
       periodMs: pick(SECOND, 3 * SECOND),
       parcelRows: pick(3, 20, 10_000),
-      catchUpParcels: pick(0, 50),
+      stalledParcels: pick(0, 50),
     },
     SHARED_COMMIT: { busyCalls: pick(0, 8), ms: pick(50, 500) },
     SHARD: {

@@ -33,6 +33,7 @@ import {
   withLimits,
   useFewLedgers,
 } from "../../../test/workerd/support/boards.ts";
+import { ban, board, passDays, TODAY, unban } from "../../../test/workerd/operations/support.ts";
 import { seeded } from "../../../test/workerd/support/properties.ts";
 
 useFewLedgers();
@@ -257,3 +258,21 @@ test("an outage of the bucket delays no board, and the log catches up afterwards
   await until(async () => (await status()).unarchived === 0);
   expect((await platform.bucket.list()).objects).toHaveLength(before + 1);
 });
+
+test.for([0, 1, 2])(
+  "a banned player in ledger %i makes their window's coordinator after an outage too",
+  async (index) => {
+    const [player] = idsInLedger(index, 1);
+    await makeMode("arena", { windows: ["daily"] });
+    await ban("arena", player);
+    const mend = fail(({ kind }) => kind === "coordinator");
+    await submit("arena", player, 10);
+    await until(async () => (await status()).parked > 0);
+    mend();
+    await passDays(10);
+    await submit("arena", "ana", 5);
+    await passDays(3);
+    await unban("arena", player);
+    expect(await board("arena", TODAY)).toEqual([[player, 10]]);
+  },
+);

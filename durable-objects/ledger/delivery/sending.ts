@@ -1,5 +1,5 @@
 // Keeps the outbox moving: after each write and each receipt, on a timer, and from the alarm.
-import type { Bytes } from "../../../shared/bytes.ts";
+import { type Bytes, fromUtf8 } from "../../../shared/bytes.ts";
 import { LEDGER } from "../../../shared/limits.ts";
 import { CORRECTIONS, type Receipt } from "../../../shared/protocol/messages.ts";
 import { errorFields } from "../../../shared/protocol/platform.ts";
@@ -115,14 +115,18 @@ function retry(parts: Parts, address: Address): void {
 
 /** Both sides of a split have all the parked keys, and each leaves out the other's. */
 function restate({ identity }: Parts, tx: Transaction, address: Address, keys: Bytes[]): Change[] {
-  if (address === CORRECTIONS) return keys.map((key) => ({ key, value: null }));
+  if (address === CORRECTIONS)
+    return keys
+      .filter((key) => holds(identity, fromUtf8(key.slice(key.indexOf("/") + 1))))
+      .map((key) => ({ key, value: null }));
   const { modeId, key: host, rules: rulesId } = parseBoardId(parseAddress(address).board);
   const mode = tx.stores.modes.get(modeId);
   const rules = mode && isLive(mode, host) ? findRules(mode, rulesId) : undefined;
   if (!mode || !rules) return [];
   const own = keys
     .map((stored) => ({ stored, ...boardOfKey(host, stored) }))
-    .filter(({ key }) => holds(identity, playerOf(rules, key)));
+    // The empty key is no player's. Deleting it makes the window's coordinator.
+    .filter(({ key }) => key === "" || holds(identity, playerOf(rules, key)));
   tx.stored(
     mode,
     own.map(({ key }) => playerOf(rules, key)),

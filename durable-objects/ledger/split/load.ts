@@ -1,11 +1,10 @@
-import { sum } from "../../../shared/collections.ts";
 import { SECOND, SPLIT } from "../../../shared/limits.ts";
 import { modulusOf, type Share, slotOf } from "../../../shared/rules/ledger-map.ts";
 
 /** Counts the calls for each half of a ledger's players. One busy player must not make it split, since that would not help. */
 export class Load {
   #periodEnd = 0;
-  #calls = [0, 0];
+  #calls: [staying: number, moving: number] = [0, 0];
 
   /** Counts a call that names these players. Returns whether a period has just ended in which both halves were busy. */
   note(share: Share, players: string[], now: number): boolean {
@@ -14,11 +13,10 @@ export class Load {
       now < this.#periodEnd + SPLIT.periodMs &&
       Math.min(...this.#calls) >= (SPLIT.halfCalls * SPLIT.periodMs) / SECOND;
     if (now >= this.#periodEnd) [this.#periodEnd, this.#calls] = [now + SPLIT.periodMs, [0, 0]];
-    const each = 1 / players.length + 1 / SPLIT.playersPerCall;
-    const staying = sum(players, (player) => Number(slotOf(player) % (2 * modulusOf(share)) === share.index));
-    this.#calls = this.#calls.map(
-      (calls, half) => calls + each * (half === 0 ? staying : players.length - staying) || calls,
-    );
+    for (const player of players) {
+      const half = slotOf(player) % (2 * modulusOf(share)) === share.index ? 0 : 1;
+      this.#calls[half] += 1 / players.length + 1 / SPLIT.playersPerCall;
+    }
     return wasBusy;
   }
 }

@@ -4,7 +4,7 @@
 //
 // A key must have one sender. So the cut parks every change that is not confirmed, which lets the watermark
 // pass them all: shards then refuse whatever this ledger sent before, and each side sends its own keys again.
-import { sum } from "../../../shared/collections.ts";
+import { runsOf, sum } from "../../../shared/collections.ts";
 import { JOB, LEDGER, SPLIT } from "../../../shared/limits.ts";
 import { assert } from "../../../shared/problem.ts";
 import { ledgerAt } from "../../../shared/protocol/fan-out.ts";
@@ -81,38 +81,46 @@ async function send(
   return held !== undefined && held === (token ?? held) ? { ...split, sent: number, token: held } : undefined;
 }
 
-function startAgain(parts: Parts, { child, sent }: Split): void {
-  save(parts, { child, sent: sent + 1, rounds: 0, stage: "copying", table: 0 });
+function startCopying(parts: Parts, child: number, sent: number): void {
+  save(parts, { child, sent, stalls: 0, stage: "copying", table: 0 });
 }
 
-async function copySome(parts: Parts, split: Split): Promise<void> {
-  const { rows, place } = nextRows(parts, split, SPLIT.parcelRows);
-  const after = await send(parts, split, { rows });
-  if (!after) return startAgain(parts, split);
-  save(parts, { ...after, ...place, stage: place.table < TABLES.length ? "copying" : "catching up" });
-}
-
-/** Returns whether the child is nearly level, so that the last parcel will be small. */
-async function catchUp(parts: Parts, split: Split): Promise<boolean> {
-  const { rows, through, isAll } = changedRows(parts, split);
-  const after = await send(parts, split, { rows });
-  if (!after) return (startAgain(parts, split), false);
-  parts.db.allOrReset(() => {
-    parts.db.run("DELETE FROM changed WHERE id <= ?", through);
-    save(parts, { ...after, rounds: split.rounds + 1 });
+/** Sends the next parcel before the cut. Returns whether the child is nearly level, so that the last parcel will be small. */
+async function copySome(parts: Parts, split: Split): Promise<boolean> {
+  const { db } = parts;
+  const next = split.stage === "copying" ? nextRows(parts, split, SPLIT.parcelRows) : changedRows(parts, split);
+  const after = await send(parts, split, { rows: next.rows });
+  if (!after) {
+    startCopying(parts, split.child, split.sent + 1);
+    return false;
+  }
+  if ("place" in next) {
+    save(parts, { ...after, ...next.place, stage: next.place.table < TABLES.length ? "copying" : "catching up" });
+    return false;
+  }
+  const behind = db.one<[number]>("SELECT coalesce(max(id), 0) FROM changed")[0] - next.through;
+  const stalls = split.stalls + Number(behind >= (split.behind ?? Infinity));
+  db.allOrReset(() => {
+    db.run("DELETE FROM changed WHERE id <= ?", next.through);
+    save(parts, { ...after, behind, stalls });
   });
-  return isAll || split.rounds >= SPLIT.catchUpParcels;
+  // If writes come faster than they can be copied, only the cut can stop them.
+  return next.isAll || stalls >= SPLIT.stalledParcels;
 }
 
 function cut(parts: Parts, split: Split): void {
   const { db, ring, outbox, identity } = parts;
   db.allOrReset(() => {
-    for (const { id, since } of outbox.pending)
+    for (const run of runsOf(outbox.pending, LEDGER.batchBytes, ({ bytes }) => bytes)) {
+      const changed = run.filter(({ changes }) => changes > 0);
+      const [first, last] = [changed[0], changed.at(-1)];
+      if (!first || !last) continue;
       park(
         parts,
-        ring.changes(id, [id]).map(([address, changes]) => [address, keysOnly(changes)]),
-        since,
+        ring.changes(first.id, [last.id]).map(([address, changes]) => [address, keysOnly(changes)]),
+        Math.min(...changed.map(({ since }) => since)),
       );
+    }
     outbox.passAll();
     ring.storeProgress();
     unwatchTables(db);
@@ -156,26 +164,23 @@ export async function copyHalf(parts: Parts, child: number): Promise<boolean> {
   if (!parts.split) {
     db.allOrReset(() => {
       watchTables(db);
-      save(parts, { child, sent: 0, rounds: 0, stage: "copying", table: 0 });
+      startCopying(parts, child, 0);
     });
   }
   const { split } = parts;
   assert(split?.child === child, "a ledger makes one split at a time");
   // From here on each commit writes its own rows, so this empties the memory for good.
   if (stores.unwritten.oldest) return (flushThrough(parts, ring.lastId), false);
-  await inTurn(parts, () =>
-    split.stage === "copying" ? copySome(parts, split).then(() => false) : Promise.resolve(false),
-  );
-  return split.stage === "catching up";
+  return inTurn(parts, () => copySome(parts, split));
 }
 
 export async function handOver(parts: Parts, child: number): Promise<boolean> {
   if (!isCut(parts, child) && !(await copyHalf(parts, child))) return false;
   await inTurn(parts, async () => {
-    const before = parts.split;
+    const { split, isRetired, ring } = parts;
+    const isReady = split?.child === child && split.stage === "catching up" && !isRetired;
     // The cut also needs every image out of the ring's journal, or waking would bring moved players back.
-    const isLevel = before?.child === child && before.stage === "catching up" && (await catchUp(parts, before));
-    if (isLevel && parts.split && !parts.isRetired && flushThrough(parts, parts.ring.lastId)) cut(parts, parts.split);
+    if (isReady && flushThrough(parts, ring.lastId)) cut(parts, split);
     while (parts.split?.stage === "handing over") await handOverSome(parts, parts.split);
     return true;
   });

@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { range } from "../../../shared/collections.ts";
 import { LEDGER, SECOND, SPLIT } from "../../../shared/limits.ts";
+import { CORRECTIONS } from "../../../shared/protocol/messages.ts";
 import { ledgerName } from "../../../shared/rules/board-id.ts";
 import { ledgerOf } from "../../../shared/rules/ledger-map.ts";
 import {
@@ -232,4 +233,91 @@ test("after uneven splits a window closes whole, an erasure reaches the parent, 
   for (const [player, score] of crowd(40))
     expect(await get(`/v1/boards/arena/cup/players/${player}`)).toMatchObject({ score });
   expect(await bucketPaths("ledgers/")).toEqual([]);
+});
+
+test("a child that is far behind but gaining catches up before the cut, so the moved half waits for one parcel", async () => {
+  withLimits(SPLIT, { parcelRows: 5, stalledParcels: 2 });
+  await makeMode("arena");
+  await submitAll("arena", crowd(10));
+  const parent = ledgerName((await platform.registry.deployment()).epoch, 0);
+  const first = gate(({ method }) => method === "receive");
+  let afterCut = 0;
+  intercept(async (call, proceed) => {
+    if (call.method === "receive") afterCut += (await platform.ledger(parent).status()).children.length;
+    return proceed();
+  });
+  await ask();
+  await until(() => first.waiting > 0);
+  await submitAll("arena", crowd(100));
+  first.release();
+  await splitsOver(2);
+  await settle();
+  expect(afterCut).toBe(1);
+  await expectBoard(crowd(100));
+});
+
+test("a child that cannot gain on the writes is cut over all the same", async () => {
+  withLimits(SPLIT, { parcelRows: 5, stalledParcels: 2 });
+  await makeMode("arena", { operator: "sum" });
+  await submitAll("arena", crowd(10));
+  const { name, args } = calls.find(({ method }) => method === "submit");
+  let rounds = 0;
+  intercept(async (call, proceed) => {
+    if (call.method === "receive" && (await platform.ledger(name).status()).children.length === 0) {
+      const match = `round-${++rounds}`;
+      const submissions = crowd(10).map(([player]) => ({ player, match, score: 1000 }));
+      await platform.ledger(name).submit([{ ...args[0][0], submissions }], "none");
+    }
+    return proceed();
+  });
+  await ask();
+  await splitsOver(2);
+  await settle();
+  await expectBoard(crowd(10).map(([player, score]) => [player, score + 1000 * rounds]));
+});
+
+test("the cut parks a backlog by the message, and not by the commit", async () => {
+  await makeMode("arena");
+  const { release } = holdQueue();
+  for (const [player, score] of crowd(30)) await submit("arena", player, score);
+  const last = gate(({ method, args }) => method === "receive" && args[0].identity);
+  await ask();
+  await until(() => last.waiting > 0);
+  expect(await countRows(0, "parked")).toBe(1);
+  last.release();
+  release();
+  await splitsOver(2);
+  await settle();
+  await expectBoard(crowd(30));
+});
+
+test("a correction that the cut parks is sent again only by the ledger that has its player", async () => {
+  const [moves] = idsOn(1, 1);
+  const ends_at = new Date(now() + 1000 * SECOND).toISOString();
+  await makeMode("arena", { seasons: [{ key: "cup", starts_at: "2026-10-01T00:00:00Z", ends_at }] });
+  await submit("arena", moves, 1);
+  await close("arena", "cup");
+  const { release } = holdQueue();
+  await ban("arena", moves);
+  await ask();
+  await splitsOver(2);
+  release();
+  await until(async () => (await board("arena", "cup")).length === 0);
+  const senders = calls
+    .filter(({ kind, args }) => kind === "queue" && args[0].changes.some(([address]) => address === CORRECTIONS))
+    .map(({ args: [{ ledger, first, last }] }) => ({ ledger, first, last }));
+  expect(senders.filter(({ ledger, first }) => ledger === 0 && first > senders[0].last)).toEqual([]);
+  expect(senders.at(-1)).toMatchObject({ ledger: 1 });
+});
+
+test("a child that a restore retired before its last parcel takes no score", async () => {
+  const [moves] = idsOn(1, 1);
+  await makeMode("arena");
+  await submit("arena", moves, 1);
+  const last = gate(({ method, args }) => method === "receive" && args[0].identity);
+  await ask();
+  await until(() => last.waiting > 0);
+  expect(await platform.ledger(ledgerName((await platform.registry.deployment()).epoch, 1)).retire()).toBe(true);
+  last.release();
+  expect((await api("POST", "/v1/scores", scoreOf("arena", moves, 2))).status).toBe(503);
 });

@@ -96,7 +96,7 @@ export class Ring {
   readonly #db: Database;
   /** In order, with no gap. It may begin with some that have since been spent. */
   readonly #commits: Commit[] = [];
-  #spentSlots: number[] = [];
+  readonly #spentSlots: number[] = [];
   #nextSlot = 1;
   #lastId: number;
   #imageBytes = 0;
@@ -104,17 +104,9 @@ export class Ring {
 
   constructor(db: Database) {
     this.#db = db;
-    const headers = db.all<Header>(
+    const headers = db.each<Header>(
       "SELECT slot, id, since, change_count, event_count, length(changes), length(images) FROM ring ORDER BY id",
     );
-    const [riding] =
-      db.first<[string | null]>("SELECT progress FROM ring WHERE slot = ?", headers.at(-1)?.[0] ?? 0) ?? [];
-    const [stored, newest] = [db.get<Partial<Progress>>("progress"), headers.at(-1)?.[1] ?? 0];
-    const progress = riding && newest > (stored?.commit ?? 0) ? (JSON.parse(riding) as Progress) : stored;
-    this.cursors = { watermark: 0, archived: 0, flushed: progress?.cursors?.watermark ?? 0, ...progress?.cursors };
-    this.counters = { accepted: 0, duplicate: 0, refused: 0, delays: noDelays(), ...progress?.counters };
-    this.#lastId = Math.max(newest, this.cursors.watermark);
-    this.#storedCursors = JSON.stringify(this.cursors);
     for (const [slot, id, since, changes, events, bytes, imageBytes] of headers) {
       this.#commits.push({
         id,
@@ -127,6 +119,14 @@ export class Ring {
       });
       this.#nextSlot = Math.max(this.#nextSlot, slot + 1);
     }
+    const { id: newest = 0, slot = 0 } = this.#commits.at(-1) ?? {};
+    const [riding] = db.first<[string | null]>("SELECT progress FROM ring WHERE slot = ?", slot) ?? [];
+    const stored = db.get<Partial<Progress>>("progress");
+    const progress = riding && newest > (stored?.commit ?? 0) ? (JSON.parse(riding) as Progress) : stored;
+    this.cursors = { watermark: 0, archived: 0, flushed: progress?.cursors?.watermark ?? 0, ...progress?.cursors };
+    this.counters = { accepted: 0, duplicate: 0, refused: 0, delays: noDelays(), ...progress?.counters };
+    this.#lastId = Math.max(newest, this.cursors.watermark);
+    this.#storedCursors = JSON.stringify(this.cursors);
     this.#reclaim();
   }
 
@@ -245,16 +245,14 @@ export class Ring {
     blankIf("events", "''", archived, JSON.stringify(id));
   }
 
-  /** Deletes the spent rows past `kept`, so that a burst does not slow every later waking. */
-  shrink(kept: number): void {
+  /** Deletes some of the spent rows past `kept`, so that a burst does not slow every later waking. Returns whether all are gone. */
+  shrink(kept: number): boolean {
     this.#reclaim();
-    if (this.#spentSlots.length <= kept) return;
+    const slots = this.#spentSlots.splice(Math.max(kept, this.#spentSlots.length - LEDGER.scanRows));
+    if (slots.length === 0) return true;
     this.storeProgress();
-    this.#db.run(
-      "DELETE FROM ring WHERE slot IN (SELECT value FROM json_each(?))",
-      JSON.stringify(this.#spentSlots.slice(kept)),
-    );
-    this.#spentSlots = this.#spentSlots.slice(0, kept);
+    this.#db.run("DELETE FROM ring WHERE slot IN (SELECT value FROM json_each(?))", JSON.stringify(slots));
+    return this.#spentSlots.length <= kept;
   }
 
   #progress(commit: number): Progress {

@@ -35,6 +35,7 @@ export class WriteBehind {
   readonly #db: Database;
   /** By "mode/player", in order of `commit`. */
   readonly #items = new Map<string, Unwritten>();
+  readonly #lastCommits = new Map<string, number>();
   #bytes = 0;
 
   constructor(db: Database) {
@@ -51,6 +52,11 @@ export class WriteBehind {
 
   get(mode: string, player: string): Unwritten | undefined {
     return this.#items.get(`${mode}/${player}`);
+  }
+
+  /** The last commit with an image in this mode that waking might read, or 0. */
+  lastCommitIn(mode: string): number {
+    return this.#lastCommits.get(mode) ?? 0;
   }
 
   playersIn(mode: string): string[] {
@@ -77,6 +83,7 @@ export class WriteBehind {
       item.segments.set(segment, row);
     }
     this.#items.set(key, item);
+    this.#lastCommits.set(mode, commit);
     this.#bytes += item.bytes;
   }
 
