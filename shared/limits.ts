@@ -210,10 +210,10 @@ export const LEDGER = {
   inlineSegmentBytes: 64 * KIB,
   /** The weight of a player's standings under one segment value, or none. A replay doubles it, and a commit may hold two. */
   rowStandingsBytes: 400 * KIB,
-  /** What a standing weighs besides its metadata: about what it takes in memory. */
+  /** What a standing weighs besides its metadata. While it is being sent to its board, it takes about 5 times its weight in memory. */
   standingBytes: 220,
-  /** The weight of one player's standings in one mode, which a rename or a ban holds all at once: over 100,000 boards. */
-  standingsBytes: 24 * MIB,
+  /** The weight of one player's standings in one mode, which a rename or a ban holds all at once: 20,000 values in 3 windows. */
+  standingsBytes: 13 * MIB,
   /** Rows that one step of a scan visits, and the bytes after which it stops early. */
   scanRows: 2000,
   scanBytes: 2 * MIB,

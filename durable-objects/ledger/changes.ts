@@ -42,8 +42,8 @@ export class Changes {
   readonly byAddress: Draft["changes"] = new Map();
   readonly demoted: Demoted[] = [];
   readonly #modes: KnownModes;
-  /** By mode and board: each address that takes its changes, and the prefix of its keys there. */
-  readonly #targets = new Map<Mode, Map<BoardKey, [Address, prefix: Bytes][]>>();
+  /** By mode and host. A player may be on many boards, but those have few hosts. */
+  readonly #addresses = new Map<Mode, Map<BoardKey, Address[]>>();
 
   constructor(modes: KnownModes) {
     this.#modes = modes;
@@ -56,16 +56,12 @@ export class Changes {
 
   /** Sends one entry's changes wherever its board is kept. */
   addToBoard(mode: Mode, board: BoardKey, changes: Change[]): void {
-    const targets = ensure(
-      ensure(this.#targets, mode, () => new Map()),
-      board,
-      () =>
-        placesOf(mode, board).flatMap(({ host, prefix }) =>
-          this.#modes.addresses(boardId(mode, host)).map((address): [Address, Bytes] => [address, prefix]),
-        ),
-    );
-    for (const [address, prefix] of targets)
-      this.add(address, packAll(changes.map(({ key, value }) => ({ key: prefix + key, value }))));
+    const known = ensure(this.#addresses, mode, () => new Map<BoardKey, Address[]>());
+    for (const { host, prefix } of placesOf(mode, board)) {
+      const packed = packAll(changes.map(({ key, value }) => ({ key: prefix + key, value })));
+      for (const address of ensure(known, host, () => this.#modes.addresses(boardId(mode, host))))
+        this.add(address, packed);
+    }
   }
 
   addDifferences(record: PlayerRecord): void {

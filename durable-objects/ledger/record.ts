@@ -2,7 +2,7 @@
 // segment values are in the record's own row. Any others have rows of their own, and are read only when
 // `open` names them, so that a score costs the same however many boards its player is on.
 import { Buffer } from "node:buffer";
-import { ensure, sum } from "../../shared/collections.ts";
+import { sum } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { type BoardKey, parseBoardKey, segmentIn } from "../../shared/rules/board-id.ts";
 import { activeRules, findRules, type Mode, type Rules } from "../../shared/rules/mode.ts";
@@ -37,6 +37,17 @@ export function newRecordData(extras: Extras): RecordData {
   return { name: null, names: undefined, ...none, scores: [], rate: [0, 0], namedAt: undefined, extras, due: Infinity };
 }
 
+/** The room that a record's standings take, kept up to date through a transaction. */
+export interface Usage {
+  /** Its boards with no segment. It stands under a segment value only in these windows. */
+  windows: Set<BoardKey>;
+  /** Its segment values, and the weight of their standings. */
+  segments: number;
+  weight: number;
+  /** Otherwise those two are from the stored totals, which count a closed board until its row is next opened. */
+  isExact: boolean;
+}
+
 export class PlayerRecord {
   readonly mode: Mode;
   readonly player: string;
@@ -49,10 +60,8 @@ export class PlayerRecord {
   readonly isStored: boolean;
   /** Set by whoever changes it. */
   state: "unchanged" | "changed" | "erased" = "unchanged";
-  /** Segment values, and the weight of standings, that scores have added in this transaction. */
-  added = { segments: 0, weight: 0 };
-  /** How many windows it stands in. No segment value has more boards than that. */
-  windows = 0;
+  /** Absent until a score needs room. */
+  usage: Usage | undefined;
   readonly #stores: Stores;
   readonly #wasBanned: boolean;
   /** The open segment values, each with its row and its weight as stored if it has a row of its own. */
@@ -70,7 +79,6 @@ export class PlayerRecord {
     this.#wasBanned = this.isBanned;
     this.#isWhole = !data.extras.segmentRows;
     this.#noteShown(data);
-    for (const board of data.standings.keys()) if (segmentIn(board) === "") this.windows++;
     for (const board of [...data.standings.keys(), ...data.baselines.keys()])
       this.#segments.set(segmentIn(board), undefined);
   }
@@ -176,35 +184,43 @@ export class PlayerRecord {
 
   /** What stays in the record's row, and the segment rows that have changed. A value with a row of its own keeps it. */
   #divide(): { inline: Standings; rows: Image[4] } {
-    const none = (): Standings => ({ standings: new Map(), baselines: new Map() });
-    const kinds = ["standings", "baselines"] as const;
-    const own = new Map<string, Standings>();
-    for (const kind of kinds)
-      for (const [board, standing] of this.data[kind]) ensure(own, segmentIn(board), none)[kind].set(board, standing);
-    const inline = own.get("") ?? none();
-    own.delete("");
-    let [places, room]: [number, number] = [LEDGER.inlineSegments, LEDGER.inlineSegmentBytes];
-    for (const [segment, theirs] of own) {
-      if (places === 0 || this.#segments.get(segment)) continue;
-      const weight = sum(kinds, (kind) => weightOf(theirs[kind].values()));
-      if (weight > room) continue;
-      [places, room] = [places - 1, room - weight];
-      for (const kind of kinds) for (const [board, standing] of theirs[kind]) inline[kind].set(board, standing);
-      own.delete(segment);
-    }
+    const { standings, baselines, extras } = this.data;
+    const bySegment = Map.groupBy([...standings.keys(), ...baselines.keys()], segmentIn);
     const rows: Image[4] = [];
-    let [count, weight] = this.data.extras.segmentRows ?? [0, 0];
+    let [count, weight] = extras.segmentRows ?? [0, 0];
     for (const [segment, stored] of this.#segments) {
       if (!stored) continue;
       [count, weight] = [count - 1, weight - stored.weight];
-      if (!own.has(segment)) rows.push([segment, null]);
+      if (!bySegment.has(segment)) rows.push([segment, null]);
     }
-    for (const [segment, theirs] of own) {
-      const [row, stored] = [this.#stores.codec.encodeStandings(theirs), this.#segments.get(segment)];
-      [count, weight] = [count + 1, weight + weightOf(theirs.standings.values())];
+    const inline = bySegment.get("") ?? [];
+    bySegment.delete("");
+    let [places, room]: [number, number] = [LEDGER.inlineSegments, LEDGER.inlineSegmentBytes];
+    for (const [segment, boards] of bySegment) {
+      const [theirs, stored] = [this.#on(boards), this.#segments.get(segment)];
+      const theirWeight = weightOf(theirs.standings.values());
+      const needed = theirWeight + weightOf(theirs.baselines.values());
+      if (!stored && places > 0 && needed <= room) {
+        [places, room] = [places - 1, room - needed];
+        inline.push(...boards);
+        continue;
+      }
+      const row = this.#stores.codec.encodeStandings(theirs);
+      [count, weight] = [count + 1, weight + theirWeight];
       if (!stored || Buffer.compare(row, stored.row) !== 0) rows.push([segment, row]);
     }
-    this.data.extras.segmentRows = count > 0 ? [count, weight] : undefined;
-    return { inline, rows };
+    extras.segmentRows = count > 0 ? [count, weight] : undefined;
+    return { inline: this.#on(inline), rows };
+  }
+
+  #on(boards: BoardKey[]): Standings {
+    const picked: Standings = { standings: new Map(), baselines: new Map() };
+    for (const kind of ["standings", "baselines"] as const) {
+      for (const board of boards) {
+        const standing = this.data[kind].get(board);
+        if (standing) picked[kind].set(board, standing);
+      }
+    }
+    return picked;
   }
 }

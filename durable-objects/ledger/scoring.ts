@@ -1,20 +1,21 @@
 // Taking a score. Everything that can refuse it comes before anything that counts it.
 import { ensure } from "../../shared/collections.ts";
-import { ACCESS, DAY, LEDGER, REQUEST, SECOND } from "../../shared/limits.ts";
+import { DAY, LEDGER, SECOND } from "../../shared/limits.ts";
 import { attempt, Problem, quote } from "../../shared/problem.ts";
 import type { Accepted, GivenName } from "../../shared/protocol/ledger.ts";
 import { admit, checkRepeat, type Origin, skippedWindows, type Submission } from "../../shared/rules/admission.ts";
-import { type BoardKey, segmentIn } from "../../shared/rules/board-id.ts";
+import type { BoardKey } from "../../shared/rules/board-id.ts";
 import { fromUnits, maxUnits, parseScore } from "../../shared/rules/decimal.ts";
 import { activeRules, type Mode, type Rules } from "../../shared/rules/mode.ts";
 import { countedIn, type Rate } from "../../shared/rules/rate.ts";
 import { boardsOf, PLAYER_SENDER, type Score } from "../../shared/rules/score.ts";
 import { combine, overflowingColumn, type Standing, standingOf } from "../../shared/rules/standing.ts";
-import { isLive, takesChanges } from "../../shared/rules/window-state.ts";
+import { takesChanges } from "../../shared/rules/window-state.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import { findUnexpired } from "./expiry.ts";
 import { rename, repeatsName } from "./profiles.ts";
-import { type PlayerRecord, weightOf } from "./record.ts";
+import type { PlayerRecord } from "./record.ts";
+import { takeRoom } from "./room.ts";
 import type { Transaction } from "./transaction.ts";
 
 export interface Taken extends Pick<Accepted, "duplicate" | "counted" | "closed"> {
@@ -68,53 +69,6 @@ function checkHistory({ remembered }: PlayerRecord): void {
   throw new Problem(429, "rate_limited", detail, DAY / SECOND);
 }
 
-/** The limits are each player's own, so no one's junk values can lock another out. Returns what the updates add. */
-function checkRoom(record: PlayerRecord, updates: Map<BoardKey, Standing>, origin: Origin): PlayerRecord["added"] {
-  const { mode, data } = record;
-  const boards = [...updates.keys()].filter((board) => segmentIn(board) !== "");
-  const before = boards.flatMap((board) => data.standings.get(board) ?? []);
-  const known = new Set(boards.filter((board) => data.standings.has(board)).map(segmentIn));
-  const added = {
-    segments: new Set(boards.map(segmentIn)).size - known.size,
-    weight: weightOf(boards.flatMap((board) => updates.get(board) ?? [])) - weightOf(before),
-  };
-  const isOwn = origin.sender === PLAYER_SENDER && added.segments > 0;
-  const [mostSegments, mostWeight] = isOwn
-    ? [ACCESS.playerSegments, ACCESS.playerStandingsBytes]
-    : [Infinity, LEDGER.standingsBytes];
-  const fits = (segments: number, weight: number): boolean =>
-    segments + added.segments <= mostSegments && weight + added.weight <= mostWeight;
-  // The stored totals spare reading every row. They count a closed board until its row is next opened, so they refuse nothing.
-  const [rows, weight] = data.extras.segmentRows ?? [0, 0];
-  if (added.weight <= 0 || fits(LEDGER.inlineSegments + rows + record.added.segments, weight + record.added.weight))
-    return added;
-  const all = [...record.openAll().data.standings].filter(([board]) => segmentIn(board) !== "");
-  const open = all.filter(([board]) => board.startsWith(`${mode.activeRules}/`) && isLive(mode, board));
-  const segments = new Set(open.map(([board]) => segmentIn(board))).size;
-  if (fits(segments, weightOf(open.map(([, standing]) => standing)))) return added;
-  const limit = isOwn ? "the most that a player's own scores may" : "the most that fit in one mode";
-  throw new Problem(
-    400,
-    "too_many_boards",
-    `segments put this player on ${open.length} open boards with ${segments} values, ${limit}`,
-  );
-}
-
-/** A player's standings under one segment value, or under none, share a row. */
-function checkRows({ mode, data, windows }: PlayerRecord, updates: Map<BoardKey, Standing>): void {
-  if ((windows + updates.size) * (LEDGER.standingBytes + REQUEST.metadataBytes) <= LEDGER.rowStandingsBytes) return;
-  const isOpen = (board: BoardKey): boolean => board.startsWith(`${mode.activeRules}/`) && isLive(mode, board);
-  for (const [segment, updated] of Map.groupBy(updates.keys().filter(isOpen), segmentIn)) {
-    const boards = [...data.standings.keys()].filter((board) => segmentIn(board) === segment && isOpen(board));
-    const weigh = (keys: BoardKey[], from: Map<BoardKey, Standing>): number =>
-      weightOf(keys.flatMap((board) => from.get(board) ?? []));
-    const added = weigh(updated, updates) - weigh(updated, data.standings);
-    if (added <= 0 || weigh(boards, data.standings) + added <= LEDGER.rowStandingsBytes) continue;
-    const detail = `this player stands in ${boards.length} open windows, the most that fit in one mode`;
-    throw new Problem(400, "too_many_boards", detail);
-  }
-}
-
 function updatedStandings(record: PlayerRecord, score: Score): Map<BoardKey, Standing> {
   const updates = new Map<BoardKey, Standing>();
   for (const rules of record.liveRules()) {
@@ -164,15 +118,10 @@ export function takeScore(tx: Transaction, record: PlayerRecord, submission: Sub
   const rates = countedRates(record, origin, now);
   const updates = updatedStandings(record, score);
   checkHistory(record);
-  checkRows(record, updates);
-  const added = checkRoom(record, updates, origin);
+  takeRoom(record, updates, origin);
 
   [data.rate, data.extras.ownRate] = rates;
-  for (const [board, standing] of updates) {
-    if (!data.standings.has(board) && segmentIn(board) === "") record.windows++;
-    data.standings.set(board, standing);
-  }
-  record.added = { segments: record.added.segments + added.segments, weight: record.added.weight + added.weight };
+  for (const [board, standing] of updates) data.standings.set(board, standing);
   record.remembered.add(score);
   record.state = "changed";
   // A pinned import without a time is history, and must not replace a name in use today.

@@ -1,5 +1,5 @@
 // Players, rings and jobs that are far larger than usual.
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { range } from "../../shared/collections.ts";
 import { DAY, LEDGER } from "../../shared/limits.ts";
 import {
@@ -30,6 +30,7 @@ import {
 } from "../../test/workerd/operations/support.ts";
 import { holdQueue, logged, withLimits } from "../../test/workerd/support/boards.ts";
 import { countRows, inLedger, meterRows } from "../../test/workerd/support/ledgers.ts";
+import { PlayerRecord } from "./record.ts";
 
 beforeEach(() => configure({ partitions: 1 }));
 
@@ -132,4 +133,20 @@ test("an erasure takes a history in steps, however many modes it is spread over"
   await erase("ana");
   expect(callsOf("erase").length).toBeGreaterThanOrEqual(5);
   expect([await countRows(0, "tombstones"), await countRows(0, "blocks")]).toEqual([451, 0]);
+});
+
+test("a batch for a player who has no room left counts their boards once, and not for each score", async () => {
+  withLimits(LEDGER, { standingsBytes: 2000 * LEDGER.standingBytes });
+  await makeMode("arena", { segments: ["track"], max_scores_per_minute: 100_000 });
+  const lap = (i: number) => ({ segments: { track: `t${i}` } });
+  await submitAll(
+    "arena",
+    range(1990).map((i) => ["ana", 1, lap(i)]),
+  );
+  const openAll = vi.spyOn(PlayerRecord.prototype, "openAll");
+  onTestFinished(() => openAll.mockRestore());
+  const scores = range(500).map((i) => scoreOf("arena", "ana", 1, lap(2000 + i)));
+  const { results } = await ok("POST", "/v1/scores/batch", { scores });
+  expect(results.map(({ code }) => code)).toEqual(range(500).map((i) => (i < 10 ? undefined : "too_many_boards")));
+  expect(openAll).toHaveBeenCalledTimes(1);
 });

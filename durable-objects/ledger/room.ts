@@ -1,0 +1,88 @@
+// How many boards a player may stand on. The limits are each player's own, so no one's junk values can lock another out.
+import { ACCESS, LEDGER, REQUEST } from "../../shared/limits.ts";
+import { Problem } from "../../shared/problem.ts";
+import type { Origin } from "../../shared/rules/admission.ts";
+import { type BoardKey, segmentIn } from "../../shared/rules/board-id.ts";
+import type { Mode } from "../../shared/rules/mode.ts";
+import { PLAYER_SENDER } from "../../shared/rules/score.ts";
+import type { Standing } from "../../shared/rules/standing.ts";
+import { isLive } from "../../shared/rules/window-state.ts";
+import { type PlayerRecord, type Usage, weightOf } from "./record.ts";
+
+type ByBoard = Map<BoardKey, Standing>;
+
+/** A replay's boards are not counted, so that it causes no refusals. */
+function counts(mode: Mode, board: BoardKey): boolean {
+  return board.startsWith(`${mode.activeRules}/`) && isLive(mode, board);
+}
+
+function weightOn(boards: BoardKey[], standings: ByBoard): number {
+  return weightOf(boards.flatMap((board) => standings.get(board) ?? []));
+}
+
+function storedUsage({ data }: PlayerRecord): Usage {
+  const [rows, weight] = data.extras.segmentRows ?? [0, 0];
+  const windows = new Set(data.standings.keys().filter((board) => segmentIn(board) === ""));
+  return {
+    windows,
+    segments: LEDGER.inlineSegments + rows,
+    weight: LEDGER.inlineSegmentBytes + weight,
+    isExact: false,
+  };
+}
+
+/** Reads every row of the player's, so it is only for when the stored totals would refuse a score. */
+function countExactly(record: PlayerRecord, usage: Usage): void {
+  const { mode, data } = record.openAll();
+  const boards = [...data.standings.keys()].filter((board) => segmentIn(board) !== "" && counts(mode, board));
+  usage.segments = new Set(boards.map(segmentIn)).size;
+  usage.weight = weightOn(boards, data.standings);
+  usage.isExact = true;
+}
+
+/** A player's standings under one segment value, or under none, share a row. */
+function checkRow({ mode, data }: PlayerRecord, { windows }: Usage, segment: string, added: number): void {
+  const most = windows.size * (LEDGER.standingBytes + REQUEST.metadataBytes);
+  if (added <= 0 || most + added <= LEDGER.rowStandingsBytes) return;
+  const open = [...windows].filter((board) => counts(mode, board));
+  const boards = open.map((board) => board + segment);
+  if (weightOn(boards, data.standings) + added <= LEDGER.rowStandingsBytes) return;
+  const detail = `this player stands in ${open.length} open windows, the most that fit in one mode`;
+  throw new Problem(400, "too_many_boards", detail);
+}
+
+/** Refuses standings that the record has no room for. Otherwise it counts them, and the caller must store them. */
+export function takeRoom(record: PlayerRecord, updates: ByBoard, origin: Origin): void {
+  const { mode, data } = record;
+  const usage = (record.usage ??= storedUsage(record));
+  const bySegment = Map.groupBy(
+    updates.keys().filter((board) => counts(mode, board)),
+    segmentIn,
+  );
+  let [segments, weight] = [0, 0];
+  for (const [segment, boards] of bySegment) {
+    const added = weightOn(boards, updates) - weightOn(boards, data.standings);
+    checkRow(record, usage, segment, added);
+    if (segment === "") continue;
+    weight += added;
+    if (!boards.some((board) => data.standings.has(board))) segments++;
+  }
+  const isOwn = origin.sender === PLAYER_SENDER && segments > 0;
+  const [mostSegments, mostWeight] = isOwn
+    ? [ACCESS.playerSegments, ACCESS.playerStandingsBytes]
+    : [Infinity, LEDGER.standingsBytes];
+  const fits = (): boolean =>
+    weight <= 0 || (usage.segments + segments <= mostSegments && usage.weight + weight <= mostWeight);
+  if (!fits() && !usage.isExact) countExactly(record, usage);
+  if (!fits()) {
+    const limit = isOwn ? "the most that a player's own scores may" : "the most that fit in one mode";
+    throw new Problem(
+      400,
+      "too_many_boards",
+      `segments put this player on open boards with ${usage.segments} values, ${limit}`,
+    );
+  }
+  usage.segments += segments;
+  usage.weight += weight;
+  for (const board of bySegment.get("") ?? []) usage.windows.add(board);
+}
