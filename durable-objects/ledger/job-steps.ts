@@ -1,4 +1,5 @@
 // The bounded steps that coordinators and jobs have a ledger take.
+import { utf8 } from "../../shared/bytes.ts";
 import { sum } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import type { LogEvent } from "../../shared/protocol/events.ts";
@@ -13,6 +14,7 @@ import { placesOf } from "../../shared/rules/places.ts";
 import { isLive } from "../../shared/rules/window-state.ts";
 import { Database } from "../storage/database.ts";
 import { flushThrough } from "./commit.ts";
+import { keysToSend } from "./delivery/restating.ts";
 import { write } from "./delivery/sending.ts";
 import { markOf } from "./delivery/waiting.ts";
 import { erase, eraseOlderScores } from "./moderation.ts";
@@ -154,6 +156,8 @@ export function eraseSome(
 export function blank(parts: Parts, id: string): boolean {
   if (!flushThrough(parts, parts.ring.lastImageOf(id))) return false;
   parts.ring.blank(id);
+  // A split leaves a copy of a player's parked keys in the ledger that does not have them.
+  parts.parking.sift(utf8(id), (address, keys) => keysToSend(parts, address, keys));
   return true;
 }
 

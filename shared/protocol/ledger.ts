@@ -256,7 +256,7 @@ interface WorkCalls {
    */
   erase(player: string, job: string, unlessSince?: number, locked?: string[]): Promise<ErasedFrom | null>;
   unfriend(player: string, after: string): After;
-  /** Takes the id of an erased player or a deleted mode out of the commits that are done with. Returns false if it must be called again. */
+  /** Takes the id of an erased player or a deleted mode out of the commits and parked keys that are done with. Returns false if it must be called again. */
   blank(id: string): boolean;
   /** Deletes some of a deleted mode's rows. Returns whether there may be more. */
   purge(modeId: string): boolean;

@@ -4,7 +4,7 @@
 import type { Address } from "../../../shared/rules/board-id.ts";
 import { type Bytes, fromBlob, toBlob } from "../../../shared/bytes.ts";
 import { LEDGER } from "../../../shared/limits.ts";
-import { countRecords, unpackChanges } from "../../../shared/ranking/records.ts";
+import { countRecords, pack, unpackChanges } from "../../../shared/ranking/records.ts";
 import type { Database } from "../../storage/database.ts";
 
 /** Rows merged into one retry. */
@@ -74,6 +74,20 @@ export class Parking {
     this.#db.run("DELETE FROM parked WHERE address = ? AND id <= ?", address, last);
     this.#retries.set(address, { at: now + this.#delay(since, now), commit });
     return { keys: [...keys], since };
+  }
+
+  /** Leaves only the keys that `keep` returns in the rows that hold these bytes. */
+  sift(bytes: Bytes, keep: (address: Address, keys: Bytes[]) => Bytes[]): void {
+    const query = "SELECT address, id FROM parked WHERE instr(keys, ?)";
+    const where = "WHERE address = ? AND id = ?";
+    for (const [address, id] of this.#db.all<[Address, number]>(query, toBlob(bytes))) {
+      const [blob] = this.#db.one<[ArrayBuffer]>(`SELECT keys FROM parked ${where}`, address, id);
+      const keys = unpackChanges(fromBlob(blob)).map(({ key }) => key);
+      const kept = keep(address, keys);
+      if (kept.length === keys.length) continue;
+      const packed = toBlob(kept.map((key) => pack(key, null)).join(""));
+      this.#db.run(`UPDATE parked SET count = ?, keys = ? ${where}`, kept.length, packed, address, id);
+    }
   }
 
   /** Whether a change accepted by `mark` is parked for an address that, followed by "#", has one of these prefixes. */

@@ -1,20 +1,14 @@
 // Keeps the outbox moving: after each write and each receipt, on a timer, and from the alarm.
-import { type Bytes, fromUtf8 } from "../../../shared/bytes.ts";
 import { LEDGER } from "../../../shared/limits.ts";
-import { CORRECTIONS, type Receipt } from "../../../shared/protocol/messages.ts";
+import type { Receipt } from "../../../shared/protocol/messages.ts";
 import { errorFields } from "../../../shared/protocol/platform.ts";
-import { type Change, pack } from "../../../shared/ranking/records.ts";
-import { playerOf } from "../../../shared/ranking/sort-key.ts";
-import { type Address, parseAddress, parseBoardId } from "../../../shared/rules/board-id.ts";
-import { holds } from "../../../shared/rules/ledger-map.ts";
-import { findRules } from "../../../shared/rules/mode.ts";
-import { boardOfKey } from "../../../shared/rules/places.ts";
-import { isLive } from "../../../shared/rules/window-state.ts";
+import { pack } from "../../../shared/ranking/records.ts";
+import type { Address } from "../../../shared/rules/board-id.ts";
 import { commit, type CommitOptions } from "../commit.ts";
 import type { Parts } from "../parts.ts";
-import { currentState } from "../queries.ts";
-import { Transaction } from "../transaction.ts";
-import { Parking } from "./parking.ts";
+import type { Transaction } from "../transaction.ts";
+import type { Parking } from "./parking.ts";
+import { restate } from "./restating.ts";
 
 /** Retries of parked keys started at one time. */
 const RETRIES_PER_TICK = 16;
@@ -111,27 +105,4 @@ function retry(parts: Parts, address: Address): void {
   if (!parked) return;
   parts.demotions.moveTo(address, parked.keys, outbox.nextId - 1);
   outbox.sendBatchNext();
-}
-
-/** Both sides of a split have all the parked keys, and each leaves out the other's. */
-function restate({ identity }: Parts, tx: Transaction, address: Address, keys: Bytes[]): Change[] {
-  if (address === CORRECTIONS)
-    return keys
-      .filter((key) => holds(identity, fromUtf8(key.slice(key.indexOf("/") + 1))))
-      .map((key) => ({ key, value: null }));
-  const { modeId, key: host, rules: rulesId } = parseBoardId(parseAddress(address).board);
-  const mode = tx.stores.modes.get(modeId);
-  const rules = mode && isLive(mode, host) ? findRules(mode, rulesId) : undefined;
-  if (!mode || !rules) return [];
-  const own = keys
-    .map((stored) => ({ stored, ...boardOfKey(host, stored) }))
-    // The empty key is no player's. Deleting it makes the window's coordinator.
-    .filter(({ key }) => key === "" || holds(identity, playerOf(rules, key)));
-  tx.stored(
-    mode,
-    own.map(({ key }) => playerOf(rules, key)),
-  );
-  return own.flatMap(({ stored, board, key }) =>
-    currentState(tx, mode, board, [key]).map(({ value }) => ({ key: stored, value })),
-  );
 }

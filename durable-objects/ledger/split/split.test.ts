@@ -321,3 +321,29 @@ test("a child that a restore retired before its last parcel takes no score", asy
   last.release();
   expect((await api("POST", "/v1/scores", scoreOf("arena", moves, 2))).status).toBe(503);
 });
+
+test("an erasure takes a moved player out of the keys that their former ledger still has parked", async () => {
+  const [[stays], [moves]] = [idsOn(0, 1), idsOn(1, 1, "erased-")];
+  await makeMode("arena");
+  const mend = fail(({ method }) => method === "apply");
+  await submitAll("arena", [
+    [stays, 1],
+    [moves, 2],
+  ]);
+  await until(async () => (await status()).parked > 0);
+  // From here the parent tries its parked keys only after the erasure.
+  withLimits(LEDGER, { maxBackoffMs: 1000 * SECOND, sendIntervalMs: 1000 * SECOND });
+  await advance(SECOND);
+  await ask();
+  await splitsOver(2);
+  const parked = (player: string) => countRows(0, `parked WHERE instr(keys, CAST('${player}' AS BLOB))`);
+  expect([await parked(stays), await parked(moves)]).toEqual([1, 1]);
+  expect(await platform.ledger(ledgerName((await platform.registry.deployment()).epoch, 0)).blank(moves)).toBe(true);
+  expect([await parked(stays), await parked(moves)]).toEqual([1, 0]);
+  mend();
+  await until(() => advance(1000 * SECOND).then(async () => (await status()).pending === 0));
+  await expectBoard([
+    [moves, 2],
+    [stays, 1],
+  ]);
+});

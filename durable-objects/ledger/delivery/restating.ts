@@ -1,0 +1,47 @@
+// What goes out for parked keys: their state as it is now.
+import { type Bytes, fromUtf8 } from "../../../shared/bytes.ts";
+import { CORRECTIONS } from "../../../shared/protocol/messages.ts";
+import type { Change } from "../../../shared/ranking/records.ts";
+import { playerOf } from "../../../shared/ranking/sort-key.ts";
+import { type Address, type BoardKey, parseAddress, parseBoardId } from "../../../shared/rules/board-id.ts";
+import { holds } from "../../../shared/rules/ledger-map.ts";
+import { findRules, type Mode, type Rules } from "../../../shared/rules/mode.ts";
+import { boardOfKey } from "../../../shared/rules/places.ts";
+import { isLive } from "../../../shared/rules/window-state.ts";
+import type { Parts } from "../parts.ts";
+import { currentState } from "../queries.ts";
+import type { Transaction } from "../transaction.ts";
+
+/** The board that an address takes changes for, if it is still live. */
+function liveHost({ stores }: Parts, address: Address): { mode: Mode; rules: Rules; host: BoardKey } | undefined {
+  const { modeId, key: host, rules: id } = parseBoardId(parseAddress(address).board);
+  const mode = stores.modes.get(modeId);
+  const rules = mode && isLive(mode, host) ? findRules(mode, id) : undefined;
+  return mode && rules && { mode, rules, host };
+}
+
+/** Those of some parked keys that this ledger must send. Both sides of a split have them all, and each leaves out the other's. */
+export function keysToSend(parts: Parts, address: Address, keys: Bytes[]): Bytes[] {
+  const { identity } = parts;
+  if (address === CORRECTIONS) return keys.filter((key) => holds(identity, fromUtf8(key.slice(key.indexOf("/") + 1))));
+  const live = liveHost(parts, address);
+  // The empty key is no player's. Deleting it makes the window's coordinator.
+  return keys.filter(
+    (key) => live && (key === "" || holds(identity, playerOf(live.rules, boardOfKey(live.host, key).key))),
+  );
+}
+
+export function restate(parts: Parts, tx: Transaction, address: Address, parked: Bytes[]): Change[] {
+  const keys = keysToSend(parts, address, parked);
+  const live = address === CORRECTIONS ? undefined : liveHost(parts, address);
+  if (!live) return keys.map((key) => ({ key, value: null }));
+  const { mode, rules, host } = live;
+  const placed = keys.map((stored) => ({ stored, ...boardOfKey(host, stored) }));
+  tx.stored(
+    mode,
+    placed.map(({ key }) => playerOf(rules, key)),
+  );
+  return placed.flatMap(({ stored, board, key }) =>
+    currentState(tx, mode, board, [key]).map(({ value }) => ({ key: stored, value })),
+  );
+}
