@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { ledgerName } from "../../../shared/rules/board-id.ts";
-import { LEDGER, PLATFORM } from "../../../shared/limits.ts";
+import { CACHE, LEDGER, PLATFORM } from "../../../shared/limits.ts";
+import type { Batch } from "../../../shared/protocol/messages.ts";
 import {
   abortAll,
   advance,
@@ -276,3 +277,23 @@ test.for([0, 1, 2])(
     expect(await board("arena", TODAY)).toEqual([[player, 10]]);
   },
 );
+
+test("a parked key that has moved meanwhile goes out with its new key, so its player never leaves the board", async () => {
+  await makeArena([["ana", 1]]);
+  const { held } = holdQueue();
+  await submit("arena", "ana", 2);
+  await until(async () => (await status()).pending > 0 && held.some(({ preview }) => !preview));
+  const first = held.find(({ preview }) => !preview);
+  await advance(1);
+  await submit("arena", "ana", 3);
+  await until(async () => (await status()).pending > 0 && held.some(({ last }) => last > first.last));
+  const mend = fail(({ method }) => method === "apply");
+  await deliver(first);
+  mend();
+  // The second move is lost, and only the retry of the first arrives.
+  const isRetry = ({ since, last, preview }: Batch) => since === first.since && last > first.last && !preview;
+  await until(() => held.some(isRetry));
+  await deliver(held.find(isRetry));
+  await advance(CACHE.boardMs);
+  expect(await listing("arena")).toMatchObject([{ player_id: "ana", score: 3 }]);
+});

@@ -1,7 +1,8 @@
 // What goes out for parked keys: their state as it is now.
 import { type Bytes, fromUtf8 } from "../../../shared/bytes.ts";
 import { CORRECTIONS } from "../../../shared/protocol/messages.ts";
-import type { Change } from "../../../shared/ranking/records.ts";
+import { prefixOf } from "../../../shared/ranking/prefix.ts";
+import { pack } from "../../../shared/ranking/records.ts";
 import { playerOf } from "../../../shared/ranking/sort-key.ts";
 import { type Address, type BoardKey, parseAddress, parseBoardId } from "../../../shared/rules/board-id.ts";
 import { holds } from "../../../shared/rules/ledger-map.ts";
@@ -9,7 +10,7 @@ import { findRules, type Mode, type Rules } from "../../../shared/rules/mode.ts"
 import { boardOfKey } from "../../../shared/rules/places.ts";
 import { isLive } from "../../../shared/rules/window-state.ts";
 import type { Parts } from "../parts.ts";
-import { currentState } from "../queries.ts";
+import { entriesOn } from "../queries.ts";
 import type { Transaction } from "../transaction.ts";
 
 /** The board that an address takes changes for, if it is still live. */
@@ -31,17 +32,20 @@ export function keysToSend(parts: Parts, address: Address, keys: Bytes[]): Bytes
   );
 }
 
-export function restate(parts: Parts, tx: Transaction, address: Address, parked: Bytes[]): Change[] {
+/** One item of packed changes for each key. A key that has moved goes with its new one, or its player would vanish until that arrives. */
+export function restate(parts: Parts, tx: Transaction, address: Address, parked: Bytes[]): Bytes[] {
   const keys = keysToSend(parts, address, parked);
   const live = address === CORRECTIONS ? undefined : liveHost(parts, address);
-  if (!live) return keys.map((key) => ({ key, value: null }));
+  if (!live) return keys.map((key) => pack(key, null));
   const { mode, rules, host } = live;
   const placed = keys.map((stored) => ({ stored, ...boardOfKey(host, stored) }));
   tx.stored(
     mode,
     placed.map(({ key }) => playerOf(rules, key)),
   );
-  return placed.flatMap(({ stored, board, key }) =>
-    currentState(tx, mode, board, [key]).map(({ value }) => ({ key: stored, value })),
-  );
+  return placed.map(({ stored, board, key }) => {
+    const [entry] = entriesOn(tx, mode, board, [playerOf(rules, key)]);
+    const current = entry ? pack(prefixOf(stored) + entry.key, entry.value) : "";
+    return entry?.key === key ? current : pack(stored, null) + current;
+  });
 }

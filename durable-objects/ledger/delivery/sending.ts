@@ -2,7 +2,6 @@
 import { LEDGER } from "../../../shared/limits.ts";
 import type { Receipt } from "../../../shared/protocol/messages.ts";
 import { errorFields } from "../../../shared/protocol/platform.ts";
-import { pack } from "../../../shared/ranking/records.ts";
 import type { Address } from "../../../shared/rules/board-id.ts";
 import { commit, type CommitOptions } from "../commit.ts";
 import type { Parts } from "../parts.ts";
@@ -98,8 +97,7 @@ function retry(parts: Parts, address: Address): void {
   let parked: ReturnType<Parking["take"]>;
   const work = (tx: Transaction): void => {
     parked = parking.take(address, tx.now, outbox.nextId);
-    for (const { key, value } of restate(parts, tx, address, parked?.keys ?? []))
-      tx.changes.add(address, pack(key, value));
+    for (const packed of restate(parts, tx, address, parked?.keys ?? [])) tx.changes.add(address, packed);
   };
   commit(parts, work, { isSure: true, since: () => parked?.since });
   if (!parked) return;
