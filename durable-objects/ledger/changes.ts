@@ -9,8 +9,8 @@ import { placesOf } from "../../shared/rules/places.ts";
 import { encodeDetails, keyOf, type Standing } from "../../shared/rules/standing.ts";
 import { isLive, takesChanges } from "../../shared/rules/window-state.ts";
 import type { Demoted } from "./delivery/demotions.ts";
-import { PlayerRecord } from "./record.ts";
-import { KnownModes } from "./store/known-modes.ts";
+import type { PlayerRecord } from "./record.ts";
+import type { KnownModes } from "./store/known-modes.ts";
 import type { Draft } from "./store/ring.ts";
 
 /** What turns one standing's entry into another's. */

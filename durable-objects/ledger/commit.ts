@@ -3,7 +3,7 @@ import { LEDGER } from "../../shared/limits.ts";
 import { replaced } from "../../shared/protocol/refusals.ts";
 import { type Parts, reading } from "./parts.ts";
 import type { Unwritten } from "./store/write-behind.ts";
-import { Transaction } from "./transaction.ts";
+import type { Transaction } from "./transaction.ts";
 
 export interface CommitOptions {
   /** For work that is not expected to fail: a failure then resets the object, which is cheaper than a savepoint. */

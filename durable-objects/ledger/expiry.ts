@@ -7,8 +7,9 @@ import { type BoardKey, segmentIn } from "../../shared/rules/board-id.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { boardsOf, expiryOf, type Score } from "../../shared/rules/score.ts";
 import { isLive } from "../../shared/rules/window-state.ts";
-import { fold, PlayerRecord } from "./record.ts";
-import { Transaction } from "./transaction.ts";
+import type { PlayerRecord } from "./record.ts";
+import { fold } from "./record.ts";
+import type { Transaction } from "./transaction.ts";
 
 /** A replay and a restore each count on the same scores staying remembered throughout. */
 export function forgetsScores(mode: Mode): boolean {

@@ -12,7 +12,7 @@ import { findRules, type Mode } from "../../shared/rules/mode.ts";
 import { cleanName } from "../../shared/rules/names.ts";
 import { placesOf } from "../../shared/rules/places.ts";
 import { isLive } from "../../shared/rules/window-state.ts";
-import { Database } from "../storage/database.ts";
+import type { Database } from "../storage/database.ts";
 import { flushThrough } from "./commit.ts";
 import { keysToSend } from "./delivery/restating.ts";
 import { write } from "./delivery/sending.ts";
@@ -20,7 +20,7 @@ import { markOf } from "./delivery/waiting.ts";
 import { erase, eraseOlderScores } from "./moderation.ts";
 import { type Parts, reading } from "./parts.ts";
 import { entryOn } from "./queries.ts";
-import { PlayerRecord } from "./record.ts";
+import type { PlayerRecord } from "./record.ts";
 import { replayForgotten, replayRemembered, restoreEvents } from "./refolding.ts";
 import type { ScanDepth, Transaction } from "./transaction.ts";
 

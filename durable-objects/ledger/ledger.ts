@@ -67,7 +67,7 @@ import {
   submitApart,
   type SubmitCall,
 } from "./submit.ts";
-import { Transaction } from "./transaction.ts";
+import type { Transaction } from "./transaction.ts";
 import { upkeep } from "./upkeep.ts";
 
 /** How long `delivered` waits before it says no. Waiting here is cheaper than being polled. */

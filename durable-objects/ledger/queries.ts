@@ -22,8 +22,8 @@ import { boardsOf } from "../../shared/rules/score.ts";
 import { encodeDetails, keyOf, type Standing } from "../../shared/rules/standing.ts";
 import { hasExpired } from "./expiry.ts";
 import { type Parts, reading } from "./parts.ts";
-import { PlayerRecord } from "./record.ts";
-import { Transaction } from "./transaction.ts";
+import type { PlayerRecord } from "./record.ts";
+import type { Transaction } from "./transaction.ts";
 
 /** What the board should show for this player: one entry or none. */
 export function entryOn(record: PlayerRecord, board: BoardKey): Entry[] {

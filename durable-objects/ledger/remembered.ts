@@ -4,7 +4,8 @@ import { LEDGER } from "../../shared/limits.ts";
 import type { ScoreCursor } from "../../shared/protocol/ledger.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { expiryOf, type Score } from "../../shared/rules/score.ts";
-import { Blocks, compareCursors, cursorOf, inOrder } from "./store/blocks.ts";
+import type { Blocks } from "./store/blocks.ts";
+import { compareCursors, cursorOf, inOrder } from "./store/blocks.ts";
 import { type RecordData, scoreBytes } from "./store/codec.ts";
 
 /** Scores in a record past which they move to blocks even within a transaction, since a record is searched in turn. */

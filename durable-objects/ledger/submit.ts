@@ -11,9 +11,9 @@ import { placesOf } from "../../shared/rules/places.ts";
 import { keyOf } from "../../shared/rules/standing.ts";
 import { write } from "./delivery/sending.ts";
 import type { Parts } from "./parts.ts";
-import { PlayerRecord } from "./record.ts";
+import type { PlayerRecord } from "./record.ts";
 import { type Taken, takeScore } from "./scoring.ts";
-import { Transaction } from "./transaction.ts";
+import type { Transaction } from "./transaction.ts";
 
 export interface SubmitCall {
   groups: ScoreGroup[];

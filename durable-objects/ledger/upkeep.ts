@@ -3,7 +3,7 @@ import { LEDGER } from "../../shared/limits.ts";
 import { commit, flushDue } from "./commit.ts";
 import { sendDue } from "./delivery/sending.ts";
 import { sweepSome } from "./expiry.ts";
-import { Opening } from "./opening.ts";
+import type { Opening } from "./opening.ts";
 import type { Parts } from "./parts.ts";
 import { askIfLarge } from "./split/asking.ts";
 

@@ -14,7 +14,8 @@ import { type Platform, reason } from "../../../shared/protocol/platform.ts";
 import { parseBoardId } from "../../../shared/rules/board-id.ts";
 import { modulusOf } from "../../../shared/rules/ledger-map.ts";
 import type { KnownModes } from "../store/known-modes.ts";
-import { type Commit, Ring } from "../store/ring.ts";
+import type { Ring } from "../store/ring.ts";
+import { type Commit } from "../store/ring.ts";
 import { Pace } from "./pace.ts";
 
 interface Run {

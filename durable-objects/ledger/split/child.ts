@@ -2,7 +2,7 @@
 import type { Parcel } from "../../../shared/protocol/ledger.ts";
 import type { Platform } from "../../../shared/protocol/platform.ts";
 import { sendDue } from "../delivery/sending.ts";
-import { Opening } from "../opening.ts";
+import type { Opening } from "../opening.ts";
 import { deleteRow, TABLES, writeRow } from "./tables.ts";
 
 interface Received {

@@ -1,6 +1,6 @@
 // The tables that a split copies, row by row, and the triggers that note what changes meanwhile.
 import { assert } from "../../../shared/problem.ts";
-import { Database } from "../../storage/database.ts";
+import type { Database } from "../../storage/database.ts";
 
 type Values = SqlStorageValue[];
 

@@ -6,8 +6,9 @@ import { LEDGER } from "../../../shared/limits.ts";
 import type { ScoreCursor } from "../../../shared/protocol/ledger.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
 import { expiryOf, type Score } from "../../../shared/rules/score.ts";
-import { Database } from "../../storage/database.ts";
-import { Codec, encoder, scoreBytes } from "./codec.ts";
+import type { Database } from "../../storage/database.ts";
+import type { Codec } from "./codec.ts";
+import { encoder, scoreBytes } from "./codec.ts";
 
 type Block = [endedAt: number, match: string, scores: ArrayBuffer];
 

@@ -9,7 +9,7 @@ import { cleanName, type NameRecord } from "../../../shared/rules/names.ts";
 import type { Rate } from "../../../shared/rules/rate.ts";
 import type { Score, ScoreSource } from "../../../shared/rules/score.ts";
 import type { Standing } from "../../../shared/rules/standing.ts";
-import { WordLists } from "./word-lists.ts";
+import type { WordLists } from "./word-lists.ts";
 
 export interface Standings {
   /** For each live board: its baseline combined with the remembered scores that are not void. */

@@ -4,12 +4,13 @@ import { compareUtf8 } from "../../../shared/bytes.ts";
 import { LEDGER } from "../../../shared/limits.ts";
 import type { Ban, RecordCursor } from "../../../shared/protocol/ledger.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
-import { Database } from "../../storage/database.ts";
+import type { Database } from "../../storage/database.ts";
 import { Blocks } from "./blocks.ts";
-import { Codec, type RecordData } from "./codec.ts";
-import { KnownModes } from "./known-modes.ts";
-import { Upgrade } from "./upgrade.ts";
-import { WriteBehind } from "./write-behind.ts";
+import type { Codec } from "./codec.ts";
+import { type RecordData } from "./codec.ts";
+import type { KnownModes } from "./known-modes.ts";
+import type { Upgrade } from "./upgrade.ts";
+import type { WriteBehind } from "./write-behind.ts";
 
 export interface PlayerRow {
   player: string;

@@ -3,8 +3,9 @@ import { LEDGER } from "../../../shared/limits.ts";
 import { assert } from "../../../shared/problem.ts";
 import type { After } from "../../../shared/protocol/ledger.ts";
 import type { Rate } from "../../../shared/rules/rate.ts";
-import { Database } from "../../storage/database.ts";
-import { Codec, type NameRow, type Names } from "./codec.ts";
+import type { Database } from "../../storage/database.ts";
+import type { Codec } from "./codec.ts";
+import { type NameRow, type Names } from "./codec.ts";
 
 export class ProfileStore {
   readonly #db: Database;

@@ -10,7 +10,7 @@ import type { Counters } from "../../../shared/protocol/ledger.ts";
 import type { Batch } from "../../../shared/protocol/messages.ts";
 import { countRecords, HEADER_BYTES, pack, unpackEntries } from "../../../shared/ranking/records.ts";
 import type { Address } from "../../../shared/rules/board-id.ts";
-import { Database } from "../../storage/database.ts";
+import type { Database } from "../../storage/database.ts";
 import { decoder, encoder } from "./codec.ts";
 import type { Image } from "./write-behind.ts";
 

@@ -1,5 +1,5 @@
 import type { LedgerIdentity } from "../../../shared/protocol/ledger.ts";
-import { Database } from "../../storage/database.ts";
+import type { Database } from "../../storage/database.ts";
 import { Codec } from "./codec.ts";
 import { KnownModes } from "./known-modes.ts";
 import { PlayerStore } from "./players.ts";

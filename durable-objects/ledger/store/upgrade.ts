@@ -4,10 +4,10 @@
 import { LEDGER } from "../../../shared/limits.ts";
 import type { RecordCursor } from "../../../shared/protocol/ledger.ts";
 import type { Score } from "../../../shared/rules/score.ts";
-import { Database } from "../../storage/database.ts";
+import type { Database } from "../../storage/database.ts";
 import { Blocks } from "./blocks.ts";
-import { Codec } from "./codec.ts";
-import { KnownModes } from "./known-modes.ts";
+import type { Codec } from "./codec.ts";
+import type { KnownModes } from "./known-modes.ts";
 
 /** Scores that are held in memory at once. */
 const SCORES_PER_RUN = 1000;

@@ -1,7 +1,7 @@
 // Players' newest rows, held in memory over the stored ones. Players come in sessions, so one write serves
 // several scores. Each is also in the ring, as an image in the commit that made it, and waking reads those
 // back. An image is a whole row and not a difference, so applying one twice does no harm.
-import { Database } from "../../storage/database.ts";
+import type { Database } from "../../storage/database.ts";
 
 /** What one commit did to one player's rows in one mode. A null row is deleted. */
 export type Image = [
