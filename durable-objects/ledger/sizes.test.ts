@@ -1,10 +1,11 @@
 // Players, rings and jobs that are far larger than usual.
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { range } from "../../shared/collections.ts";
-import { DAY, LEDGER } from "../../shared/limits.ts";
+import { ACCESS, DAY, LEDGER } from "../../shared/limits.ts";
 import {
   abortAll,
   advance,
+  api,
   calls,
   fail,
   get,
@@ -149,4 +150,19 @@ test("a batch for a player who has no room left counts their boards once, and no
   const { results } = await ok("POST", "/v1/scores/batch", { scores });
   expect(results.map(({ code }) => code)).toEqual(range(500).map((i) => (i < 10 ? undefined : "too_many_boards")));
   expect(openAll).toHaveBeenCalledTimes(1);
+});
+
+test("a player's own scores stop at their limit of segment values, which holds up no one else", async () => {
+  withLimits(ACCESS, { playerSegments: 12 });
+  await makeMode("arena", { segments: ["track"], client_scores: true });
+  const post = async (player: string, track: number) => {
+    const { token } = await ok("POST", `/v1/players/${player}/token`, { mode: "arena" });
+    const score = scoreOf("arena", player, 1, { segments: { track: `t${track}` } });
+    return (await api("POST", "/v1/scores", score, { token })).body.code;
+  };
+  for (const track of range(12)) expect(await post("ana", track)).toBeUndefined();
+  expect(await post("ana", 12)).toBe("too_many_boards");
+  expect([await post("ana", 11), await post("bo", 12)]).toEqual([undefined, undefined]);
+  await submit("arena", "ana", 1, { segments: { track: "t12" } });
+  expect(await post("ana", 12)).toBeUndefined();
 });
