@@ -51,13 +51,13 @@ export function refills(reads: number, ms: number, game: Game, places = game.dat
   return Math.min(reads, (places * loaders) / (ms / SECOND + 1 / local));
 }
 
-/** One ledger's. In a rush, a call that is short of scores shares a commit with those that come while it waits. */
+/** One ledger's. When it is busy, a call that is short of scores shares a commit with those that come while it waits. */
 export function commitsOf(calls: number, scores: number): number {
   if (calls === 0) return 0;
-  const rush = atLeast(SHARED_COMMIT.busyCalls, (calls * SHARED_COMMIT.busyMs) / SECOND);
+  const busy = atLeast(SHARED_COMMIT.busyCalls, (calls * SHARED_COMMIT.busyMs) / SECOND);
   const wanted = Math.ceil(SHARED_COMMIT.scores * (calls / scores)) - 1;
   const joined = sum(range(wanted), (others) => atLeast(others + 1, (calls * SHARED_COMMIT.ms) / SECOND));
-  return calls * (1 - rush + rush / (1 + joined));
+  return calls * (1 - busy + busy / (1 + joined));
 }
 
 export function ledgerBytes(game: Game): number {

@@ -17,7 +17,7 @@ export const { calls, logs } = watched;
 export const START = Date.parse("2026-10-16T12:00:00Z");
 export const ORIGIN = "https://rostrum.test";
 /** Polls after which a wait counts as a hang. */
-const PATIENCE = 3000;
+const MOST_POLLS = 3000;
 
 let services: Services;
 let matches = 0;
@@ -172,7 +172,7 @@ export const setClock = (time: number | string) => advance(new Date(time).getTim
 
 /** Polls until `done` gives something truthy. While nothing is running, the clock jumps ahead in growing steps. */
 export async function until<T>(done: () => T | Promise<T>, maxStepMs = SECOND) {
-  for (let polls = 0, idle = 0; polls < PATIENCE; polls++) {
+  for (let polls = 0, idle = 0; polls < MOST_POLLS; polls++) {
     const result = await done();
     if (result) return result;
     await pause(5);
