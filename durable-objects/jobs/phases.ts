@@ -145,6 +145,21 @@ export async function walkBoards<State>(
   return AGAIN;
 }
 
+/** Steps for which the job waits on a coordinator's check of its leaders, which under constant writes never ends. */
+const LEADER_WAITS = 300;
+
+/**
+ * After boards have been filled again. What was sent to a coordinator that has lost a shard arrives only with its
+ * rebuild. And a coordinator that had yet to note a board's leader would announce them as new.
+ */
+export function boardsWhole(job: Job<unknown>, deployment: Deployment, filter: BoardFilter): Promise<Next> {
+  const cursor = job.cursor({ waits: 0 });
+  return eachBoard(job, filter, true, async (row) => {
+    const { rebuilding, checkingLeaders } = await job.platform.coordinator(idOf(deployment, row)).progress();
+    return rebuilding || (checkingLeaders && cursor.waits++ < LEADER_WAITS) ? "wait" : null;
+  });
+}
+
 /** Deletes the objects of boards that are no longer live. */
 export function destroyBoards(job: Job<unknown>, deployment: Deployment, filter: BoardFilter): Promise<Next> {
   return eachBoard(job, filter, 0, async (board, from) => {

@@ -4,7 +4,7 @@ import { listPaths, readJson } from "../../shared/archive/bucket.ts";
 import { readRows, type Row, toEvent } from "../../shared/archive/parquet.ts";
 import { KEYS_PREFIX, MODES_PREFIX, savedDeployment, WEBHOOKS_PATH } from "../../shared/archive/settings-files.ts";
 import { JOB } from "../../shared/limits.ts";
-import { unwrap } from "../../shared/problem.ts";
+import { assert, unwrap } from "../../shared/problem.ts";
 import type { LogEvent } from "../../shared/protocol/events.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { RestorePass } from "../../shared/protocol/ledger.ts";
@@ -15,7 +15,7 @@ import { expiryOf } from "../../shared/rules/score.ts";
 import { destroyFormerBoards, discardFormerLedgers, retireFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
 import { EVERYTHING } from "./locks.ts";
-import { backUpSettings, compactLog, drain, eachArchiveFile, eachMode } from "./phases.ts";
+import { backUpSettings, boardsWhole, compactLog, drain, eachArchiveFile, eachMode } from "./phases.ts";
 import { correctModerated, listSegments, resumeRequests } from "./recover.ts";
 
 export interface RestoreMemo {
@@ -32,6 +32,11 @@ export interface RestoreMemo {
 }
 
 const FILES_PER_STEP = 100;
+
+function deploymentIn({ memo }: Job<RestoreMemo>): Deployment {
+  assert(memo.deployment, "a restore begins by making its deployment");
+  return memo.deployment;
+}
 
 async function eachSaved<T>(
   job: Job<RestoreMemo>,
@@ -56,7 +61,7 @@ function inPass(event: LogEvent, pass: RestorePass, mode: Mode | undefined, now:
 
 async function feedFile(job: Job<RestoreMemo>, pass: RestorePass, path: string, number: number): Promise<boolean> {
   const { platform, memo } = job;
-  const deployment = memo.deployment!;
+  const deployment = deploymentIn(job);
   const wanted = (row: Row): boolean => (row.type === "erased") === (pass === "erasures");
   const rows = (await readRows(platform.bucket, path, ["type"], wanted)).filter(wanted);
   const found = await fanOut(new Set(rows.flatMap((row) => row.mode_id ?? [])), (id) => platform.registry.modeById(id));
@@ -113,7 +118,7 @@ export const restore: JobKind<RestoreMemo> = {
     former: (job) =>
       eachSaved<Mode>(job, MODES_PREFIX, async (saved) => {
         const found = [...(job.memo.former ?? []), ...saved.map(deploymentOf)];
-        const others = found.filter(({ epoch }) => epoch !== job.memo.deployment!.epoch);
+        const others = found.filter(({ epoch }) => epoch !== deploymentIn(job).epoch);
         job.memo.former = [...new Map(others.map((one) => [one.epoch, one])).values()];
       }),
     retire: (job) => retireFormerLedgers(job, job.memo.former ?? []),
@@ -134,7 +139,8 @@ export const restore: JobKind<RestoreMemo> = {
     corrections: correctModerated,
     segments: listSegments,
     requests: resumeRequests,
-    deliver: (job) => drain(job, job.memo.deployment!, ""),
+    deliver: (job) => drain(job, deploymentIn(job), ""),
+    whole: (job) => boardsWhole(job, deploymentIn(job), {}),
     unlockModes: (job) => eachMode(job, (mode) => job.platform.registry.finishRestoring(mode.id).then(() => "done")),
     // Before callers are let in, so that a refill counts as pending from the start.
     async owed(job) {
@@ -147,7 +153,7 @@ export const restore: JobKind<RestoreMemo> = {
     unlock: ({ platform }) => platform.registry.finishRestore().then(() => "done"),
     backUp: backUpSettings,
     formerBoards: (job) => destroyFormerBoards(job, job.memo.former ?? []),
-    formerLedgers: (job) => discardFormerLedgers(job, job.memo.deployment!, job.memo.former),
+    formerLedgers: (job) => discardFormerLedgers(job, deploymentIn(job), job.memo.former),
   },
   // Scores flow again before the former objects are cleared away, and so must closings and corrections.
   lockIn: (phase) => ({ keys: EVERYTHING, formerBoards: "former" })[phase],

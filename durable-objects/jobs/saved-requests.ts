@@ -32,5 +32,5 @@ export async function savedRequests(
 ): Promise<{ requests: AskedJob[]; after: string | null }> {
   const paths = await listPaths(bucket, PREFIX, limit, after);
   const found = await fanOut(paths, (path) => readJson<AskedJob>(bucket, path));
-  return { requests: found.filter((one) => one !== undefined), after: paths.length === limit ? paths.at(-1)! : null };
+  return { requests: found.filter((one) => one !== undefined), after: paths[limit - 1] ?? null };
 }

@@ -2,22 +2,18 @@
 // are read, and every change goes both to them and to the window's coordinator. This job fills the window's
 // coordinator with the standings that are already there, clears the mark, and deletes the old objects.
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
-import { idOf } from "../../shared/protocol/registry.ts";
 import { refOf } from "../../shared/rules/mode.ts";
 import type { JobKind } from "./job.ts";
 import {
   backUpSettings,
+  boardsWhole,
   destroyBoards,
   drain,
-  eachBoard,
   eachLedger,
   modeOf,
   outlastCaches,
   tellLedgers,
 } from "./phases.ts";
-
-/** Steps for which the job waits on a coordinator's check of its leaders, which under constant writes never ends. */
-const LEADER_WAITS = 300;
 
 export const upgradeBoards: JobKind<JobMemos["upgrade_boards"]> = {
   phases: {
@@ -30,16 +26,7 @@ export const upgradeBoards: JobKind<JobMemos["upgrade_boards"]> = {
       const mode = await modeOf(job);
       return mode.separateSegments ? drain(job, mode, `${mode.epoch}/${mode.id}/`) : "done";
     },
-    // What was sent to a coordinator that has lost a shard arrives only with its rebuild. And a coordinator that
-    // had yet to note a board's leader would announce them as new.
-    async whole(job) {
-      const mode = await modeOf(job);
-      const cursor = job.cursor({ waits: 0 });
-      return eachBoard(job, { modeId: mode.id, segmented: false }, true, async (row) => {
-        const { rebuilding, checkingLeaders } = await job.platform.coordinator(idOf(mode, row)).progress();
-        return rebuilding || (checkingLeaders && cursor.waits++ < LEADER_WAITS) ? "wait" : null;
-      });
-    },
+    whole: async (job) => boardsWhole(job, await modeOf(job), { modeId: job.memo.modeId, segmented: false }),
     swap: ({ platform, memo }) => platform.registry.joinSegments(memo.modeId).then(() => "done"),
     backUp: backUpSettings,
     tell: tellLedgers,

@@ -28,12 +28,13 @@ const round = (players: number, more = {}) =>
   range(players).map((i) => [`player-${i}`, random(100_000), { match_id: matchId(), name: `Name ${i}`, ...more }]);
 
 test.for([
-  ["once", 1],
-  ["every day", 8],
+  ["once", 1, 3],
+  ["every day", 8, 3],
+  ["for long enough to fill blocks,", 18, 10],
 ])(
   "players who come %s for 4 scores cost at most 0.4 rows a score besides commits, until all have expired",
-  async ([, days]) => {
-    await makeMode("arena", { operator: "sum", history_days: 3, segments: ["region"] });
+  async ([, days, history_days]) => {
+    await makeMode("arena", { operator: "sum", history_days, segments: ["region"] });
     await submit("arena", "first", 1);
     const rows = await meterRows(0);
     for (let day = 0; day < days; day++) {
@@ -43,7 +44,7 @@ test.for([
       }
       await passDays(1);
     }
-    await passDays(12);
+    await passDays(history_days + 9);
     expect(await countRows(0, "players")).toBe(501);
     expect(await countRows(0, "blocks")).toBe(0);
     const { written, commits } = await rows();

@@ -132,25 +132,31 @@ export function restoreSome(parts: Parts, step: Step, pass: RestorePass, events:
   return true;
 }
 
+/** In a mode id's place, for the tombstone that says which job made an erasure. Several players' erasures may be under way. */
+const BY_JOB = "job";
+
 export function eraseSome(
   parts: Parts,
   player: string,
   job: string,
   unlessSince: number,
-  locked: string[] | undefined,
+  locked: string[],
 ): ErasedFrom | null {
-  const { db, stores } = parts;
+  const { stores } = parts;
   if (!holds(parts.identity, player)) throw playerMoved();
   const erasedAt = (): number => stores.tombstones.erasedAt(player) ?? -Infinity;
-  if (erasedAt() >= unlessSince) return { erasedAt: erasedAt(), modes: [] };
-  const isRepeat = db.get<Step>("step:erase")?.job === job;
-  const played = reading(parts)
+  const isRepeat = stores.tombstones.erasedAt(player, BY_JOB, job) !== undefined;
+  if (isRepeat || erasedAt() >= unlessSince) return { erasedAt: erasedAt(), modes: [] };
+  const modes = reading(parts)
     .recordsOf(player)
     .flatMap(({ mode }) => (mode.deleted ? [] : mode.id));
-  if (!isRepeat && locked && !new Set(played).isSubsetOf(new Set(locked))) return { modes: played };
-  if (!isRepeat && write(parts, (tx) => eraseOlderScores(tx, player))) return null;
-  once(parts, "erase", { job, number: 0 }, (tx) => db.set("erased from", erase(tx, player)));
-  return { erasedAt: erasedAt(), modes: db.get("erased from") ?? [] };
+  if (!new Set(modes).isSubsetOf(new Set(locked))) return { modes };
+  if (write(parts, (tx) => eraseOlderScores(tx, player))) return null;
+  write(parts, (tx) => {
+    erase(tx, player);
+    stores.tombstones.save(stores.tombstones.make([player, BY_JOB, job], tx.now));
+  });
+  return { erasedAt: erasedAt(), modes };
 }
 
 export function blank(parts: Parts, id: string): boolean {

@@ -328,8 +328,13 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
     return steps.restoreSome(parts, step, pass, events);
   }
 
-  async erase(player: string, job: string, unlessSince = Infinity, locked?: string[]): Promise<ErasedFrom | null> {
-    return steps.eraseSome(await this.#opening.forWrite(), player, job, unlessSince, locked);
+  async erase(
+    player: string,
+    job: string,
+    unlessSince: number | undefined,
+    locked: string[],
+  ): Promise<ErasedFrom | null> {
+    return steps.eraseSome(await this.#opening.forWrite(), player, job, unlessSince ?? Infinity, locked);
   }
 
   unfriend(player: string, after: string): After {

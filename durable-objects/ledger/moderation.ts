@@ -91,8 +91,8 @@ export function eraseOlderScores(tx: Transaction, player: string): boolean {
   return true;
 }
 
-/** Its time is no earlier than any event of the player's. Returns the ids of the modes that they were in. */
-export function erase(tx: Transaction, player: string): string[] {
+/** Its time is no earlier than any event of the player's. */
+export function erase(tx: Transaction, player: string): void {
   const { profiles, tombstones } = tx.stores;
   const previous = tombstones.erasedAt(player);
   const erased: Erased[] = [[player]];
@@ -115,5 +115,4 @@ export function erase(tx: Transaction, player: string): string[] {
   }
   profiles.delete(player);
   leaveTombstones(tx, erased, at);
-  return records.filter(({ mode }) => !mode.deleted).map(({ mode }) => mode.id);
 }

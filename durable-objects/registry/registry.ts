@@ -240,7 +240,7 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
     const modes = this.#store.modesById(after, limit);
     return {
       owed: modes.flatMap((mode) => owedBy(this.#store, mode, this.#platform.now())),
-      after: modes.length === limit ? modes.at(-1)!.id : null,
+      after: modes[limit - 1]?.id ?? null,
       hasScores: modes.some(hasClosedWindows) || this.#store.boards({}, undefined, 1).length > 0,
     };
   }
@@ -299,7 +299,7 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
   }
 
   install(modes: Mode[], keys: Key[]): void {
-    const deployment = this.#store.deployment()!;
+    const deployment = this.#existing();
     // A late repeat would bring back what has been deleted since.
     if (!deployment.restoring) return;
     for (const mode of modes)
@@ -309,7 +309,7 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
   }
 
   finishInstalling(): void {
-    this.#store.saveDeployment({ ...this.#store.deployment()!, awaitsModes: undefined });
+    this.#store.saveDeployment({ ...this.#existing(), awaitsModes: undefined });
     this.#changed();
   }
 
@@ -318,7 +318,7 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
   }
 
   finishRestore(): void {
-    this.#store.saveDeployment({ ...this.#store.deployment()!, restoring: undefined });
+    this.#store.saveDeployment({ ...this.#existing(), restoring: undefined });
     this.#changed();
   }
 
@@ -382,6 +382,13 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
     };
     this.#store.saveDeployment(deployment);
     this.#changed();
+    return deployment;
+  }
+
+  /** For a restore, which has made it. If the registry has been lost since, the restore waits for the next. */
+  #existing(): DeploymentRecord {
+    const deployment = this.#store.deployment();
+    if (!deployment) throw restoreNeeded();
     return deployment;
   }
 

@@ -254,7 +254,7 @@ interface WorkCalls {
    * Nor does one for a player who has been erased since `unlessSince`: what they have now is a new player's.
    * If they are in a mode that is not among `locked`, it erases nothing, and answers with their modes alone.
    */
-  erase(player: string, job: string, unlessSince?: number, locked?: string[]): Promise<ErasedFrom | null>;
+  erase(player: string, job: string, unlessSince: number | undefined, locked: string[]): Promise<ErasedFrom | null>;
   unfriend(player: string, after: string): After;
   /** Takes the id of an erased player or a deleted mode out of the commits and parked keys that are done with. Returns false if it must be called again. */
   blank(id: string): boolean;

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { ModeSettingsSchema } from "../api/mode.ts";
+import { assert } from "../problem.ts";
 import type { LedgerMap } from "./ledger-map.ts";
 
 /** A mode as its operator sees it. */
@@ -102,5 +103,7 @@ export function findRules(mode: Mode, id: number | undefined): Rules | undefined
 }
 
 export function activeRules(mode: Mode): Rules {
-  return findRules(mode, mode.activeRules)!;
+  const rules = findRules(mode, mode.activeRules);
+  assert(rules, "a mode holds its active rules");
+  return rules;
 }

@@ -5,7 +5,7 @@
 // A steady trickle would cost each shard a write for every few changes. So small runs first go as
 // previews, which shards only hold in memory, and then together in a batch, each as of its own last
 // commit. A preview is never sent again and confirms nothing: losing one only delays its changes.
-import { sum } from "../../../shared/collections.ts";
+import { itemAt, sum } from "../../../shared/collections.ts";
 import { LEDGER } from "../../../shared/limits.ts";
 import { addDelay } from "../../../shared/protocol/delays.ts";
 import type { LedgerIdentity } from "../../../shared/protocol/ledger.ts";
@@ -14,8 +14,7 @@ import { type Platform, reason } from "../../../shared/protocol/platform.ts";
 import { parseBoardId } from "../../../shared/rules/board-id.ts";
 import { modulusOf } from "../../../shared/rules/ledger-map.ts";
 import type { KnownModes } from "../store/known-modes.ts";
-import type { Ring } from "../store/ring.ts";
-import { type Commit } from "../store/ring.ts";
+import type { Commit, Ring } from "../store/ring.ts";
 import { Pace } from "./pace.ts";
 
 interface Run {
@@ -210,7 +209,7 @@ export class Outbox {
     this.logLag();
     const now = this.#platform.now();
     for (let id = Math.max(first, this.watermark + 1); id <= last; id++) {
-      const commit = this.#pending[id - this.watermark - 1]!;
+      const commit = itemAt(this.#pending, id - this.watermark - 1);
       if (!commit.shown && failed.length === 0)
         addDelay(this.#ring.counters.delays, now - commit.since, commit.changes);
       commit.shown = true;
@@ -221,7 +220,7 @@ export class Outbox {
   #cut(after: number, through: number, now: number): Run {
     let [last, bytes, since] = [after, 0, Infinity];
     for (; last < through; last++) {
-      const commit = this.#pending[last - this.watermark]!;
+      const commit = itemAt(this.#pending, last - this.watermark);
       if (bytes + commit.bytes > LEDGER.batchBytes) break;
       bytes += commit.bytes;
       if (commit.changes > 0) since = Math.min(since, commit.since);

@@ -102,7 +102,7 @@ export class Parking {
 
   summary(): { changes: number; oldest: number } {
     if (this.#retries.size === 0) return { changes: 0, oldest: Infinity };
-    const [changes, oldest] = this.#db.first<[number, number | null]>("SELECT total(count), min(since) FROM parked")!;
+    const [changes, oldest] = this.#db.one<[number, number | null]>("SELECT total(count), min(since) FROM parked");
     return { changes, oldest: oldest ?? Infinity };
   }
 

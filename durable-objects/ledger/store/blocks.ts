@@ -1,14 +1,13 @@
 // A player's older scores, a few dozen to a row, so that neither storing nor forgetting one costs a row.
 // Blocks do not overlap, and are in the order of a player's history: a page of it reads only what it shows.
 import { compareUtf8 } from "../../../shared/bytes.ts";
-import { firstIndex, runsOf, sum } from "../../../shared/collections.ts";
+import { firstWhere, itemAt, runsOf, sum } from "../../../shared/collections.ts";
 import { LEDGER } from "../../../shared/limits.ts";
 import type { ScoreCursor } from "../../../shared/protocol/ledger.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
 import { expiryOf, type Score } from "../../../shared/rules/score.ts";
 import type { Database } from "../../storage/database.ts";
-import type { Codec } from "./codec.ts";
-import { encoder, scoreBytes } from "./codec.ts";
+import { type Codec, encoder, scoreBytes } from "./codec.ts";
 
 type Block = [endedAt: number, match: string, scores: ArrayBuffer];
 
@@ -127,9 +126,7 @@ export class Blocks {
           ...cursorOf(first),
         ) ?? this.#db.first<Block>(`${SELECT} ORDER BY ended_at, match LIMIT 1`, ...this.#key);
       const next = block && this.#db.first<ScoreCursor>(following, ...this.#key, block[0], block[1]);
-      const count = next
-        ? firstIndex(sorted.length, (i) => compareCursors(cursorOf(sorted[i]!), next) >= 0)
-        : sorted.length;
+      const count = next ? firstWhere(sorted, (score) => compareCursors(cursorOf(score), next) >= 0) : sorted.length;
       yield [block, sorted.splice(0, count)];
     }
   }
@@ -140,7 +137,7 @@ export class Blocks {
     if (old && !(scores[0]?.endedAt === old[0] && scores[0].match === old[1]))
       this.#db.run(`DELETE ${OF_PLAYER} AND ended_at = ? AND match = ?`, ...this.#key, old[0], old[1]);
     for (const run of runs) {
-      const [endedAt, match] = cursorOf(run[0]!);
+      const [endedAt, match] = cursorOf(itemAt(run, 0));
       const expiries = run.map((score) => expiryOf(score, this.#mode)).filter(Number.isFinite);
       const due = expiries.length > 0 ? Math.max(...expiries) : null;
       this.#db.run(

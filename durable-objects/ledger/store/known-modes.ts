@@ -101,7 +101,7 @@ export class KnownModes {
   /** A route only ever gains a newer generation or loses an older one, so a late call changes nothing. */
   route(board: BoardId, generations: number[]): void {
     const current = this.#routes.get(board) ?? [0];
-    if ((generations.at(-1)! - current.at(-1)! || current.length - generations.length) <= 0) return;
+    if ((Math.max(...generations) - Math.max(...current) || current.length - generations.length) <= 0) return;
     this.#db.run("INSERT OR REPLACE INTO routes VALUES (?, ?)", board, JSON.stringify(generations));
     this.#routes.set(board, generations);
   }

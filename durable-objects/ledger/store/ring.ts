@@ -2,7 +2,7 @@
 // A row is spent once the boards have confirmed it, R2 has its events and its players' rows are written.
 // A later commit then overwrites it, so nothing is ever deleted for a commit. With no spent row, the ring grows.
 import { type Bytes, fromBlob, toBlob, utf8 } from "../../../shared/bytes.ts";
-import { firstIndex, range, runsOf, sum } from "../../../shared/collections.ts";
+import { firstWhere, range, runsOf, sum } from "../../../shared/collections.ts";
 import { LEDGER } from "../../../shared/limits.ts";
 import { noDelays } from "../../../shared/protocol/delays.ts";
 import type { LogEvent } from "../../../shared/protocol/events.ts";
@@ -271,7 +271,7 @@ export class Ring {
   #reclaim(): void {
     const { watermark, archived, flushed } = this.cursors;
     const spent = Math.min(watermark, archived, flushed);
-    const count = firstIndex(this.#commits.length, (i) => this.#commits[i]!.id > spent);
+    const count = firstWhere(this.#commits, ({ id }) => id > spent);
     for (const { slot } of this.#commits.splice(0, count)) this.#spentSlots.push(slot);
   }
 }

@@ -15,7 +15,7 @@ import {
   until,
 } from "../harness.ts";
 import { placesHolding } from "./storage.ts";
-import { ban, board, close, crowd, erase, passDays, start, TODAY } from "./support.ts";
+import { ban, board, close, configure, crowd, erase, passDays, start, TODAY } from "./support.ts";
 
 const ID = "zed-the-forgotten";
 const stepOf = async (job: string) => (await get(`/v1/jobs/${job}`)).step;
@@ -156,4 +156,15 @@ test("a ledger's wish to split holds up no closing while a replay runs", async (
   await jobEnd(replay);
   await ask();
   await until(async () => (await get("/v1/status")).partitions === 3);
+});
+
+test("an erasure's call that comes again after another player's erases nothing more", async () => {
+  await configure({ partitions: 1 });
+  await makeMode("arena");
+  await submitAll("arena", crowd(2));
+  for (const player of ["p0", "p1"]) await erase(player);
+  await submit("arena", "p0", 7);
+  const { name, args } = calls.find(({ method }) => method === "erase");
+  await platform.ledger(name).erase(...args);
+  expect(await board("arena")).toEqual([["p0", 7]]);
 });

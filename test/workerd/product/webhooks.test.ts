@@ -205,7 +205,7 @@ describe("events", () => {
     expect(seen.filter((event) => !event.startsWith("g:large"))).toHaveLength(2);
   });
 
-  test("a leader after a restore does not take the id of one before it", async () => {
+  test("a restore announces no old leader again, and a new one does not take an old id", async () => {
     await makeMode("arena");
     const hook = await endpoint({ events: ["leader.changed"] });
     await outlastSettings();
@@ -217,6 +217,7 @@ describe("events", () => {
     }
     const ids = hook.deliveries.map(({ headers }) => headers["webhook-id"]);
     expect([...new Set(ids)]).toEqual(ids);
+    expect(ids).toHaveLength(8);
   });
 
   test("a webhook gets only its events and its modes, and nothing once deleted", async () => {
