@@ -145,11 +145,10 @@ async function moveClock(env: Env, ms: number): Promise<void> {
 }
 
 async function flushLedgers(env: Env): Promise<void> {
-  const { quietMs } = LEDGER;
   const ledgers = env.LEDGER as unknown as { get(id: DurableObjectId): { flushNow(): Promise<void> } };
-  Object.assign(LEDGER, { quietMs: 0 });
+  clockShift += LEDGER.quietMs;
   for (const { binding, id } of alarmed.values()) if (binding === "LEDGER") await ledgers.get(id).flushNow();
-  Object.assign(LEDGER, { quietMs });
+  clockShift -= LEDGER.quietMs;
 }
 
 const handler: ExportedHandler<Env, Batch | Notice> = production.default;

@@ -133,7 +133,8 @@ test("an erasure takes a history in steps, however many modes it is spread over"
   withLimits(LEDGER, { scanRows: 100 });
   await erase("ana");
   expect(callsOf("erase").length).toBeGreaterThanOrEqual(5);
-  expect([await countRows(0, "tombstones"), await countRows(0, "blocks")]).toEqual([451, 0]);
+  // One for each match, one for the player and one for the job.
+  expect([await countRows(0, "tombstones"), await countRows(0, "blocks")]).toEqual([452, 0]);
 });
 
 test("a batch for a player who has no room left counts their boards once, and not for each score", async () => {

@@ -11,7 +11,8 @@ export type Trim = (bytes: number) => number;
 interface Usage {
   bytes: number;
   at: number;
-  trim: Trim | undefined;
+  /** Weak, or the isolate would keep the cache of an object that has been evicted. */
+  trim: WeakRef<Trim> | undefined;
 }
 
 const isolates = new WeakMap<Platform, Set<Usage>>();
@@ -21,11 +22,14 @@ export class MemoryShare {
   readonly #platform: Platform;
   readonly #all: Set<Usage>;
   readonly #own: Usage;
+  /** Lives as long as its object. */
+  readonly trim: Trim | undefined;
 
   constructor(platform: Platform, trim?: Trim) {
     this.#platform = platform;
     this.#all = isolates.get(platform) ?? new Set();
-    this.#own = { bytes: 0, at: 0, trim };
+    this.trim = trim;
+    this.#own = { bytes: 0, at: 0, trim: trim && new WeakRef(trim) };
     isolates.set(platform, this.#all);
   }
 
@@ -34,8 +38,9 @@ export class MemoryShare {
     const now = this.#platform.now();
     this.#all.add(Object.assign(this.#own, { bytes, at: now }));
     for (const usage of this.#all) {
-      if (usage.at >= now - MEMORY.idleMs) continue;
-      usage.trim?.(0);
+      const isEvicted = usage.trim !== undefined && !usage.trim.deref();
+      if (!isEvicted && usage.at >= now - MEMORY.idleMs) continue;
+      usage.trim?.deref()?.(0);
       this.#all.delete(usage);
     }
     const equal = MEMORY.bytes / this.#all.size;
@@ -43,8 +48,9 @@ export class MemoryShare {
     for (const usage of this.#all) {
       const excess = others + Math.min(bytes, equal) - MEMORY.bytes;
       if (excess <= 0) break;
-      if (usage === this.#own || !usage.trim || usage.bytes <= equal) continue;
-      const held = usage.trim(Math.max(equal, usage.bytes - excess));
+      const trim = usage.trim?.deref();
+      if (usage === this.#own || !trim || usage.bytes <= equal) continue;
+      const held = trim(Math.max(equal, usage.bytes - excess));
       others -= usage.bytes - held;
       usage.bytes = held;
     }
