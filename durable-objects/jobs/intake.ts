@@ -92,15 +92,18 @@ export class Intake implements JobIntake {
     const { registry, bucket } = this.#platform;
     const { deployment } = await registry.status();
     if (!deployment || deployment.restoring) return false;
-    // First, since no other job may run while the list of ledgers is in doubt.
-    if (deployment.split) this.split(deployment.split);
+    const owed: Owed[] = [];
     let hasPast = (await savedRequests(bucket, 1)).requests.length > 0;
     for (let after: string | null = ""; after !== null;) {
       const page = await registry.owed(after, JOB.modesPerCall);
-      this.addOwed(page.owed);
+      owed.push(...page.owed);
       hasPast ||= page.hasScores;
       after = page.after;
     }
+    // Added after the last await, so that no reset can leave a job without an alarm. The split goes
+    // first, since no other job may run while the list of ledgers is in doubt.
+    if (deployment.split) this.split(deployment.split);
+    this.addOwed(owed);
     if (hasPast) this.addOnce("recover", { kind: "recover", memo: {} });
     this.#store.noteRecovered();
     return true;

@@ -36,11 +36,18 @@ async function currentLedgers({ platform, mode }: Context): Promise<Deployment &
   return { epoch: mode.epoch, ...(await platform.registry.ledgers()) };
 }
 
+/** Whether `before` has listed every ledger all along. A split takes players, and their parked changes, to a new one. */
+async function wereAll(context: Context, before: Deployment): Promise<boolean> {
+  const after = await currentLedgers(context);
+  return !after.splitting && ledgerIndexes(after).length === ledgerIndexes(before).length;
+}
+
 /** Whether every change accepted so far reaches the board soon. Until then, half of a move may be parked. */
 async function catchUp(context: Context): Promise<boolean> {
   const { platform, board } = context;
   const start = platform.now();
-  const delivered = await everyLedger(platform, await currentLedgers(context), async (ledger) => {
+  const ledgers = await currentLedgers(context);
+  const delivered = await everyLedger(platform, ledgers, async (ledger) => {
     // Each call waits a while in the ledger before it says no.
     while (platform.now() < start + EXPORT.deliveryMs) {
       context.calls++;
@@ -48,7 +55,7 @@ async function catchUp(context: Context): Promise<boolean> {
     }
     return false;
   });
-  return !delivered.includes(false);
+  return !delivered.includes(false) && wereAll(context, ledgers);
 }
 
 /** Undefined if no one shard can give the whole board. */
@@ -100,8 +107,7 @@ async function fromLedgers(context: Context): Promise<Sorter> {
     const before = await currentLedgers(context);
     if (before.splitting) continue;
     const sorter = await scanLedgers(context, before);
-    const after = await currentLedgers(context);
-    if (!after.splitting && ledgerIndexes(after).length === ledgerIndexes(before).length) return sorter;
+    if (await wereAll(context, before)) return sorter;
   }
   throw tryAgain("a ledger is splitting");
 }

@@ -154,8 +154,10 @@ function checkNamesAgree(boards) {
 
 /** Waits without asking for the status, since that wakes the ledgers and would hide a lost alarm. */
 async function rest({ world, clock, operator, api }, deadline) {
-  for (;;) {
+  for (let seconds = 1; ; seconds++) {
     await clock.sleep(SECOND);
+    // Deployed, the cron wakes a job runner that has lost its alarm with its storage. A rebuild may be waiting on its split.
+    if (seconds % 100 === 0 && !world.network.hosts.get("Jobs jobs").alarm) await api.must("GET /v1/status");
     if (!world.idle && clock.now < deadline) continue;
     const running = await operator.readJobs();
     if (running.length === 0 && world.idle) break;

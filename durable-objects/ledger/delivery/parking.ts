@@ -28,9 +28,10 @@ export class Parking {
     return this.#newest;
   }
 
-  get nextRetry(): number {
+  /** An address has one retry under way at a time, or repeats of its keys could fill the outbox faster than it empties. */
+  nextRetry(watermark: number): number {
     let earliest = Infinity;
-    for (const { at } of this.#retries.values()) earliest = Math.min(earliest, at);
+    for (const { at, commit } of this.#retries.values()) if (commit <= watermark) earliest = Math.min(earliest, at);
     return earliest;
   }
 
@@ -49,12 +50,14 @@ export class Parking {
     }
   }
 
-  due(now: number): Address[] {
-    return [...this.#retries].filter(([, { at }]) => at <= now).map(([address]) => address);
+  due(now: number, watermark: number): Address[] {
+    return [...this.#retries]
+      .filter(([, { at, commit }]) => at <= now && commit <= watermark)
+      .map(([address]) => address);
   }
 
-  /** Removes the oldest of an address's keys. The caller must commit them in the same transaction, as `commit`. */
-  take(address: Address, now: number, commit: number): { keys: Bytes[]; since: number } | undefined {
+  /** Removes the oldest of an address's keys. The caller must commit them in the same transaction, and call `noteSent`. */
+  take(address: Address, now: number): { keys: Bytes[]; since: number } | undefined {
     const keys = new Set<Bytes>();
     let [last, since, bytes] = [0, Infinity, 0];
     const query = "SELECT id, since, keys FROM parked WHERE address = ? ORDER BY id LIMIT ?";
@@ -72,8 +75,13 @@ export class Parking {
       return undefined;
     }
     this.#db.run("DELETE FROM parked WHERE address = ? AND id <= ?", address, last);
-    this.#retries.set(address, { at: now + this.#delay(since, now), commit });
+    this.#retries.set(address, { at: now + this.#delay(since, now), commit: 0 });
     return { keys: [...keys], since };
+  }
+
+  noteSent(address: Address, lastCommit: number): void {
+    const retry = this.#retries.get(address);
+    if (retry) retry.commit = lastCommit;
   }
 
   /** Leaves only the keys that `keep` returns in the rows that hold these bytes. */

@@ -1,8 +1,9 @@
 // What goes out for parked keys: their state as it is now.
 import { type Bytes, fromUtf8 } from "../../../shared/bytes.ts";
+import { itemAt } from "../../../shared/collections.ts";
 import { CORRECTIONS } from "../../../shared/protocol/messages.ts";
 import { prefixOf } from "../../../shared/ranking/prefix.ts";
-import { pack } from "../../../shared/ranking/records.ts";
+import { pack, packAll } from "../../../shared/ranking/records.ts";
 import { playerOf } from "../../../shared/ranking/sort-key.ts";
 import { type Address, type BoardKey, parseAddress, parseBoardId } from "../../../shared/rules/board-id.ts";
 import { holds } from "../../../shared/rules/ledger-map.ts";
@@ -32,7 +33,7 @@ export function keysToSend(parts: Parts, address: Address, keys: Bytes[]): Bytes
   );
 }
 
-/** One item of packed changes for each key. A key that has moved goes with its new one, or its player would vanish until that arrives. */
+/** One item of packed changes for each player on each board. A key that has moved goes with its new one, or its player would vanish until that arrives. */
 export function restate(parts: Parts, tx: Transaction, address: Address, parked: Bytes[]): Bytes[] {
   const keys = keysToSend(parts, address, parked);
   const live = address === CORRECTIONS ? undefined : liveHost(parts, address);
@@ -43,9 +44,15 @@ export function restate(parts: Parts, tx: Transaction, address: Address, parked:
     mode,
     placed.map(({ key }) => playerOf(rules, key)),
   );
-  return placed.map(({ stored, board, key }) => {
+  const byEntry = Map.groupBy(
+    placed,
+    ({ board, key }) => `${board}
+${playerOf(rules, key)}`,
+  );
+  return [...byEntry.values()].map((theirs) => {
+    const { stored, board, key } = itemAt(theirs, 0);
     const [entry] = entriesOn(tx, mode, board, [playerOf(rules, key)]);
-    const current = entry ? pack(prefixOf(stored) + entry.key, entry.value) : "";
-    return entry?.key === key ? current : pack(stored, null) + current;
+    const gone = theirs.filter((one) => one.key !== entry?.key).map((one) => ({ key: one.stored, value: null }));
+    return packAll(entry ? [...gone, { key: prefixOf(stored) + entry.key, value: entry.value }] : gone);
   });
 }

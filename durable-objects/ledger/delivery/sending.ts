@@ -27,11 +27,11 @@ export function sendDue(parts: Parts): void {
   // Until the child has the parked keys, a retry would drop those that have moved.
   const canRetry = (): boolean =>
     outbox.backlogBytes < LEDGER.backlogBytes / 2 && parts.split?.stage !== "handing over";
-  if (parking.nextRetry <= now && canRetry())
-    for (const address of parking.due(now).slice(0, RETRIES_PER_TICK)) retry(parts, address);
+  if (parking.nextRetry(outbox.watermark) <= now && canRetry())
+    for (const address of parking.due(now, outbox.watermark).slice(0, RETRIES_PER_TICK)) retry(parts, address);
   outbox.send();
   parts.alarm.by(nextAlarm(parts));
-  const next = Math.min(outbox.nextSend, canRetry() ? parking.nextRetry : Infinity);
+  const next = Math.min(outbox.nextSend, canRetry() ? parking.nextRetry(outbox.watermark) : Infinity);
   // A timer keeps the object awake and billed, so a longer wait is left to the alarm.
   if (next >= parts.timerAt || next > now + LEDGER.resendMs) return;
   parts.timerAt = next;
@@ -55,7 +55,7 @@ export function nextAlarm(parts: Parts): number {
   const { oldest } = stores.unwritten;
   return Math.min(
     outbox.pending.length > 0 ? now + LEDGER.resendMs : Infinity,
-    Math.max(parking.nextRetry, now + LEDGER.resendMs),
+    Math.max(parking.nextRetry(outbox.watermark), now + LEDGER.resendMs),
     parts.log.due,
     ring.isAhead ? Math.max(now, parts.lastCommitAt + LEDGER.logFileMs) : Infinity,
     oldest && ring.imageBytesAfter(oldest.commit) > LEDGER.idleJournalBytes
@@ -94,13 +94,15 @@ export function park({ parking, demotions, platform }: Parts, failed: Receipt["f
 /** Sends some parked keys again, as they are now. */
 function retry(parts: Parts, address: Address): void {
   const { parking, outbox } = parts;
+  const before = parts.ring.lastId;
   let parked: ReturnType<Parking["take"]>;
   const work = (tx: Transaction): void => {
-    parked = parking.take(address, tx.now, outbox.nextId);
+    parked = parking.take(address, tx.now);
     for (const packed of restate(parts, tx, address, parked?.keys ?? [])) tx.changes.add(address, packed);
   };
   commit(parts, work, { isSure: true, since: () => parked?.since });
   if (!parked) return;
+  if (parts.ring.lastId > before) parking.noteSent(address, parts.ring.lastId);
   parts.demotions.moveTo(address, parked.keys, outbox.nextId - 1);
   outbox.sendBatchNext();
 }
