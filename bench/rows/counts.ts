@@ -28,6 +28,7 @@ const VETERAN_SCORES = 48;
 const POLLING = /^calls\.(ledger\.(status|scores)|jobs\.unfinished|registry\.(unsaved|deployment))$/;
 
 async function tallyOf(rostrum: RostrumSystem, units: number, work: () => Promise<unknown>): Promise<Tally> {
+  await rostrum.idle();
   const before = await getJson<Tally>(rostrum, "/meter/flush");
   await work();
   await rostrum.idle();
@@ -89,6 +90,7 @@ async function countLife(plan: Plan, earlier: number, counted: number): Promise<
   const write = await tallyOf(rostrum, to - from, async () => {
     for (let at = from; at < to; at += SESSION_SCORES * players) {
       await storeScores(rostrum, workload, at, Math.min(to, at + SESSION_SCORES * players));
+      await rostrum.idle();
       await getJson(rostrum, "/meter/flush");
     }
   });

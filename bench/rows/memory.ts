@@ -31,6 +31,8 @@ export async function fullestShard(
   const entries = Math.max(...counts);
   const first = sum(counts.slice(0, counts.indexOf(entries)), (count) => count);
   await rostrum.evictAll("Shard");
+  // Their caches are freed now, so that none is counted as this shard's.
+  await (await rostrum.inspector()).liveBytes();
   // A page of results reads one entry more, which must not wake the next shard.
   for (const page of range(Math.ceil((entries - 1) / SHARD.pageEntries))) {
     const offset = page * SHARD.pageEntries;

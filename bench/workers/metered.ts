@@ -144,6 +144,7 @@ async function moveClock(env: Env, ms: number): Promise<void> {
   for (const { binding, id } of alarmed.values()) await namespaces[binding]!.get(id).ringNow();
 }
 
+/** The ledgers must be idle: one that sent anything while the clock is ahead would then wait for that time to come. */
 async function flushLedgers(env: Env): Promise<void> {
   const ledgers = env.LEDGER as unknown as { get(id: DurableObjectId): { flushNow(): Promise<void> } };
   clockShift += LEDGER.quietMs;

@@ -25,6 +25,9 @@ const game: Game = { ...ASSUMED, players: 1000, peakScores: 0, peakReads: 0, ave
 const charge = (of: Game, item: string) => estimate(of, counts).bill.find((line) => line.item === item)!;
 const load = (of: Game, kind: string) => estimate(of, counts).loads.find((line) => line.kind === kind)!;
 
+/** As many as the benchmark's load had split into. Each batch of 500 calls them all. */
+const countedLedgers = () => Math.round(500 * total(loadCounts().batched, "calls.ledger.submit"));
+
 describe("the capacity model", () => {
   test("sums a counter with those beneath it, and no others", () => {
     expect(total({ "calls.shard.apply": 1, "calls.shard.slice": 2, "calls.shards": 4 }, "calls.shard")).toBe(3);
@@ -95,7 +98,7 @@ describe("the capacity model", () => {
   test("comes near the messages and shard calls that were counted for single scores", () => {
     const stored = loadCounts();
     const consumerBatch = total(stored.single, "queue.messages") / total(stored.single, "queue.invocations");
-    const measured = { ...game, players: stored.players, peakScores: 500, ledgers: 16, consumerBatch };
+    const measured = { ...game, players: stored.players, peakScores: 500, ledgers: countedLedgers(), consumerBatch };
     const fleet = { ...fleetFor(measured, stored), shardsPerBoard: stored.shards };
     const { messages, shard } = trafficOf(measured, fleet, stored, 1);
     for (const [computed, counter] of [
@@ -111,8 +114,8 @@ describe("the capacity model", () => {
   test("comes near the ledgers' rows that were counted for single scores", () => {
     const { single, batched } = loadCounts();
     const outboxRows = total(single, "rows_written.ledger") - total(batched, "rows_written.ledger");
-    const rate = 500 / 16;
-    expect(Math.abs((2 * commitsOf(rate, rate)) / rate / outboxRows - 1)).toBeLessThan(0.25);
+    const rate = 500 / countedLedgers();
+    expect(Math.abs(commitsOf(rate, rate) / rate / outboxRows - 1)).toBeLessThan(0.25);
   });
 
   test("has a busy board's shards save far less often than they are called", () => {
