@@ -125,7 +125,11 @@ async function checkBoard(run, board) {
   else if (window.dueAt <= run.clock.now && state === "open") throw new NotYet(`${name} is overdue and open`);
 
   // A restore loses the record of a closing that was nearly done.
-  if (state === "closed" && total > 0) run.model.close(window, run.clock.now);
+  if (state === "closed" && total > 0 && !window.closed) {
+    run.model.close(window, run.clock.now);
+    // Or the closing has only just published, and other Workers may show the window open for a few seconds more.
+    throw new NotYet(`${name} has just closed`);
+  }
 
   const rows = run.model.board(window, segment);
   await checkListing(run, board, rows);
