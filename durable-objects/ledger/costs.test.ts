@@ -2,7 +2,18 @@
 import { beforeEach, expect, test } from "vitest";
 import { range } from "../../shared/collections.ts";
 import { DAY, LEDGER, MINUTE } from "../../shared/limits.ts";
-import { abortAll, advance, get, makeMode, now, ok, settle, submit, submitAll } from "../../test/workerd/harness.ts";
+import {
+  abortAll,
+  advance,
+  get,
+  makeMode,
+  now,
+  ok,
+  settle,
+  submit,
+  submitAll,
+  until,
+} from "../../test/workerd/harness.ts";
 import {
   archived,
   ban,
@@ -46,7 +57,8 @@ test.for([
     }
     await passDays(history_days + 9);
     expect(await countRows(0, "players")).toBe(501);
-    expect(await countRows(0, "blocks")).toBe(0);
+    // The sweep takes several steps, which the status does not show.
+    await until(async () => (await countRows(0, "blocks")) === 0);
     const { written, commits } = await rows();
     expect((written - commits) / (500 * 4 * days)).toBeGreaterThan(0.25);
     expect((written - commits) / (500 * 4 * days)).toBeLessThanOrEqual(0.4);

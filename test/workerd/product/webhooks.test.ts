@@ -199,10 +199,15 @@ describe("events", () => {
     await until(async () => held.held.length > 0);
     held.release();
     await settle();
-    await hook.next(3);
-    const seen = hook.events().map(({ data }) => `${data.segment} ${data.leader.player_id}`);
-    expect(new Set(seen)).toEqual(new Set(["g:small3 ana", "g:new bo", `g:large large${entries}`]));
-    expect(seen.filter((event) => !event.startsWith("g:large"))).toHaveLength(2);
+    const seen = () => hook.events().map(({ data }) => `${data.segment} ${data.leader.player_id}`);
+    await until(() => seen().includes(`g:large large${entries}`));
+    // The bans may arrive apart, and then whoever leads between two of them is rightly announced too.
+    const successors = Array.from({ length: entries }, (_, i) => `g:large large${i + 1}`);
+    expect(
+      seen()
+        .filter((event) => !successors.includes(event))
+        .sort(),
+    ).toEqual(["g:new bo", "g:small3 ana"]);
   });
 
   test("a restore announces no old leader again, and a new one does not take an old id", async () => {
