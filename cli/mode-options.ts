@@ -25,6 +25,13 @@ type Flag = [value: string, help: string, parse?: (text: string) => unknown];
 
 const FLAGS: Record<keyof ModeSettings, Flag> = {
   order: ["desc|asc", "desc: higher is better; asc: lower is better"],
+  levels: ["true|false", "give each level boards of its own", truth],
+  segment_rules: ["json", "each segment's values, or that it follows the player", JSON.parse],
+  schedules: ["json", "windows that recur", JSON.parse],
+  league: ["json", "rounds, group size and divisions", JSON.parse],
+  teams: ["json", "how many members count for a team", JSON.parse],
+  rewards: ["json", "what each place earns", JSON.parse],
+  display: ["json", "how pages show the mode", JSON.parse],
   operator: ["best|latest|sum", "how a player's scores become one standing"],
   decimals: ["places", "0 to 6", number],
   tiebreakers: ["list", "such as kills:desc,deaths:asc", tiebreakers],

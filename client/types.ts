@@ -10,6 +10,8 @@ export interface Season {
   starts_at: string;
   /** Exclusive */
   ends_at: string;
+  /** Only a player's first so many scores count in the window */
+  max_attempts?: number;
 }
 
 export interface Tier {
@@ -34,14 +36,74 @@ export interface ModeSettings {
   }[];
   /** IANA name. Days, weeks and months begin at its midnight. */
   time_zone: string;
-  /** earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4 */
-  ties: "earliest" | "shared";
+  /** earliest ranks 1, 2, 3, 4; shared 1, 2, 2, 4; and dense 1, 2, 2, 3 */
+  ties: "earliest" | "shared" | "dense";
   /** The kinds of board that a score counts on */
-  windows: ("daily" | "weekly" | "monthly" | "all-time")[];
+  windows: ("daily" | "weekly" | "monthly" | "local-daily" | "all-time")[];
   /** Merged by key. The end is exclusive. */
   seasons: Season[];
   /** Each value of each has boards of its own */
   segments: string[];
+  /** By the segment's name */
+  segment_rules: Record<
+    string,
+    {
+      /** The only values taken */
+      values?: string[];
+      /** A player stands only under their latest value */
+      follows_player?: boolean;
+    }
+  >;
+  /** Whether each level has boards of its own. Fixed when the mode is made. */
+  levels: boolean;
+  /** Windows that recur */
+  schedules: {
+    name: string;
+    /** Five fields, read in the mode's time_zone */
+    cron: string;
+    /** ISO 8601. Without it, a window lasts until the next. */
+    duration?: string;
+    /** Only a player's first so many scores count in the window */
+    max_attempts?: number;
+  }[];
+  league: {
+    /** A dated window kind, "seasons" or a schedule */
+    rounds: string;
+    size: number;
+    /** How long a round stays open past its end */
+    late_minutes: number;
+    /** Whether a round with no score costs a division */
+    demote_idle: boolean;
+    /** From the lowest, where everyone starts */
+    divisions: {
+      /** 1 to 64 UTF-8 bytes, no control characters */
+      name: string;
+      promote: number;
+      demote: number;
+    }[];
+  } | null;
+  teams: {
+    /** How many of its best contributions make a team's score. Null is all. */
+    count: number | null;
+  } | null;
+  /** A player gets the first whose bounds all hold */
+  rewards: {
+    /** A window kind, a season's key or a schedule's name */
+    window: string;
+    top?: number;
+    top_percent?: number;
+    /** The bounds are then on the place in the group */
+    division?: string;
+    reward: Record<string, unknown>;
+  }[];
+  /** How pages show the mode */
+  display: {
+    /** 1 to 128 UTF-8 bytes, no control characters */
+    title?: string;
+    format?: "number" | "seconds" | "milliseconds";
+    /** 1 to 32 UTF-8 bytes, no control characters */
+    unit?: string;
+  };
   /** Anyone may read a public mode */
   visibility: "private" | "public";
   /** Whether players and guests may submit for themselves */
@@ -80,14 +142,74 @@ export interface Mode {
   }[];
   /** IANA name. Days, weeks and months begin at its midnight. */
   time_zone: string;
-  /** earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4 */
-  ties: "earliest" | "shared";
+  /** earliest ranks 1, 2, 3, 4; shared 1, 2, 2, 4; and dense 1, 2, 2, 3 */
+  ties: "earliest" | "shared" | "dense";
   /** The kinds of board that a score counts on */
-  windows: ("daily" | "weekly" | "monthly" | "all-time")[];
+  windows: ("daily" | "weekly" | "monthly" | "local-daily" | "all-time")[];
   /** Merged by key. The end is exclusive. */
   seasons: Season[];
   /** Each value of each has boards of its own */
   segments: string[];
+  /** By the segment's name */
+  segment_rules: Record<
+    string,
+    {
+      /** The only values taken */
+      values?: string[];
+      /** A player stands only under their latest value */
+      follows_player?: boolean;
+    }
+  >;
+  /** Whether each level has boards of its own. Fixed when the mode is made. */
+  levels: boolean;
+  /** Windows that recur */
+  schedules: {
+    name: string;
+    /** Five fields, read in the mode's time_zone */
+    cron: string;
+    /** ISO 8601. Without it, a window lasts until the next. */
+    duration?: string;
+    /** Only a player's first so many scores count in the window */
+    max_attempts?: number;
+  }[];
+  league: {
+    /** A dated window kind, "seasons" or a schedule */
+    rounds: string;
+    size: number;
+    /** How long a round stays open past its end */
+    late_minutes: number;
+    /** Whether a round with no score costs a division */
+    demote_idle: boolean;
+    /** From the lowest, where everyone starts */
+    divisions: {
+      /** 1 to 64 UTF-8 bytes, no control characters */
+      name: string;
+      promote: number;
+      demote: number;
+    }[];
+  } | null;
+  teams: {
+    /** How many of its best contributions make a team's score. Null is all. */
+    count: number | null;
+  } | null;
+  /** A player gets the first whose bounds all hold */
+  rewards: {
+    /** A window kind, a season's key or a schedule's name */
+    window: string;
+    top?: number;
+    top_percent?: number;
+    /** The bounds are then on the place in the group */
+    division?: string;
+    reward: Record<string, unknown>;
+  }[];
+  /** How pages show the mode */
+  display: {
+    /** 1 to 128 UTF-8 bytes, no control characters */
+    title?: string;
+    format?: "number" | "seconds" | "milliseconds";
+    /** 1 to 32 UTF-8 bytes, no control characters */
+    unit?: string;
+  };
   /** Anyone may read a public mode */
   visibility: "private" | "public";
   /** Whether players and guests may submit for themselves */
@@ -134,14 +256,74 @@ export interface ModeWithWindows {
   }[];
   /** IANA name. Days, weeks and months begin at its midnight. */
   time_zone: string;
-  /** earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4 */
-  ties: "earliest" | "shared";
+  /** earliest ranks 1, 2, 3, 4; shared 1, 2, 2, 4; and dense 1, 2, 2, 3 */
+  ties: "earliest" | "shared" | "dense";
   /** The kinds of board that a score counts on */
-  windows: ("daily" | "weekly" | "monthly" | "all-time")[];
+  windows: ("daily" | "weekly" | "monthly" | "local-daily" | "all-time")[];
   /** Merged by key. The end is exclusive. */
   seasons: Season[];
   /** Each value of each has boards of its own */
   segments: string[];
+  /** By the segment's name */
+  segment_rules: Record<
+    string,
+    {
+      /** The only values taken */
+      values?: string[];
+      /** A player stands only under their latest value */
+      follows_player?: boolean;
+    }
+  >;
+  /** Whether each level has boards of its own. Fixed when the mode is made. */
+  levels: boolean;
+  /** Windows that recur */
+  schedules: {
+    name: string;
+    /** Five fields, read in the mode's time_zone */
+    cron: string;
+    /** ISO 8601. Without it, a window lasts until the next. */
+    duration?: string;
+    /** Only a player's first so many scores count in the window */
+    max_attempts?: number;
+  }[];
+  league: {
+    /** A dated window kind, "seasons" or a schedule */
+    rounds: string;
+    size: number;
+    /** How long a round stays open past its end */
+    late_minutes: number;
+    /** Whether a round with no score costs a division */
+    demote_idle: boolean;
+    /** From the lowest, where everyone starts */
+    divisions: {
+      /** 1 to 64 UTF-8 bytes, no control characters */
+      name: string;
+      promote: number;
+      demote: number;
+    }[];
+  } | null;
+  teams: {
+    /** How many of its best contributions make a team's score. Null is all. */
+    count: number | null;
+  } | null;
+  /** A player gets the first whose bounds all hold */
+  rewards: {
+    /** A window kind, a season's key or a schedule's name */
+    window: string;
+    top?: number;
+    top_percent?: number;
+    /** The bounds are then on the place in the group */
+    division?: string;
+    reward: Record<string, unknown>;
+  }[];
+  /** How pages show the mode */
+  display: {
+    /** 1 to 128 UTF-8 bytes, no control characters */
+    title?: string;
+    format?: "number" | "seconds" | "milliseconds";
+    /** 1 to 32 UTF-8 bytes, no control characters */
+    unit?: string;
+  };
   /** Anyone may read a public mode */
   visibility: "private" | "public";
   /** Whether players and guests may submit for themselves */
@@ -175,6 +357,7 @@ export interface ModeWithWindows {
   /** The windows that contain the time asked about */
   current: {
     key: string;
+    kind?: string;
     starts_at: string | null;
     ends_at: string | null;
   }[];
@@ -182,8 +365,11 @@ export interface ModeWithWindows {
 
 export interface Standing {
   window: string;
+  level?: string;
   segment?: string;
   score: number;
+  /** In a window that limits attempts */
+  attempts_left?: number;
   /** Only with `wait`, and only if the board showed the score in time */
   rank?: number;
 }
@@ -222,6 +408,8 @@ export interface Entry {
   achieved_at: string;
   tiebreakers?: Record<string, number>;
   metadata?: Record<string, unknown>;
+  /** The path of the file that was stored with its score */
+  attachment?: string;
   rank: number;
   tier?: string;
 }
@@ -280,6 +468,8 @@ export interface PlayerView {
   achieved_at: string;
   tiebreakers?: Record<string, number>;
   metadata?: Record<string, unknown>;
+  /** The path of the file that was stored with its score */
+  attachment?: string;
   rank: number;
   tier?: string;
   total: number;
@@ -322,13 +512,18 @@ export interface FriendEntry {
   achieved_at: string;
   tiebreakers?: Record<string, number>;
   metadata?: Record<string, unknown>;
+  /** The path of the file that was stored with its score */
+  attachment?: string;
   rank_among_friends: number;
 }
 
 export interface PlayerStanding {
   window: string;
+  level?: string;
   segment?: string;
   score: number;
+  /** In a window that limits attempts */
+  attempts_left?: number;
   mode: string;
 }
 
@@ -467,7 +662,7 @@ export interface Score {
   mode: string;
   /** 1 to 128 UTF-8 bytes, no control characters, not "." or ".." */
   player_id: string;
-  /** 1 to 128 UTF-8 bytes, no control characters, not "." or "..". With the mode and the player it identifies the score, so a retry is safe. */
+  /** 1 to 128 UTF-8 bytes, no control characters, not "." or "..". With the mode, the level and the player it identifies the score, so a retry is safe. */
   match_id: string;
   /** A number, or a decimal string */
   score: number | string;
@@ -475,6 +670,12 @@ export interface Score {
   ended_at?: string;
   /** At most 256 UTF-8 bytes. Stored trimmed, without invisible characters. */
   name?: string;
+  /** Required in a mode with levels */
+  level?: string;
+  /** The team that the score counts for, in a mode with teams */
+  team?: string;
+  /** The player's, which decides their local-daily window */
+  time_zone?: string;
   /** Every one that the mode declares */
   tiebreakers?: Record<string, number>;
   /** By name. Values ignore letter case. */
@@ -486,7 +687,7 @@ export interface Score {
 export interface ImportedScore {
   /** 1 to 128 UTF-8 bytes, no control characters, not "." or ".." */
   player_id: string;
-  /** 1 to 128 UTF-8 bytes, no control characters, not "." or "..". With the mode and the player it identifies the score, so a retry is safe. */
+  /** 1 to 128 UTF-8 bytes, no control characters, not "." or "..". With the mode, the level and the player it identifies the score, so a retry is safe. */
   match_id: string;
   /** A number, or a decimal string */
   score: number | string;
@@ -494,6 +695,12 @@ export interface ImportedScore {
   ended_at?: string;
   /** At most 256 UTF-8 bytes. Stored trimmed, without invisible characters. */
   name?: string;
+  /** Required in a mode with levels */
+  level?: string;
+  /** The team that the score counts for, in a mode with teams */
+  team?: string;
+  /** The player's, which decides their local-daily window */
+  time_zone?: string;
   /** Every one that the mode declares */
   tiebreakers?: Record<string, number>;
   /** By name. Values ignore letter case. */
@@ -537,14 +744,74 @@ export interface ReplaySettings {
   }[];
   /** IANA name. Days, weeks and months begin at its midnight. */
   time_zone?: string;
-  /** earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4 */
-  ties?: "earliest" | "shared";
+  /** earliest ranks 1, 2, 3, 4; shared 1, 2, 2, 4; and dense 1, 2, 2, 3 */
+  ties?: "earliest" | "shared" | "dense";
   /** The kinds of board that a score counts on */
-  windows?: ("daily" | "weekly" | "monthly" | "all-time")[];
+  windows?: ("daily" | "weekly" | "monthly" | "local-daily" | "all-time")[];
   /** Merged by key. The end is exclusive. */
   seasons?: Season[];
   /** Each value of each has boards of its own */
   segments?: string[];
+  /** By the segment's name */
+  segment_rules?: Record<
+    string,
+    {
+      /** The only values taken */
+      values?: string[];
+      /** A player stands only under their latest value */
+      follows_player?: boolean;
+    }
+  >;
+  /** Whether each level has boards of its own. Fixed when the mode is made. */
+  levels?: boolean;
+  /** Windows that recur */
+  schedules?: {
+    name: string;
+    /** Five fields, read in the mode's time_zone */
+    cron: string;
+    /** ISO 8601. Without it, a window lasts until the next. */
+    duration?: string;
+    /** Only a player's first so many scores count in the window */
+    max_attempts?: number;
+  }[];
+  league?: {
+    /** A dated window kind, "seasons" or a schedule */
+    rounds: string;
+    size?: number;
+    /** How long a round stays open past its end */
+    late_minutes?: number;
+    /** Whether a round with no score costs a division */
+    demote_idle?: boolean;
+    /** From the lowest, where everyone starts */
+    divisions: {
+      /** 1 to 64 UTF-8 bytes, no control characters */
+      name: string;
+      promote?: number;
+      demote?: number;
+    }[];
+  } | null;
+  teams?: {
+    /** How many of its best contributions make a team's score. Null is all. */
+    count?: number | null;
+  } | null;
+  /** A player gets the first whose bounds all hold */
+  rewards?: {
+    /** A window kind, a season's key or a schedule's name */
+    window: string;
+    top?: number;
+    top_percent?: number;
+    /** The bounds are then on the place in the group */
+    division?: string;
+    reward: Record<string, unknown>;
+  }[];
+  /** How pages show the mode */
+  display?: {
+    /** 1 to 128 UTF-8 bytes, no control characters */
+    title?: string;
+    format?: "number" | "seconds" | "milliseconds";
+    /** 1 to 32 UTF-8 bytes, no control characters */
+    unit?: string;
+  };
   /** Anyone may read a public mode */
   visibility?: "private" | "public";
   /** Whether players and guests may submit for themselves */

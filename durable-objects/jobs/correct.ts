@@ -87,6 +87,7 @@ async function recounted(
     record.player,
     window.rules.id,
     key,
+    window.closedAt,
   );
   const kept = new Set(standings.map((standing) => JSON.stringify(standing)));
   const replaced = record.standings.filter((standing) => !kept.has(JSON.stringify(standing)));

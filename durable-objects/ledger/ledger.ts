@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import type { CompetitionCalls } from "../../shared/protocol/competitions.ts";
 import pLimit from "p-limit";
 import * as steps from "./job-steps.ts";
 import * as queries from "./queries.ts";
@@ -33,6 +34,7 @@ import type {
   ScoreGroup,
   Signed,
   Step,
+  StandingsFilter,
   Submitted,
 } from "../../shared/protocol/ledger.ts";
 import type { Receipt } from "../../shared/protocol/messages.ts";
@@ -86,7 +88,7 @@ function writeSigned(
 }
 
 /** The truth about one share of the players: their scores, standings, names, friends and bans. LedgerApi describes each call. */
-export class Ledger extends DurableObject<Env> implements LedgerApi {
+export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof CompetitionCalls> {
   readonly #platform: Platform;
   readonly #opening: Opening;
   readonly #oneRound = pLimit(1);
@@ -156,12 +158,12 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
     return (await forPlayers(parts, players, here, (ledger, theirs) => ledger.entries(modeId, board, theirs))).join("");
   }
 
-  standings(player: string, modeId?: string): Promise<ModeStandings[]> {
+  standings(player: string, filter: StandingsFilter = {}): Promise<ModeStandings[]> {
     return this.#read(
       player,
       [],
-      (tx) => queries.standingsOf(tx, player, modeId),
-      (ledger) => ledger.standings(player, modeId),
+      (tx) => queries.standingsOf(tx, player, filter.modeId),
+      (ledger) => ledger.standings(player, filter),
     );
   }
 

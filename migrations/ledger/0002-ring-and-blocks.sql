@@ -38,6 +38,13 @@ UPDATE modes SET
     record,
     '$.settings.guests', NULL,
     '$.settings.max_player_scores_per_minute', 30,
+    '$.settings.segment_rules', json('{}'),
+    '$.settings.levels', json('false'),
+    '$.settings.schedules', json('[]'),
+    '$.settings.league', NULL,
+    '$.settings.teams', NULL,
+    '$.settings.rewards', json('[]'),
+    '$.settings.display', json('{}'),
     '$.separateSegments', json('true')
   );
 

@@ -1,4 +1,15 @@
-UPDATE modes SET record = json_insert(record, '$.settings.guests', NULL, '$.settings.max_player_scores_per_minute', 30);
+UPDATE modes SET record = json_insert(
+  record,
+  '$.settings.guests', NULL,
+  '$.settings.max_player_scores_per_minute', 30,
+  '$.settings.segment_rules', json('{}'),
+  '$.settings.levels', json('false'),
+  '$.settings.schedules', json('[]'),
+  '$.settings.league', NULL,
+  '$.settings.teams', NULL,
+  '$.settings.rewards', json('[]'),
+  '$.settings.display', json('{}')
+);
 
 -- Each segment's board has a coordinator of its own, until the upgrade_boards job has moved it.
 UPDATE modes SET record = json_insert(record, '$.separateSegments', json('true'))

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { utf8 } from "../bytes.ts";
 import { DECIMAL } from "../rules/decimal.ts";
-import { REQUEST } from "../limits.ts";
+import { COMPETITION, REQUEST } from "../limits.ts";
 import { cleanName } from "../rules/names.ts";
 
 const CONTROL = /\p{Cc}/u;
@@ -34,6 +34,13 @@ export const Id = z
 
 export const NAME = /^[A-Za-z0-9_-]{1,64}$/;
 export const Name = z.string().regex(NAME, "it must be 1 to 64 of A-Z a-z 0-9 _ -");
+
+/** One spelling stands for every letter case, and for both ways of writing an accent. */
+export function foldSegment(value: string): string {
+  return value.toLowerCase().normalize("NFC");
+}
+
+export const SegmentValue = plainText(COMPETITION.segmentBytes).overwrite(foldSegment);
 
 /** A name that becomes a JSON field. */
 export const FieldName = Name.refine((name) => name !== "__proto__", "that name is reserved");

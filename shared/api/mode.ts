@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { MODE, REQUEST } from "../limits.ts";
+import { COMPETITION, MODE, REQUEST } from "../limits.ts";
 import { isoTime, periodOf } from "../rules/windows.ts";
-import { distinct, FieldName, list, Milliseconds, Name, plainText } from "./fields.ts";
+import { Display, League, MaxAttempts, RewardRow, Schedule, SegmentRule, Teams } from "./competition.ts";
+import { columns, distinct, FieldName, list, Milliseconds, Name, plainText } from "./fields.ts";
 
 export const Order = z.enum(["desc", "asc"]);
 
@@ -14,6 +15,8 @@ function isTimeZone(name: string): boolean {
   }
 }
 
+export const TimeZone = z.string().max(64).refine(isTimeZone, "it must be an IANA name, such as Europe/Paris");
+
 /** Stored in one spelling, so that times compare as text. */
 const UtcTime = Milliseconds.transform(isoTime).pipe(z.string());
 
@@ -22,6 +25,7 @@ export const Season = z
     key: Name.refine((key) => key !== "all-time" && !periodOf(key), "that key belongs to a calendar window"),
     starts_at: UtcTime,
     ends_at: UtcTime.describe("Exclusive"),
+    max_attempts: MaxAttempts.optional(),
   })
   .refine((season) => season.starts_at < season.ends_at, "ends_at must be after starts_at");
 
@@ -41,13 +45,11 @@ export const ModeSettingsSchema = z.strictObject({
   tiebreakers: list(Tiebreaker, MODE.tiebreakers)
     .refine(...distinct(({ name }: { name: string }) => name))
     .describe("Whole-number columns, compared in turn after the score"),
-  time_zone: z
-    .string()
-    .max(64)
-    .refine(isTimeZone, "it must be an IANA name, such as Europe/Paris")
-    .describe("IANA name. Days, weeks and months begin at its midnight."),
-  ties: z.enum(["earliest", "shared"]).describe("earliest ranks 1, 2, 3, 4, and shared ranks 1, 2, 2, 4"),
-  windows: list(z.enum(["daily", "weekly", "monthly", "all-time"]), 4)
+  time_zone: TimeZone.describe("IANA name. Days, weeks and months begin at its midnight."),
+  ties: z
+    .enum(["earliest", "shared", "dense"])
+    .describe("earliest ranks 1, 2, 3, 4; shared 1, 2, 2, 4; and dense 1, 2, 2, 3"),
+  windows: list(z.enum(["daily", "weekly", "monthly", "local-daily", "all-time"]), 5)
     .refine(...distinct(String))
     .describe("The kinds of board that a score counts on"),
   seasons: list(Season, MODE.allSeasons)
@@ -56,6 +58,15 @@ export const ModeSettingsSchema = z.strictObject({
   segments: list(FieldName, MODE.segments)
     .refine(...distinct(String))
     .describe("Each value of each has boards of its own"),
+  segment_rules: columns(SegmentRule, MODE.segments).describe("By the segment's name"),
+  levels: z.boolean().describe("Whether each level has boards of its own. Fixed when the mode is made."),
+  schedules: list(Schedule, COMPETITION.schedules)
+    .refine(...distinct(({ name }: { name: string }) => name))
+    .describe("Windows that recur"),
+  league: League.nullable(),
+  teams: Teams.nullable(),
+  rewards: list(RewardRow, COMPETITION.rewards).describe("A player gets the first whose bounds all hold"),
+  display: Display.describe("How pages show the mode"),
   visibility: z.enum(["private", "public"]).describe("Anyone may read a public mode"),
   client_scores: z.boolean().describe("Whether players and guests may submit for themselves"),
   guests: z.boolean().nullable().describe("Whether anyone may become a guest. Null means while the mode is public."),

@@ -1,32 +1,39 @@
 import { z } from "zod";
 import { LIVE, REQUEST } from "../limits.ts";
-import { DecimalString, Id, list, Milliseconds, Name, plainText } from "./fields.ts";
+import { DecimalString, foldSegment, Id, list, Milliseconds, Name, NAME, plainText, SegmentValue } from "./fields.ts";
 
 /** A query holds only text. This turns what looks like a number into one, and leaves the rest to be refused. */
-function whole(least: number, most: number): z.ZodPreprocess<z.ZodInt> {
+export function whole(least: number, most: number): z.ZodPreprocess<z.ZodInt> {
   const rule = `it must be a whole number from ${least} to ${most}`;
   const toNumber = (text: unknown): unknown => (typeof text === "string" && /^\d+$/.test(text) ? Number(text) : text);
   return z.preprocess(toNumber, z.int(rule).min(least, rule).max(most, rule));
 }
 
-const Flag = z.preprocess(
+export const Flag = z.preprocess(
   (text) => (text === "true" || text === "false" ? text === "true" : text),
   z.boolean("it must be true or false"),
 );
-const Cursor = z
+export const Cursor = z
   .string()
   .max(1024)
   .regex(/^[\w-]+$/, "it must be a next_cursor from an earlier page")
   .describe("The next_cursor of the page before");
-const Limit = whole(1, REQUEST.pageEntries);
+export const Limit = whole(1, REQUEST.pageEntries);
 
 export const NoQuery = z.strictObject({});
 
-export const BoardQuery = z.strictObject({
+export const LevelQuery = z.strictObject({ level: Id.optional().describe("Required in a mode with levels") });
+
+function isSegment(text: string): boolean {
+  const cut = text.indexOf(":");
+  return cut > 0 && NAME.test(text.slice(0, cut)) && SegmentValue.safeParse(text.slice(cut + 1)).success;
+}
+
+export const BoardQuery = LevelQuery.extend({
   segment: z
     .string()
-    .regex(/^[\w-]{1,64}:[\w-]{1,64}$/, "it must be a name and a value, such as region:eu")
-    .overwrite((text) => text.replace(/:.*/, (value) => value.toLowerCase()))
+    .refine(isSegment, "it must be a name and a value, such as region:eu")
+    .overwrite((text) => text.replace(/:.*/s, foldSegment))
     .optional()
     .describe("A segment's board, such as region:eu"),
 });

@@ -5,11 +5,11 @@ import { WEBHOOK_EVENTS } from "../protocol/notices.ts";
 import { Scope } from "./access.ts";
 import { ModeSettingsSchema, Tier } from "./mode.ts";
 
-const Time = z.iso.datetime();
-const Count = z.int().min(0);
-const Rank = z.int().min(1);
-const Cursor = z.string().nullable().describe("Pass as `cursor` for the next page. Null at the end.");
-const Stale = z.literal(true).optional().describe("Something is down, so this may be out of date");
+export const Time = z.iso.datetime();
+export const Count = z.int().min(0);
+export const Rank = z.int().min(1);
+export const Cursor = z.string().nullable().describe("Pass as `cursor` for the next page. Null at the end.");
+export const Stale = z.literal(true).optional().describe("Something is down, so this may be out of date");
 const Approximate = z.literal(true).optional().describe("From the histogram");
 const Bounds = { starts_at: Time.nullable(), ends_at: Time.nullable() };
 const Columns = {
@@ -31,14 +31,17 @@ const Unranked = z.object({
   score: z.number(),
   achieved_at: Time,
   ...Columns,
+  attachment: z.string().optional().describe("The path of the file that was stored with its score"),
 });
 export const RankedEntry = Unranked.extend({ rank: Rank, tier: z.string().optional() });
 export const FriendEntry = Unranked.extend({ rank_among_friends: Rank });
 
 export const Standing = z.object({
   window: z.string(),
+  level: z.string().optional(),
   segment: z.string().optional(),
   score: z.number(),
+  attempts_left: Count.optional().describe("In a window that limits attempts"),
   rank: Rank.optional().describe("Only with `wait`, and only if the board showed the score in time"),
 });
 export const Accepted = z.object({
@@ -125,7 +128,9 @@ export const Mode = ModeSettingsSchema.extend({
     .describe("From the last replay"),
 });
 export const ModeAt = Mode.extend({
-  current: z.array(z.object({ key: z.string(), ...Bounds })).describe("The windows that contain the time asked about"),
+  current: z
+    .array(z.object({ key: z.string(), kind: z.string().optional(), ...Bounds }))
+    .describe("The windows that contain the time asked about"),
 });
 export const Modes = z.object({ modes: z.array(Mode), next_cursor: Cursor });
 export const ListedBoard = z.object({ window: z.string(), segment: z.string().nullable(), state: Board.shape.state });

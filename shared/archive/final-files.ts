@@ -52,6 +52,7 @@ export interface FinalStanding {
   columns: readonly Whole[];
   achievedAt: number;
   metadata?: string;
+  attachment?: string;
 }
 
 /** Banned players are here too, so that lifting a ban can put them back. */
@@ -81,7 +82,7 @@ export function segmentsPrefix(modeId: string): string {
 export function finalEntry(rules: Rules, { player, name }: FinalPlayer, standing: FinalStanding): Entry {
   return {
     key: encodeKey(rules, standing.columns, standing.achievedAt, player),
-    value: encodeDetails(name, standing.metadata),
+    value: encodeDetails(name, standing.metadata, standing.attachment),
   };
 }
 

@@ -11,6 +11,10 @@ import type { Score } from "../rules/score.ts";
 import type { Delays } from "./delays.ts";
 import type { LogEvent } from "./events.ts";
 import type { Receipt, Watermark } from "./messages.ts";
+import type { CompetitionCalls } from "./competitions.ts";
+import type { Signed } from "./signed.ts";
+
+export type { Signed };
 
 /** The code of the refusal for a mode that has been deleted. */
 export const MODE_GONE = "mode_gone";
@@ -30,8 +34,12 @@ export interface Accepted {
   counted: boolean;
   /** Windows that had closed. */
   closed: string[];
-  /** The player's sort key on each of the score's boards, if asked for. */
-  standings?: [board: BoardKey, key: Bytes][];
+  /** Windows in which the player had no attempt left. */
+  exhausted?: string[];
+  /** The player's sort key on each of the score's boards, if asked for, and under "wait" the one before the score. */
+  standings?: [board: BoardKey, key: Bytes, previous?: Bytes][];
+  /** With `standings`, for each window that limits attempts. */
+  attemptsLeft?: Record<string, number>;
   banned?: boolean;
 }
 
@@ -66,6 +74,17 @@ export interface ModeStandings {
   name: string;
   version: number;
   keys: [BoardKey, Bytes][];
+  attemptsLeft?: Record<string, number>;
+}
+
+/** Which of a player's standings to list. They are in order of mode id, then of label and window. */
+export interface StandingsFilter {
+  modeId?: string;
+  window?: string;
+  levels?: string[];
+  after?: [modeId: string, board: BoardKey];
+  /** In all modes together. */
+  limit?: number;
 }
 
 export interface Profile {
@@ -80,13 +99,6 @@ export interface GivenName {
   modes: NameScope;
   /** By the player themselves, who may do so only now and then. */
   isOwn: boolean;
-}
-
-/** What identifies a signed request. */
-export interface Signed {
-  mac: string;
-  /** By the signer's clock. */
-  at: number;
 }
 
 export interface Ban {
@@ -191,8 +203,8 @@ interface PlayerCalls {
   own(modeId: string, board: BoardKey, players: string[]): Promise<OwnAnswer>;
   /** The entries of those of the players who are on the board, packed. */
   entries(modeId: string, board: BoardKey, players: string[]): Promise<Bytes>;
-  /** In each mode that the player has played, or in one. */
-  standings(player: string, modeId?: string): Promise<ModeStandings[]>;
+  /** On the open boards that `isPlayerBoard` picks. Short of the limit, every mode that they have played is listed. */
+  standings(player: string, filter?: StandingsFilter): Promise<ModeStandings[]>;
   profile(player: string): Promise<Profile>;
   friends(player: string): Promise<string[]>;
   /** Newest first. */
@@ -240,7 +252,8 @@ interface WorkCalls {
 
   /** Times that every window with a score of the player's overlaps, in any time zone, or null for any time. */
   activeSpan(mode: ModeRef, player: string): Promise<[from: number, to: number] | null>;
-  recount(mode: ModeRef, player: string, rules: number, window: string): Promise<Recount>;
+  /** A level that was emptied after `closedAt` still counts. */
+  recount(mode: ModeRef, player: string, rules: number, window: string, closedAt: number): Promise<Recount>;
   correctModerated(mode: ModeRef, after: string): Promise<After>;
 
   /** Folds a replay's share of one archive file. */
@@ -279,4 +292,4 @@ interface SplitCalls {
   receive(parcel: Parcel): string | undefined;
 }
 
-export interface LedgerApi extends PlayerCalls, CommonCalls, WorkCalls, SplitCalls {}
+export interface LedgerApi extends PlayerCalls, CommonCalls, WorkCalls, SplitCalls, CompetitionCalls {}

@@ -6,6 +6,15 @@ export const MESSAGE_FORMAT = 2;
 
 /** Takes an address's place for the players whose closed boards may need a new revision. */
 export const CORRECTIONS = "corrections";
+/** Likewise for players who need a seat in a league. The keys of both are "mode id/player". */
+export const SEATS = "seats";
+/** Likewise for attachments that no board shows any more. A key is "mode id:token/player". */
+export const DISCARDS = "discards";
+
+/** Whether what goes to the address is work for the consumer, and not changes to boards. */
+export function isTask(address: Address): boolean {
+  return address === CORRECTIONS || address === SEATS || address === DISCARDS;
+}
 
 /** A mode's `max_shard_entries` at one of its versions. */
 export interface Sizing {

@@ -1,4 +1,5 @@
 import { FinalFiles, type FinalWindow } from "../archive/final-files.ts";
+import { type Label, parseLabel } from "../rules/label.ts";
 import { assert, Problem, quote } from "../problem.ts";
 import type { Platform } from "../protocol/platform.ts";
 import { activeRules, type Mode } from "../rules/mode.ts";
@@ -30,7 +31,8 @@ export function finalWindowOf(mode: Mode, key: string, closedAt: number): FinalW
   return { rules: activeRules(mode), ties, tiers, segments, ...bounds, closedAt, partitions, splits };
 }
 
-function checkSegment(declared: string[], segment: string): void {
+function checkSegment(declared: string[], label: Label): void {
+  const { segment = "" } = parseLabel(label);
   if (segment === "" || declared.includes(segment.slice(0, segment.indexOf(":")))) return;
   throw new Problem(400, "unknown_segment", `segment is ${quote(segment)}: the mode declares only ${quote(declared)}`);
 }

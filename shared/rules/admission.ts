@@ -11,6 +11,7 @@ import { isoTime, windowByKey, windowsAt } from "./windows.ts";
 /** A score that has passed the schema, but not yet its mode. */
 export interface Submission {
   player: string;
+  /** A `scoreId`. */
   match: string;
   score: number | string;
   endedAt?: number;
@@ -19,6 +20,8 @@ export interface Submission {
   segments?: Record<string, string>;
   /** JSON text. */
   metadata?: string;
+  team?: string;
+  timeZone?: string;
 }
 
 export interface Origin {

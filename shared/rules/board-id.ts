@@ -1,7 +1,7 @@
-// How boards and their objects are named. No part of a name can contain "/" or "#".
+// How boards and their objects are named. Only a label can contain "/" or "#", and no object's name has one with either.
 import type { Mode } from "./mode.ts";
 
-/** A board within its mode: "rules/window/segment", where the segment is "region:eu" or empty. */
+/** A board within its mode: "rules/window/label". See label.ts. */
 export type BoardKey = string;
 
 /** A board within the account: "epoch/mode id/board key". That of a window's unsegmented board names the window's coordinator. */
@@ -21,8 +21,8 @@ export function boardKey(rules: number, window: string, segment: string): BoardK
 }
 
 export function parseBoardKey(key: BoardKey): BoardParts {
-  const [rules, window, segment] = key.split("/") as [string, string, string];
-  return { rules: Number(rules), window, segment };
+  const [rules, window] = key.split("/", 2) as [string, string];
+  return { rules: Number(rules), window, segment: segmentIn(key) };
 }
 
 /** As `parseBoardKey(key).segment`, for a loop over a player's boards. */

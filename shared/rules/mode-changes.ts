@@ -16,6 +16,13 @@ export const DEFAULT_SETTINGS: ModeSettings = {
   windows: ["daily", "weekly", "all-time"],
   seasons: [],
   segments: [],
+  segment_rules: {},
+  levels: false,
+  schedules: [],
+  league: null,
+  teams: null,
+  rewards: [],
+  display: {},
   visibility: "private",
   client_scores: false,
   guests: null,
@@ -85,7 +92,12 @@ export function checkSameRules(mode: Mode, settings: ModeSettings): void {
   }
 }
 
+function competitionRules({ teams, segment_rules }: ModeSettings): Pick<Rules, "teams" | "follows"> {
+  const follows = Object.keys(segment_rules).filter((name) => segment_rules[name]?.follows_player);
+  return { ...(teams && { teams }), ...(follows.length > 0 && { follows }) };
+}
+
 export function rulesFrom(id: number, settings: ModeSettings): Rules {
   const { order, operator, decimals, tiebreakers, time_zone } = settings;
-  return { id, order, operator, decimals, tiebreakers, time_zone, rescore: [] };
+  return { id, order, operator, decimals, tiebreakers, time_zone, rescore: [], ...competitionRules(settings) };
 }

@@ -7,6 +7,9 @@ import type { LedgerMap } from "./ledger-map.ts";
 export type ModeSettings = z.output<typeof ModeSettingsSchema>;
 export type Order = ModeSettings["order"];
 export type Season = ModeSettings["seasons"][number];
+export type League = NonNullable<ModeSettings["league"]>;
+export type RewardRow = ModeSettings["rewards"][number];
+export type Reward = RewardRow["reward"];
 export type Tier = ModeSettings["tiers"][number];
 
 export const RULE_FIELDS = ["order", "operator", "decimals", "tiebreakers", "time_zone"] as const;
@@ -39,6 +42,9 @@ export interface Rules extends Pick<ModeSettings, (typeof RULE_FIELDS)[number]> 
   /** Higher than that of any earlier rules of the mode, even abandoned ones. */
   id: number;
   rescore: Rescore[];
+  teams?: NonNullable<ModeSettings["teams"]>;
+  /** The segments under which a player stands only by their latest value. */
+  follows?: string[];
   min?: Bound;
   max?: Bound;
   replayed?: Placement;

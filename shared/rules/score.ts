@@ -14,6 +14,7 @@ export const PLAYER_SENDER = "player";
 export type ScoreSource = "live" | "import" | "pinned";
 
 export interface Score {
+  /** A `scoreId`, which holds the level too. */
   match: string;
   /** As submitted, before any rescore. */
   value: number;
@@ -30,6 +31,11 @@ export interface Score {
   segments?: Record<string, string>;
   /** JSON text. */
   metadata?: string;
+  team?: string;
+  /** The player's, if the score gave one. */
+  timeZone?: string;
+  /** Windows that did not take it, since the player had no attempt left. */
+  exhausted?: string[];
   voided?: boolean;
 }
 

@@ -62,14 +62,24 @@ export function keyOf(rules: Rules, standing: Standing, player: string): Bytes {
   return encodeKey(rules, standing.columns, standing.achievedAt, player);
 }
 
-/** An entry's value: the name, then a newline and the metadata's JSON if any. Names hold no newline. */
-export function encodeDetails(name: string | null, metadata: string | undefined): Bytes {
+/** What an entry shows besides its sort key. */
+export interface Details {
+  name: string | null;
+  /** JSON text. */
+  metadata: string | undefined;
+  /** The token of its score's attachment. */
+  attachment: string | undefined;
+}
+
+/** An entry's value: a line for each detail, as far as there are any. None holds a newline. */
+export function encodeDetails(name: string | null, metadata: string | undefined, attachment?: string): Bytes {
+  if (attachment !== undefined) return utf8(`${name ?? ""}\n${metadata ?? ""}\n${attachment}`);
   return utf8(metadata === undefined ? (name ?? "") : `${name ?? ""}\n${metadata}`);
 }
 
-export function decodeDetails(value: Bytes): { name: string | null; metadata: string | undefined } {
+export function decodeDetails(value: Bytes): Details {
   const text = fromUtf8(value);
-  const cut = text.indexOf("\n");
-  if (cut < 0) return { name: text || null, metadata: undefined };
-  return { name: text.slice(0, cut) || null, metadata: text.slice(cut + 1) };
+  if (!text.includes("\n")) return { name: text || null, metadata: undefined, attachment: undefined };
+  const [name, metadata, attachment] = text.split("\n");
+  return { name: name || null, metadata: metadata || undefined, attachment };
 }

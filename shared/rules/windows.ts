@@ -21,7 +21,7 @@ interface Season {
 /** The settings that decide a mode's windows. */
 export interface Calendar {
   time_zone: string;
-  windows: (Period | "all-time")[];
+  windows: (Period | "local-daily" | "all-time")[];
   seasons: Season[];
 }
 
@@ -91,9 +91,9 @@ function seasonWindows(seasons: Season[]): Window[] {
 
 export function windowsAt(calendar: Calendar, time: number): Window[] {
   let periods: Record<Period, Window> | undefined;
-  const windows = calendar.windows.map((kind) =>
-    kind === "all-time" ? ALL_TIME : (periods ??= periodsAt(time, calendar.time_zone))[kind],
-  );
+  const windows = calendar.windows
+    .filter((kind) => kind !== "local-daily")
+    .map((kind) => (kind === "all-time" ? ALL_TIME : (periods ??= periodsAt(time, calendar.time_zone))[kind]));
   for (const season of seasonWindows(calendar.seasons)) if (contains(season, time)) windows.push(season);
   return windows;
 }

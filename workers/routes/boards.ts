@@ -1,4 +1,6 @@
 import type { z } from "zod";
+import { labelOf } from "../../shared/rules/label.ts";
+import { levelIn } from "../../shared/rules/levels.ts";
 import * as replies from "../../shared/api/replies.ts";
 import { BoardQuery, FriendsQuery, PlayerQuery, RankQuery, TopQuery } from "../../shared/api/queries.ts";
 import { CACHE, SECOND } from "../../shared/limits.ts";
@@ -24,14 +26,19 @@ import { rawRoute, route, type Visit } from "./route.ts";
 
 export interface BoardCall<Place extends Basics = Services> extends Visit<Place> {
   params: { mode: string; window: string };
-  query: { segment?: string };
+  query: { level?: string; segment?: string };
 }
 
 /** The board that the request names, if the caller may read it. */
 export async function addressOf({ services, caller, guard, params, query }: BoardCall<Basics>): Promise<BoardAddress> {
   const mode = await services.directory.mode(params.mode, guard);
   checkRead(caller, mode);
-  return { mode, window: params.window, segment: query.segment ?? "", guard: isTrusted(caller) ? undefined : guard };
+  return {
+    mode,
+    window: params.window,
+    segment: labelOf({ level: levelIn(mode, query.level), segment: query.segment }),
+    guard: isTrusted(caller) ? undefined : guard,
+  };
 }
 
 async function boardOf(call: BoardCall): Promise<{ mode: Mode; board: LiveBoard | ClosedBoard }> {

@@ -3,6 +3,10 @@ import { boardRoutes } from "./boards.ts";
 import { exportRoutes } from "./export.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
+import { leagueRoutes } from "./league.ts";
+import { teamRoutes } from "./teams.ts";
+import { resultRoutes } from "./results.ts";
+import { levelRoutes } from "./levels.ts";
 import { liveRoutes } from "./live.ts";
 import { moderationRoutes } from "./moderation.ts";
 import { modeRoutes } from "./modes.ts";
@@ -16,6 +20,10 @@ export const ROUTE_GROUPS: Record<string, Route[]> = {
   Scores: scoreRoutes,
   Boards: [...boardRoutes, ...liveRoutes, ...exportRoutes],
   Players: playerRoutes,
+  Leagues: leagueRoutes,
+  Teams: teamRoutes,
+  Rewards: resultRoutes,
+  Levels: levelRoutes,
   Modes: modeRoutes,
   Keys: keyRoutes,
   Webhooks: webhookRoutes,

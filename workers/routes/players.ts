@@ -106,7 +106,7 @@ export const playerRoutes = [
       if (only) checkMember(caller, only);
       const deployment = await services.directory.deployment();
       const played = deployment
-        ? await homeOf(call, deployment, params.player_id).standings(params.player_id, only?.id)
+        ? await homeOf(call, deployment, params.player_id).standings(params.player_id, { modeId: only?.id })
         : [];
       const standings = await fanOut(played, async ({ name, version, keys }) => {
         const cached = await services.directory.mode(name);

@@ -2,6 +2,13 @@ import type { ModeSettings } from "../../../client/index.ts";
 
 /** What the console calls each setting, in the form and in its messages. */
 export const LABELS: Record<keyof ModeSettings, string> = {
+  levels: "Levels",
+  segment_rules: "Segment rules",
+  schedules: "Schedules",
+  league: "League",
+  teams: "Teams",
+  rewards: "Rewards",
+  display: "Display",
   operator: "Rank by",
   order: "Order",
   decimals: "Decimals",

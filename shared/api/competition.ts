@@ -1,0 +1,62 @@
+// The parts of a mode's settings that set up its competitions.
+import { z } from "zod";
+import { COMPETITION } from "../limits.ts";
+import { distinct, list, Name, plainText, SegmentValue } from "./fields.ts";
+
+export const MaxAttempts = z
+  .int()
+  .min(1)
+  .max(COMPETITION.attempts)
+  .describe("Only a player's first so many scores count in the window");
+
+export const SegmentRule = z.strictObject({
+  values: list(SegmentValue, COMPETITION.segmentValues).optional().describe("The only values taken"),
+  follows_player: z.boolean().optional().describe("A player stands only under their latest value"),
+});
+
+export const Schedule = z.strictObject({
+  name: Name,
+  cron: z.string().describe("Five fields, read in the mode's time_zone"),
+  duration: z.string().optional().describe("ISO 8601. Without it, a window lasts until the next."),
+  max_attempts: MaxAttempts.optional(),
+});
+
+export const DivisionName = plainText(64);
+const Places = z.int().min(0).max(COMPETITION.groupSize).default(0);
+
+export const League = z.strictObject({
+  rounds: Name.describe('A dated window kind, "seasons" or a schedule'),
+  size: z.int().min(COMPETITION.leastGroupSize).max(COMPETITION.groupSize).default(30),
+  late_minutes: z.number().min(0).default(1).describe("How long a round stays open past its end"),
+  demote_idle: z.boolean().default(false).describe("Whether a round with no score costs a division"),
+  divisions: list(z.strictObject({ name: DivisionName, promote: Places, demote: Places }), COMPETITION.divisions)
+    .refine((divisions) => divisions.length > 0, "it must name a division")
+    .refine(...distinct(({ name }: { name: string }) => name))
+    .describe("From the lowest, where everyone starts"),
+});
+
+export const Teams = z.strictObject({
+  count: z
+    .int()
+    .min(1)
+    .max(COMPETITION.countedMembers)
+    .nullable()
+    .default(null)
+    .describe("How many of its best contributions make a team's score. Null is all."),
+});
+
+export const Reward = z.record(z.string(), z.unknown());
+
+export const RewardRow = z.strictObject({
+  window: Name.describe("A window kind, a season's key or a schedule's name"),
+  top: z.int().min(1).optional(),
+  top_percent: z.number().gt(0).max(100).optional(),
+  division: DivisionName.optional().describe("The bounds are then on the place in the group"),
+  reward: Reward,
+});
+
+export const Display = z.strictObject({
+  title: plainText(128).optional(),
+  format: z.enum(["number", "seconds", "milliseconds"]).optional(),
+  unit: plainText(32).optional(),
+});

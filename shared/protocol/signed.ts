@@ -1,0 +1,6 @@
+/** What identifies a signed request. */
+export interface Signed {
+  mac: string;
+  /** By the signer's clock. */
+  at: number;
+}
