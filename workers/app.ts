@@ -8,17 +8,21 @@ import { serve } from "./edge/serve.ts";
 import { json, preflight, problemReply } from "./reply.ts";
 import { openApiDocument } from "./openapi.ts";
 import { ROUTES } from "./routes/index.ts";
+import type { Route } from "./routes/route.ts";
 
 interface AppEnv {
   Bindings: Edge;
 }
 
-const limitBody = bodyLimit({
-  maxSize: REQUEST.bodyBytes,
-  onError: () => {
-    throw new Problem(413, "body_too_large", `the body is over the limit of ${REQUEST.bodyBytes} bytes`);
-  },
-});
+/** A body that declares its length is refused unread. */
+function limitBody({ rawBodyBytes: maxSize = REQUEST.bodyBytes }: Route): MiddlewareHandler<AppEnv> {
+  return bodyLimit({
+    maxSize,
+    onError: () => {
+      throw new Problem(413, "body_too_large", `the body is over the limit of ${maxSize} bytes`);
+    },
+  });
+}
 
 /** Without the operator's key, the Worker answers nothing but /healthz. The API's routes check as they authenticate. */
 const configured: MiddlewareHandler<AppEnv> = (c, next) => {
@@ -34,7 +38,7 @@ app.get("/openapi.json", configured, () => responseOf(json((document ??= openApi
 app.get("/", configured, (c) => c.redirect("/console/"));
 
 for (const route of ROUTES)
-  app.on(route.method, route.path, limitBody, async (c) => serve(route, await incomingOf(c, route), c.env));
+  app.on(route.method, route.path, limitBody(route), async (c) => serve(route, await incomingOf(c, route), c.env));
 
 for (const path of new Set(ROUTES.filter(({ who }) => who.players).map((route) => route.path)))
   app.options(path, preflight);

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { ImportedScore, ScoreBody } from "../shared/api/score.ts";
 import * as replies from "../shared/api/replies.ts";
 import type { Who } from "./auth/caller.ts";
+import { OCTET_STREAM } from "./reply.ts";
 import { PARAMS, type Route } from "./routes/route.ts";
 import { ROUTE_GROUPS } from "./routes/index.ts";
 
@@ -43,7 +44,7 @@ function contentOf(reply: z.ZodType | string[]): object {
 }
 
 function operationOf(definition: Route, tag: string): object {
-  const { method, path, summary, who, body, reply } = definition;
+  const { method, path, summary, who, body, rawBodyBytes, reply } = definition;
   const [status, content] = reply;
   const problem = { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } };
   return {
@@ -52,7 +53,9 @@ function operationOf(definition: Route, tag: string): object {
     tags: [tag],
     security: securityOf(who),
     parameters: parametersOf(definition),
-    requestBody: body && { required: !body.safeParse({}).success, content: contentOf(body) },
+    requestBody: rawBodyBytes
+      ? { description: `Up to ${rawBodyBytes} bytes`, content: contentOf([OCTET_STREAM]) }
+      : body && { required: !body.safeParse({}).success, content: contentOf(body) },
     responses: {
       [status]: {
         description: status === 101 ? "A WebSocket that sends these messages" : "Success",

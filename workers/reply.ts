@@ -27,6 +27,14 @@ export function json(body: unknown, status = 200, headers?: Record<string, strin
   return { status, headers: { ...JSON_HEADERS, ...headers }, body: JSON.stringify(body) };
 }
 
+export const OCTET_STREAM = "application/octet-stream";
+
+/** Bytes that a caller stored, which a browser must never take for a page or a script. */
+export function download(body: Reply["body"], headers?: Record<string, string>): Reply {
+  const fixed = { ...BASE_HEADERS, "content-type": OCTET_STREAM, "content-disposition": "attachment" };
+  return { status: 200, headers: { "cache-control": "no-store", ...headers, ...fixed }, body };
+}
+
 export function preflight(): Response {
   const headers = {
     ...BASE_HEADERS,

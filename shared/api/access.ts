@@ -46,8 +46,11 @@ export const WebhookBody = z.strictObject({
   modes: Modes,
 });
 
-export const TokenBody = z.strictObject({ mode: Name.optional().describe("The token covers this mode alone") });
+export const TokenBody = z.strictObject({
+  mode: Name.optional().describe("The token covers this mode alone"),
+  team: Id.optional().describe("The one team that its scores may name"),
+});
 
 export const RenameBody = z.strictObject({ name: PlayerName });
 
-export const FriendsBody = z.strictObject({ ids: list(Id, REQUEST.friends) });
+export const FriendsBody = z.strictObject({ ids: list(Id, REQUEST.storedFriends) });

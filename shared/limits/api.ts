@@ -15,7 +15,9 @@ export const REQUEST = {
   /** Boards that have metrics of their own; each costs a call. */
   meteredBoards: 500,
   neighbours: 100,
+  /** Named in a query, or in one page of a reply. */
   friends: 1000,
+  storedFriends: 10_000,
   idBytes: 128,
   nameBytes: 256,
   /** A name as it is sent, with whatever will be taken out of it. */

@@ -44,7 +44,7 @@ export interface Seat {
 export interface Reply {
   status: number;
   headers: Record<string, string>;
-  body: string | ReadableStream<Uint8Array> | null;
+  body: string | Uint8Array | ReadableStream<Uint8Array> | null;
   /** What an error's body says. */
   refusal?: Refusal;
   /** For a top page, which the edge may keep under this key. */

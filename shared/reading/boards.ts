@@ -6,8 +6,9 @@ import { activeRules, type Mode } from "../rules/mode.ts";
 import { windowState } from "../rules/window-state.ts";
 import { describeWindow, offeredWindow, type Window, windowByKey } from "../rules/windows.ts";
 import { ClosedBoard, ClosedCaches } from "./closed-board.ts";
+import type { LookupGuard } from "./directory.ts";
 import { type BoardAddress, LiveBoard } from "./live-board.ts";
-import { LiveCaches } from "./live-window.ts";
+import { LiveCaches, LiveWindow } from "./live-window.ts";
 import { BOARD_LIFETIME, type Lifetime } from "./short-cache.ts";
 import { boardName, counted, type Source } from "./source.ts";
 
@@ -23,18 +24,27 @@ export function windowOf(mode: Mode, key: string): Window {
 
 /** The final settings of a window that closes now, or that closed with no scores. */
 export function finalWindowOf(mode: Mode, key: string, closedAt: number): FinalWindow {
-  const { ties, tiers, segments } = mode.settings;
+  const { ties, tiers, segments, rewards, league, levels } = mode.settings;
   const { partitions, splits } = mode;
   const window = windowByKey(mode.settings, key);
   assert(window, "only a window that the mode knows is closed");
   const bounds = describeWindow(window);
-  return { rules: activeRules(mode), ties, tiers, segments, ...bounds, closedAt, partitions, splits };
+  const settings = { ties, tiers, segments, rewards, league, levels };
+  return { rules: activeRules(mode), ...settings, ...bounds, closedAt, partitions, splits };
 }
 
 function checkSegment(declared: string[], label: Label): void {
   const { segment = "" } = parseLabel(label);
   if (segment === "" || declared.includes(segment.slice(0, segment.indexOf(":")))) return;
   throw new Problem(400, "unknown_segment", `segment is ${quote(segment)}: the mode declares only ${quote(declared)}`);
+}
+
+function checkSegmentValue({ settings }: Mode, label: Label): void {
+  const { segment = "" } = parseLabel(label);
+  const name = segment.slice(0, segment.indexOf(":"));
+  const values = Object.hasOwn(settings.segment_rules, name) ? settings.segment_rules[name]?.values : undefined;
+  if (values && !values.includes(segment.slice(name.length + 1)))
+    throw new Problem(400, "unknown_segment", `segment is ${quote(segment)}: the mode does not list that value`);
 }
 
 /** Finds whatever serves a board, through one isolate's caches. */
@@ -56,18 +66,36 @@ export class Boards {
     if (windowState(mode, window) === "closed") return this.#openClosed(address, revision);
     windowOf(mode, window);
     checkSegment(mode.settings.segments, segment);
+    checkSegmentValue(mode, segment);
     if (revision !== undefined)
       throw new Problem(404, "unknown_revision", `revision is ${revision}: the board is still open`);
+    // Any id is a level, and most have no score yet, so only their window can be said not to exist.
+    if (address.guard && mode.settings.levels) await this.#guardWindow(address, address.guard);
+    else await this.guardBoard(address);
+    return new LiveBoard(this.#platform, address, this.#live);
+  }
+
+  /** Counts an empty open board against the address's guard, the first time that it is named: each costs a call. */
+  async guardBoard(address: BoardAddress): Promise<void> {
+    const { mode, window, guard } = address;
+    if (!guard || windowState(mode, window) === "closed") return;
     const board = new LiveBoard(this.#platform, address, this.#live);
-    // Each empty board that is named for the first time costs a call, and an empty window wakes a coordinator.
-    if (address.guard && !this.#live.named.get(board.name)) {
-      const hasEntries = async (source: Source): Promise<true | null> =>
-        (await counted(source)).map.ranges.length > 0 || null;
-      // An outage is not the caller's fault. The read that follows meets it again, and reports it.
-      await address.guard(() => board.read(hasEntries).catch(() => true));
-      this.#live.named.set(board.name, true);
-    }
-    return board;
+    const hasEntries = async (source: Source): Promise<boolean> => (await counted(source)).map.ranges.length > 0;
+    await this.#guardOnce(guard, board.name, () => board.read(hasEntries));
+  }
+
+  /** An empty window wakes a coordinator. */
+  #guardWindow(address: BoardAddress, guard: LookupGuard): Promise<void> {
+    const { id } = new LiveBoard(this.#platform, address);
+    const window = new LiveWindow(this.#platform, id, this.#live);
+    return this.#guardOnce(guard, id, () => window.read(async ({ value }) => value.shards.length > 0));
+  }
+
+  async #guardOnce(guard: LookupGuard, name: string, exists: () => Promise<boolean>): Promise<void> {
+    if (this.#live.named.get(name)) return;
+    // An outage is not the caller's fault. The read that follows meets it again, and reports it.
+    await guard(async () => (await exists().catch(() => true)) || null);
+    this.#live.named.set(name, true);
   }
 
   /** A closed board outlives its mode's interest in that kind of window, or in that segment. */

@@ -90,9 +90,16 @@ export async function api(method: string, path: string, body?: unknown, options:
   } as RequestInit);
   return invocation(async () => {
     const response = await app.fetch(request, options.edge ?? edgeOf(options.services ?? services));
-    const text = new TextDecoder().decode(await response.arrayBuffer());
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    const text = new TextDecoder().decode(bytes);
     const isJson = text !== "" && /[/+]json/.test(response.headers.get("content-type") ?? "");
-    return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : undefined };
+    return {
+      status: response.status,
+      headers: response.headers,
+      bytes,
+      text,
+      body: isJson ? JSON.parse(text) : undefined,
+    };
   });
 }
 

@@ -9,6 +9,9 @@ import { BOARD_LIFETIME, type CacheOptions, type ShortCache } from "../../shared
 import { NeedsPool } from "../edge/confirmed.ts";
 import { BASE_HEADERS } from "../reply.ts";
 
+/** A page of players or of teams. */
+export type CachedPage = Omit<TopPage, "entries"> & { entries: object[] };
+
 function textOf({ body }: Reply): string {
   return typeof body === "string" ? body : "";
 }
@@ -16,7 +19,7 @@ function textOf({ body }: Reply): string {
 export const PAGES: CacheOptions<Reply> = { ...BOARD_LIFETIME, size: (reply) => 500 + 3 * textOf(reply).length };
 
 /** The tag leaves out `as_of`, so a page that has not changed keeps it: hence a weak one. */
-export function pageReply(key: string, { value, asOf }: Stamped<TopPage>, cacheControl: string): Stamped<Reply> {
+export function pageReply(key: string, { value, asOf }: Stamped<CachedPage>, cacheControl: string): Stamped<Reply> {
   const body = JSON.stringify(value);
   const headers = {
     ...BASE_HEADERS,
@@ -43,7 +46,7 @@ export async function orLastGood(
     if (!last || last.asOf < now - CACHE.lastGoodMs) throw error;
     if (error instanceof NeedsPool || (error instanceof Problem && error.refusal.status !== 503)) throw error;
     noteOutage(platform, "stale_page", {}, error);
-    const value: TopPage = { ...(JSON.parse(textOf(last.value)) as TopPage), stale: true };
+    const value: CachedPage = { ...(JSON.parse(textOf(last.value)) as CachedPage), stale: true };
     return pageReply(key, { value, asOf: now }, last.value.headers["cache-control"] ?? "no-store");
   }
 }

@@ -1,4 +1,4 @@
-import { POOL, SECOND } from "../../shared/limits.ts";
+import { POOL, REQUEST, SECOND } from "../../shared/limits.ts";
 
 /**
  * One member's estimate of the whole pool's load, with no call to any other. Callers pick members at random,
@@ -11,7 +11,8 @@ export class PoolLoad {
 
   /** Counts a request, and returns how many members the load calls for. */
   note(members: number, now: number, bodyBytes = 0): number {
-    const weight = 1 + Math.floor(bodyBytes / POOL.requestBytes);
+    // Only an attachment is larger than that, and it is not parsed.
+    const weight = 1 + Math.floor(Math.min(bodyBytes, REQUEST.bodyBytes) / POOL.requestBytes);
     this.#rate = this.#rate * Math.exp(-Math.max(0, now - this.#at) / SECOND) + members * weight;
     this.#at = now;
     return Math.min(POOL.members, Math.ceil(this.#rate / POOL.memberRequests));

@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import { labelOf } from "../../shared/rules/label.ts";
+import { labelOf, type LabelParts } from "../../shared/rules/label.ts";
 import { levelIn } from "../../shared/rules/levels.ts";
 import * as replies from "../../shared/api/replies.ts";
 import { BoardQuery, FriendsQuery, PlayerQuery, RankQuery, TopQuery } from "../../shared/api/queries.ts";
 import { CACHE, SECOND } from "../../shared/limits.ts";
-import { Problem, quote } from "../../shared/problem.ts";
+import { Problem, quote, type Refusal } from "../../shared/problem.ts";
 import { ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { Reply, Stamped } from "../../shared/protocol/pool.ts";
 import { COLUMN_BYTES, decodeColumn } from "../../shared/ranking/sort-key.ts";
@@ -20,7 +20,8 @@ import type { Mode, Rules } from "../../shared/rules/mode.ts";
 import { closesAt } from "../../shared/rules/window-state.ts";
 import { describeWindow } from "../../shared/rules/windows.ts";
 import { checkMember, checkRead, checkSelf, isTrusted, READERS } from "../auth/caller.ts";
-import { orLastGood, pageReply } from "../caches/top-pages.ts";
+import { type CachedPage, orLastGood, pageReply } from "../caches/top-pages.ts";
+import type { Edge } from "../edge/edge.ts";
 import type { Basics, Services } from "../services.ts";
 import { rawRoute, route, type Visit } from "./route.ts";
 
@@ -29,34 +30,83 @@ export interface BoardCall<Place extends Basics = Services> extends Visit<Place>
   query: { level?: string; segment?: string };
 }
 
-/** The board that the request names, if the caller may read it. */
-export async function addressOf({ services, caller, guard, params, query }: BoardCall<Basics>): Promise<BoardAddress> {
+/** The request's mode, if the caller may read it. */
+export async function readableMode({ services, caller, guard, params }: BoardCall<Basics>): Promise<Mode> {
   const mode = await services.directory.mode(params.mode, guard);
   checkRead(caller, mode);
+  return mode;
+}
+
+/** The board that the request names, if the caller may read it. `parts` picks another of its window and level. */
+export async function addressOf(call: BoardCall<Basics>, parts?: Omit<LabelParts, "level">): Promise<BoardAddress> {
+  const { caller, guard, params, query } = call;
+  const mode = await readableMode(call);
   return {
     mode,
     window: params.window,
-    segment: labelOf({ level: levelIn(mode, query.level), segment: query.segment }),
+    segment: labelOf({ level: levelIn(mode, query.level), ...(parts ?? { segment: query.segment }) }),
     guard: isTrusted(caller) ? undefined : guard,
   };
 }
 
-async function boardOf(call: BoardCall): Promise<{ mode: Mode; board: LiveBoard | ClosedBoard }> {
-  const address = await addressOf(call);
+export async function boardOf(
+  call: BoardCall,
+  parts?: Omit<LabelParts, "level">,
+): Promise<{ mode: Mode; board: LiveBoard | ClosedBoard }> {
+  const address = await addressOf(call, parts);
   return { mode: address.mode, board: await call.services.boards.open(address) };
 }
 
 /** A private board may be kept by its reader's browser, and by no cache on the way. */
-function cacheControl({ settings }: Mode): string {
+export function cacheControl({ settings }: Mode): string {
   return `${settings.visibility}, max-age=${CACHE.boardMs / SECOND}`;
 }
 
-/** It holds the mode's random id, so no other mode of the same name can share it. */
+/** It holds the mode's random id, so no other mode of the same name can share it. The label may hold "/", so it is last. */
 function pageKey(
   { mode, window, segment }: BoardAddress,
   { limit, offset = 0, cursor = "" }: z.output<typeof TopQuery>,
 ): string {
-  return `${mode.epoch}/${mode.id}/${mode.version}/${window}/${segment}/${limit}/${offset}/${cursor}`;
+  return `${mode.epoch}/${mode.id}/${mode.version}/${window}/${limit}/${offset}/${cursor}/${segment}`;
+}
+
+type PageCall<Place extends Basics> = BoardCall<Place> & { query: z.output<typeof TopQuery> };
+
+interface PageHandlers {
+  handle: (call: PageCall<Services>) => Promise<Reply>;
+  edge: {
+    modes: (call: PageCall<Basics>) => string[];
+    handle: (call: PageCall<Edge>) => Promise<Reply>;
+    standIn: (call: PageCall<Edge>, outage: Refusal) => Promise<Reply>;
+  };
+}
+
+/** The handlers of a route that pages through a board, with the pool's and the edge's caches. `shape` makes the body. */
+export function pageHandlers(
+  locate: (call: BoardCall<Basics>) => Promise<BoardAddress>,
+  shape: (page: replies.TopPage) => CachedPage = (page) => page,
+): PageHandlers {
+  return {
+    async handle(call) {
+      const { platform, boards, topPages } = call.services;
+      const { limit, cursor, offset = 0 } = call.query;
+      const address = await locate(call);
+      const key = pageKey(address, call.query);
+      const load = async (): Promise<Stamped<Reply>> => {
+        const board = await boards.open(address);
+        if (board instanceof LiveBoard) await board.renewMap();
+        const { value, asOf } = await topPage(board, cursor === undefined ? offset : startOf(board, cursor), limit);
+        return pageReply(key, { value: shape(value), asOf }, cacheControl(address.mode));
+      };
+      // A page that is about to expire would do so on its way to the edge.
+      return (await topPages.getRenewed(key, () => orLastGood(platform, topPages, key, load))).value;
+    },
+    edge: {
+      modes: ({ params }) => [params.mode],
+      handle: async (call) => call.services.topPage(pageKey(await locate(call), call.query), call.request),
+      standIn: async (call, outage) => call.services.lastGoodPage(pageKey(await locate(call), call.query), outage),
+    },
+  };
 }
 
 /** `from` is the best score that a shard can hold, or null for the first. */
@@ -114,25 +164,7 @@ export const boardRoutes = [
     who: READERS,
     query: TopQuery,
     reply: [200, replies.TopPage],
-    async handle(call) {
-      const { platform, boards, topPages } = call.services;
-      const { limit, cursor, offset = 0 } = call.query;
-      const address = await addressOf(call);
-      const key = pageKey(address, call.query);
-      const load = async (): Promise<Stamped<Reply>> => {
-        const board = await boards.open(address);
-        if (board instanceof LiveBoard) await board.renewMap();
-        const page = await topPage(board, cursor === undefined ? offset : startOf(board, cursor), limit);
-        return pageReply(key, page, cacheControl(address.mode));
-      };
-      // A page that is about to expire would do so on its way to the edge.
-      return (await topPages.getRenewed(key, () => orLastGood(platform, topPages, key, load))).value;
-    },
-    edge: {
-      modes: ({ params }) => [params.mode],
-      handle: async (call) => call.services.topPage(pageKey(await addressOf(call), call.query), call.request),
-      standIn: async (call, outage) => call.services.lastGoodPage(pageKey(await addressOf(call), call.query), outage),
-    },
+    ...pageHandlers((call) => addressOf(call)),
   }),
 
   route({

@@ -21,6 +21,9 @@ export const PARAMS = {
   window: Name,
   player_id: Id,
   match_id: Id,
+  level: Id,
+  team_id: Id,
+  token: Name,
   key_id: Name,
   season: Name,
   job_id: Name,
@@ -53,6 +56,8 @@ interface Declaration<Path extends string, Query, Body, Content> {
   who: Who;
   query?: Query;
   body?: Body;
+  /** For a body of any bytes, in place of JSON: the most that it may have. The handler finds it in `request.body`. */
+  rawBodyBytes?: number;
   /** Reads the body's text, in place of JSON.parse. */
   parseBody?: (text: string) => unknown;
   /** The status of success, and the schema or the media types of its body, if it has one. */
@@ -176,7 +181,7 @@ export async function admit<Place extends Basics>(
   const { params, body: bytes } = request;
   for (const name of Object.keys(params) as (keyof typeof PARAMS)[]) parse(PARAMS[name], params[name], name);
   const query = parse(definition.query ?? NoQuery, request.query, "the query");
-  const body =
-    definition.body || bytes?.length ? parse(definition.body ?? NoQuery, parseJson(bytes, definition)) : undefined;
+  const isJson = definition.rawBodyBytes === undefined && (definition.body || bytes?.length);
+  const body = isJson ? parse(definition.body ?? NoQuery, parseJson(bytes, definition)) : undefined;
   return { services, caller, request, guard, params, query, body };
 }

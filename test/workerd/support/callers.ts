@@ -7,7 +7,8 @@ export const makeKey = (fields = {}) => ok("POST", "/v1/keys", { name: "server",
 /** The options that sign one request. */
 export function signature({ key_id, secret }, method, path, body?, t = Math.floor(now() / 1000)) {
   const mac = createHmac("sha256", secret)
-    .update(`${t}.${method}.${path}.${JSON.stringify(body) ?? ""}`)
+    .update(`${t}.${method}.${path}.`)
+    .update(body instanceof Uint8Array ? body : (JSON.stringify(body) ?? ""))
     .digest("hex");
   return { token: null, headers: { "rostrum-signature": `key=${key_id},t=${t},v1=${mac}` } };
 }
