@@ -8,7 +8,7 @@ import { assert } from "../../shared/problem.ts";
 import { ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import type { LedgerApi } from "../../shared/protocol/ledger.ts";
-import { CORRECTIONS } from "../../shared/protocol/messages.ts";
+import { CORRECTIONS, DISCARDS, SEATS } from "../../shared/protocol/messages.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
@@ -143,7 +143,7 @@ export const erase: JobKind<EraseMemo> = {
       const home = homeOf(job);
       const { mark, commit } = job.cursor(await home.position());
       const theirs = modesOf(job).map((modeId) => `${job.memo.deployment.epoch}/${modeId}/`);
-      const delivered = await home.delivered(mark, CORRECTIONS, ...theirs);
+      const delivered = await home.delivered(mark, CORRECTIONS, SEATS, DISCARDS, ...theirs);
       // Parked keys are sent again under later commits, and the watermark must pass those too before shards can forget them.
       const cursor = job.cursor<{ through?: number }>({});
       const position = await home.position();

@@ -75,6 +75,24 @@ export function drain(job: Job<unknown>, deployment: Deployment, prefix: string)
   });
 }
 
+/**
+ * As `drain`, and then again for what those deliveries gave the ledgers to send: teams' totals, and new seats'
+ * entries. Those set off nothing further.
+ */
+export async function drainTwice(job: Job<unknown>, deployment: Deployment, prefix: string): Promise<Next> {
+  const cursor = job.cursor<{ isSecond?: true; states?: unknown }>({});
+  const next = await drain(job, deployment, prefix);
+  if (next !== "done" || cursor.isSecond) return next;
+  cursor.isSecond = true;
+  delete cursor.states;
+  return AGAIN;
+}
+
+/** As `drain` for some of a mode's boards, with the totals of its teams if it has any. */
+export function drainBoards(job: Job<unknown>, mode: Mode, prefix: string): Promise<Next> {
+  return (mode.rulesets.some(({ teams }) => teams) ? drainTwice : drain)(job, mode, prefix);
+}
+
 /** Waits until every event so far is in R2. */
 export function flushLog(job: Job<unknown>, deployment: Deployment): Promise<Next> {
   return eachLedger<{ commit?: number }>(job, deployment, {}, async (ledger, state) => {

@@ -20,7 +20,7 @@ import {
   backUpSettings,
   compactLog,
   destroyBoards,
-  drain,
+  drainBoards,
   eachArchiveFile,
   eachBoard,
   eachLedger,
@@ -145,7 +145,7 @@ export const replay: JobKind<ReplayMemo> = {
     },
     async deliver(job) {
       const mode = await modeOf(job);
-      return drain(job, mode, `${mode.epoch}/${mode.id}/${job.memo.newRules}/`);
+      return drainBoards(job, mode, `${mode.epoch}/${mode.id}/${job.memo.newRules}/`);
     },
     async whole(job) {
       const mode = await modeOf(job);

@@ -15,7 +15,7 @@ import { expiryOf } from "../../shared/rules/score.ts";
 import { destroyFormerBoards, discardFormerLedgers, retireFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
 import { EVERYTHING } from "./locks.ts";
-import { backUpSettings, boardsWhole, compactLog, drain, eachArchiveFile, eachMode } from "./phases.ts";
+import { backUpSettings, boardsWhole, compactLog, drainTwice, eachArchiveFile, eachMode } from "./phases.ts";
 import { correctModerated, listSegments, resumeRequests } from "./recover.ts";
 
 export interface RestoreMemo {
@@ -139,7 +139,7 @@ export const restore: JobKind<RestoreMemo> = {
     corrections: correctModerated,
     segments: listSegments,
     requests: resumeRequests,
-    deliver: (job) => drain(job, deploymentIn(job), ""),
+    deliver: (job) => drainTwice(job, deploymentIn(job), ""),
     whole: (job) => boardsWhole(job, deploymentIn(job), {}),
     unlockModes: (job) => eachMode(job, (mode) => job.platform.registry.finishRestoring(mode.id).then(() => "done")),
     // Before callers are let in, so that a refill counts as pending from the start.

@@ -11,6 +11,10 @@ export interface Target {
   probe: () => Promise<unknown>;
 }
 
+export function ledgerTarget(platform: Platform, name: string): Target {
+  return { name, probe: () => platform.ledger(name).confirm([]) };
+}
+
 /**
  * Keeps a sender from waiting on an object that has failed, since a ledger hears nothing of a
  * batch until all its calls end. Such an object gets no changes until it has answered a probe.

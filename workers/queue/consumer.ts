@@ -1,13 +1,13 @@
 // The Queue is the shuffle: many ledgers' batches are regrouped into one call for each shard and
 // one report for each window. Only then are the ledgers told, so a confirmed change is counted too.
-import { fromUtf8 } from "../../shared/bytes.ts";
 import { ensure } from "../../shared/collections.ts";
-import { type Call, logFailure, type Part, Router } from "../../shared/delivery/router.ts";
+import { type Call, type Part, Router } from "../../shared/delivery/router.ts";
 import { CONSUMER } from "../../shared/limits.ts";
-import { type Batch, CORRECTIONS, type Receipt } from "../../shared/protocol/messages.ts";
+import { type Batch, isTask, type Receipt } from "../../shared/protocol/messages.ts";
 import { errorFields, type Platform } from "../../shared/protocol/platform.ts";
-import { keysOnly, unpackChanges } from "../../shared/ranking/records.ts";
+import { keysOnly } from "../../shared/ranking/records.ts";
 import { type Address, ledgerName, parseBoardId } from "../../shared/rules/board-id.ts";
+import { runTask } from "./tasks.ts";
 
 export class Consumer {
   readonly #platform: Platform;
@@ -33,7 +33,9 @@ export class Consumer {
     const call = this.#router.budget();
     await Promise.all(
       [...byAddress].map(async ([address, parts]) => {
-        const failed = await (address === CORRECTIONS ? this.#correct(parts, call) : this.#apply(address, parts, call));
+        const failed = await (isTask(address)
+          ? runTask(this.#platform, address, parts, call)
+          : this.#apply(address, parts, call));
         for (const [batch, theirs] of Map.groupBy(failed, (part) => part.source)) {
           receiptOf(batch).failed.push([address, keysOnly(theirs.map((part) => part.changes).join(""))]);
         }
@@ -54,19 +56,7 @@ export class Consumer {
     return new Set(unconfirmed.flat());
   }
 
-  /** Returns the parts that failed, as does `#apply`. */
-  async #correct(parts: Part<Batch>[], call: Call): Promise<Part<Batch>[]> {
-    const subjects = parts.flatMap(({ changes }) => unpackChanges(changes).map(({ key }) => fromUtf8(key)));
-    const { jobs } = this.#platform;
-    try {
-      await call({ name: "jobs", probe: () => jobs.report("") }, () => jobs.correct(subjects));
-      return [];
-    } catch (error) {
-      logFailure(this.#platform, CORRECTIONS, error);
-      return parts;
-    }
-  }
-
+  /** Returns the parts that failed. */
   #apply(address: Address, parts: Part<Batch>[], call: Call): Promise<Part<Batch>[]> {
     const { modeId } = parseBoardId(address);
     const sizing = parts.flatMap(({ source }) => source.sizing[modeId] ?? []).sort((a, b) => b.version - a.version)[0];
