@@ -18,6 +18,8 @@ export const REQUEST = {
   /** Named in a query, or in one page of a reply. */
   friends: 1000,
   storedFriends: 10_000,
+  /** Files of a closed window's player index that one list may read. Each holds up to about 1,000 players. */
+  friendFiles: 2500,
   idBytes: 128,
   nameBytes: 256,
   /** A name as it is sent, with whatever will be taken out of it. */

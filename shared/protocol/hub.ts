@@ -1,5 +1,6 @@
 // A hub as its callers see it: some of one board's live viewers. A board's hubs form a tree. The first reads
 // the board, and each other is passed that reading by its parent, so the board's objects are asked once however many there are.
+import { hash } from "node:crypto";
 import type { RankedEntry } from "../api/replies.ts";
 import { LIVE, SECOND } from "../limits.ts";
 import type { BoardId } from "../rules/board-id.ts";
@@ -46,6 +47,11 @@ export interface HubApi {
    * back: the runtime counts calls that lead to calls, and stops a chain of 16.
    */
   pass(reading: Reading): number | null;
+}
+
+/** Stands for a player in the names of hubs and in watches, which an erasure does not reach. */
+export function seatTopic(modeId: string, player: string): string {
+  return hash("sha256", `${modeId}/${player}`, "base64url");
 }
 
 /** Undefined for a board's first hub. */

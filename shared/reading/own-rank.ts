@@ -66,6 +66,13 @@ export async function pageAround(source: Source, ranking: Ranking, own: OwnEntry
   return page;
 }
 
+/** Cuts a page that was read with twice `around` each way, so that a short side is made up for from the other. */
+export function filled(page: PlayerPage, around: number): PlayerPage {
+  const { above, below } = page;
+  const higher = Math.min(above.length, Math.max(around, 2 * around - below.length));
+  return { ...page, above: above.slice(above.length - higher), below: below.slice(0, 2 * around - higher) };
+}
+
 /** With a shard down, the histogram stands in, and there are no neighbours to show. */
 function approximatePage(ranking: Ranking, histogram: Histogram, { entry }: OwnEntry, now: number): PlayerPage {
   const position = histogram.better(decodeColumn(entry.key, 0, "asc"));
