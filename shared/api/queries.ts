@@ -47,11 +47,15 @@ export const TopQuery = BoardQuery.extend({
   error: "give cursor or offset, not both",
 });
 
+const Around = whole(0, REQUEST.neighbours).prefault(10).describe("Neighbours each way");
+
 export const PlayerQuery = BoardQuery.extend({
-  around: whole(0, REQUEST.neighbours).prefault(10).describe("Neighbours each way"),
+  around: Around,
+  fill: Flag.prefault(false).describe("Make up for a short side from the other"),
 });
 
-export const LiveQuery = PlayerQuery.extend({
+export const LiveQuery = BoardQuery.extend({
+  around: Around,
   limit: whole(1, LIVE.topEntries).prefault(10),
   player_id: Id.optional().describe("A player to follow"),
   token: z.string().optional().describe("A player's token, since a browser cannot set headers here"),
@@ -68,6 +72,9 @@ export const FriendsQuery = BoardQuery.extend({
     .preprocess((ids) => [ids].flat(), list(Id, REQUEST.friends))
     .optional()
     .describe("Repeated: players to compare, in place of the stored friends"),
+  ranks: Flag.prefault(false).describe("Add each entry's rank on the board, and the ids with no standing"),
+  limit: Limit.optional().describe("By default, a page holds the player and 1,000 friends"),
+  cursor: Cursor.optional(),
 });
 
 export const ExportQuery = BoardQuery.extend({

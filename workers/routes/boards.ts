@@ -12,6 +12,7 @@ import { windowOf } from "../../shared/reading/boards.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../shared/reading/figures.ts";
 import { type BoardAddress, LiveBoard, ModeOutdated } from "../../shared/reading/live-board.ts";
+import { filled } from "../../shared/reading/own-rank.ts";
 import { counted, type Source } from "../../shared/reading/source.ts";
 import { startOf, topPage } from "../../shared/reading/top.ts";
 import { fromUnits, parseScore } from "../../shared/rules/decimal.ts";
@@ -55,6 +56,15 @@ export async function boardOf(
 ): Promise<{ mode: Mode; board: LiveBoard | ClosedBoard }> {
   const address = await addressOf(call, parts);
   return { mode: address.mode, board: await call.services.boards.open(address) };
+}
+
+/** Runs `read`, which must open its board itself, again if a ledger shows that the mode has been replayed. */
+export function onCurrentRules<T>({ services, params }: BoardCall, read: () => Promise<T>): Promise<T> {
+  return read().catch(async (error: unknown) => {
+    if (!(error instanceof ModeOutdated)) throw error;
+    await services.directory.currentMode(params.mode);
+    return read();
+  });
 }
 
 /** A private board may be kept by its reader's browser, and by no cache on the way. */
@@ -176,20 +186,17 @@ export const boardRoutes = [
     reply: [200, replies.PlayerPage],
     async handle(call) {
       const { services, params, query } = call;
-      const read = async (): Promise<replies.PlayerPage | undefined> =>
-        services.ranks.page((await boardOf(call)).board, params.player_id, query.around);
-      const page = await read().catch(async (error: unknown) => {
-        if (!(error instanceof ModeOutdated)) throw error;
-        await services.directory.currentMode(params.mode);
-        return read();
-      });
+      const around = query.fill ? 2 * query.around : query.around;
+      const page = await onCurrentRules(call, async () =>
+        services.ranks.page((await boardOf(call)).board, params.player_id, around),
+      );
       if (!page)
         throw new Problem(
           404,
           "not_ranked",
           `player_id is ${quote(params.player_id)}: they have no standing on this board`,
         );
-      return page;
+      return query.fill ? filled(page, query.around) : page;
     },
   }),
   route({
