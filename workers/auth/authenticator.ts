@@ -60,10 +60,10 @@ export class Authenticator {
       claims = await verifyToken(token, { master: deployment.master, adminKey: this.adminKey() }, now);
       this.#verified.set(token, claims);
     }
-    const { issuer, player, mode, expiresAt } = claims;
+    const { issuer, player, mode, team, expiresAt } = claims;
     if (expiresAt <= now) throw expiredToken();
     const [modes, guest] = [mode === undefined ? null : [mode], issuer === GUEST_ISSUER];
-    const caller: PlayerCaller = { kind: "player", player, modes, guest, canRead: true, expiresAt };
+    const caller: PlayerCaller = { kind: "player", player, modes, team, guest, canRead: true, expiresAt };
     if (guest || issuer === OPERATOR_ISSUER) return caller;
     const key = await this.#directory.key(issuer, guard);
     if (!key) throw unauthenticated("the key that issued this token has been deleted", "bad_token");

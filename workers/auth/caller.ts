@@ -13,6 +13,8 @@ export interface PlayerCaller {
   player: string;
   /** Null covers every mode. */
   modes: string[] | null;
+  /** The one team that its scores may name. */
+  team?: string;
   /** Anyone can get a guest's token, so it is good only while its mode takes guests. */
   guest: boolean;
   /** Whether its issuer may read private boards. A token can do no more than the key that issued it. */
@@ -114,11 +116,13 @@ export function checkSelf(caller: Caller, player: string): void {
     throw forbidden(`player_id is ${quote(player)}: the token is another player's`);
 }
 
-export function checkSubmit(caller: Caller, mode: Mode, player: string): void {
+export function checkSubmit(caller: Caller, mode: Mode, player: string, team?: string): void {
   if (caller.kind === "player" && !mode.settings.client_scores)
     throw forbidden(`mode ${mode.name} does not have client_scores on`);
   checkGuest(caller, mode);
   checkSelf(caller, player);
+  if (caller.kind === "player" && team !== undefined && team !== caller.team)
+    throw forbidden(`team is ${quote(team)}: the token was not issued for that team`);
 }
 
 /** What a score's history says of who sent it. */

@@ -14,6 +14,8 @@ export interface Claims {
   player: string;
   /** The one mode that it covers, as a guest's always does. Without it, a token takes its modes from its issuer. */
   mode?: string;
+  /** The one team that its scores may name. */
+  team?: string;
   expiresAt: number;
 }
 
@@ -37,8 +39,8 @@ export function expiredToken(): Problem {
   return unauthenticated("the player token has expired", "expired_token");
 }
 
-export function signToken({ issuer, player, mode, expiresAt }: Claims, secrets: TokenSecrets): Promise<string> {
-  return new SignJWT({ mode })
+export function signToken({ issuer, player, mode, team, expiresAt }: Claims, secrets: TokenSecrets): Promise<string> {
+  return new SignJWT({ mode, team })
     .setProtectedHeader({ alg: "HS256", kid: issuer })
     .setSubject(player)
     .setExpirationTime(expiresAt / SECOND)
@@ -49,12 +51,12 @@ export async function verifyToken(token: string, secrets: TokenSecrets, now: num
   try {
     const issuer = String(decodeProtectedHeader(token).kid);
     const options = { algorithms: ["HS256"], requiredClaims: ["sub", "exp"], currentDate: new Date(now) };
-    const { payload } = await jwtVerify<{ sub: string; exp: number; mode?: string }>(
+    const { payload } = await jwtVerify<{ sub: string; exp: number; mode?: string; team?: string }>(
       token,
       signingKey(secrets, issuer),
       options,
     );
-    return { issuer, player: payload.sub, mode: payload.mode, expiresAt: payload.exp * SECOND };
+    return { issuer, player: payload.sub, mode: payload.mode, team: payload.team, expiresAt: payload.exp * SECOND };
   } catch (error) {
     throw error instanceof errors.JWTExpired ? expiredToken() : badToken();
   }

@@ -9,6 +9,8 @@ import type { JobRequest } from "../../shared/protocol/jobs.ts";
 import { checkPartitions, notEmpty } from "../../shared/protocol/refusals.ts";
 import type { Replaceable } from "../../shared/protocol/registry.ts";
 import { windowOf } from "../../shared/reading/boards.ts";
+import { labelOf } from "../../shared/rules/label.ts";
+import { levelIn } from "../../shared/rules/levels.ts";
 import { mergeSettings } from "../../shared/rules/mode-changes.ts";
 import { type Deployment, deploymentOf } from "../../shared/rules/mode.ts";
 import { checkOpen } from "../../shared/rules/window-state.ts";
@@ -17,7 +19,11 @@ import { type ReplyHeaders, type Route, route } from "./route.ts";
 import { markDeleted } from "../mode-removal.ts";
 import type { Services } from "../services.ts";
 
-async function start({ platform }: Services, headers: ReplyHeaders, request: JobRequest): Promise<replies.JobStarted> {
+export async function startJob(
+  { platform }: Services,
+  headers: ReplyHeaders,
+  request: JobRequest,
+): Promise<replies.JobStarted> {
   const id = platform.random(8);
   unwrap(await platform.jobs.start(id, request));
   headers.location = `/v1/jobs/${id}`;
@@ -47,27 +53,30 @@ function boardJob(kind: "rebuild" | "verify", summary: string): Route {
     who: OPERATOR,
     query: BoardQuery,
     reply: [202, replies.JobStarted],
-    async handle({ services, params: { mode: name, window }, query: { segment = "" } }, headers) {
+    async handle({ services, params: { mode: name, window }, query }, headers) {
       const mode = await services.directory.currentMode(name);
+      // With neither a level nor a segment, it is for the whole window.
+      const isWhole = query.level === undefined && query.segment === undefined;
+      const segment = isWhole ? "" : labelOf({ level: levelIn(mode, query.level), segment: query.segment });
       await services.boards.open({ mode, window, segment });
       checkOpen(mode, window);
-      return start(services, headers, { kind, mode: name, memo: { modeId: mode.id, window, segment } });
+      return startJob(services, headers, { kind, mode: name, memo: { modeId: mode.id, window, segment } });
     },
   });
 }
 
 export const jobRoutes = [
-  boardJob("rebuild", "Rebuild a board from the ledgers"),
-  boardJob("verify", "Compare a board with the ledgers"),
+  boardJob("rebuild", "Rebuild a window's boards from the ledgers"),
+  boardJob("verify", "Compare a window's boards with the ledgers"),
   route({
     method: "POST",
     path: "/v1/boards/:mode/:window/close",
-    summary: "Close a window now, with all its segments",
+    summary: "Close a window now, with all its boards",
     who: OPERATOR,
     reply: [202, replies.JobStarted],
     async handle({ services, params }, headers) {
       const mode = await services.directory.currentMode(params.mode);
-      return start(services, headers, {
+      return startJob(services, headers, {
         kind: "close",
         mode: mode.name,
         memo: { modeId: mode.id, window: windowOf(mode, params.window).key },
@@ -86,7 +95,7 @@ export const jobRoutes = [
       // The job checks again when its turn comes. This is so that a mistake is a 400 now.
       const requestedAt = services.platform.now();
       mergeSettings(mode, body, requestedAt);
-      return start(services, headers, {
+      return startJob(services, headers, {
         kind: "replay",
         mode: mode.name,
         memo: { modeId: mode.id, body, requestedAt },
@@ -103,7 +112,7 @@ export const jobRoutes = [
       const mode = await services.directory.currentMode(params.mode);
       await markDeleted(services.platform, mode);
       services.directory.forgetMode(mode);
-      return start(services, headers, {
+      return startJob(services, headers, {
         kind: "delete_mode",
         mode: mode.name,
         memo: { modeId: mode.id, deployment: deploymentOf(mode) },
@@ -118,7 +127,7 @@ export const jobRoutes = [
     reply: [202, replies.JobStarted],
     async handle({ services, params }, headers) {
       const deployment = await currentDeployment(services);
-      return start(services, headers, { kind: "erase", memo: { player: params.player_id, deployment } });
+      return startJob(services, headers, { kind: "erase", memo: { player: params.player_id, deployment } });
     },
   }),
   route({
@@ -128,7 +137,7 @@ export const jobRoutes = [
     who: OPERATOR,
     reply: [202, replies.JobStarted],
     handle: async ({ services }, headers) =>
-      start(services, headers, {
+      startJob(services, headers, {
         kind: "compact",
         memo: { deployment: await currentDeployment(services) },
       }),
@@ -144,7 +153,7 @@ export const jobRoutes = [
       checkPartitions(partitions);
       const replaces = await replaceable(services);
       await savedDeployment(bucket);
-      return start(services, headers, { kind: "restore", memo: { replaces } });
+      return startJob(services, headers, { kind: "restore", memo: { replaces } });
     },
   }),
   route({

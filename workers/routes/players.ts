@@ -128,11 +128,11 @@ export const playerRoutes = [
     who: { scope: "submit" },
     body: TokenBody,
     reply: [200, replies.Token],
-    async handle({ services, caller, params, body: { mode } }) {
+    async handle({ services, caller, params, body: { mode, team } }) {
       if (mode !== undefined) checkCovers(caller, mode);
       const issuer = caller.kind === "server" ? caller.key.id : OPERATOR_ISSUER;
       const deployment = await services.directory.ensureDeployment();
-      return services.auth.issue(deployment, { issuer, player: params.player_id, mode }, ACCESS.playerTokenMs);
+      return services.auth.issue(deployment, { issuer, player: params.player_id, mode, team }, ACCESS.playerTokenMs);
     },
   }),
   route({

@@ -23,7 +23,7 @@ async function modeFor({ services, caller }: Visit<Basics>, name: string, guard?
 }
 
 function post({ caller }: Visit<Basics>, mode: Mode, score: ScoreBody): Posted {
-  checkSubmit(caller, mode, score.player_id);
+  checkSubmit(caller, mode, score.player_id, score.team);
   return { mode, submission: toSubmission(score) };
 }
 
