@@ -1,0 +1,50 @@
+// Requests and replies about results, claims and changed rewards.
+import { z } from "zod";
+import { Reward } from "./competition.ts";
+import { Id, Name } from "./fields.ts";
+import { LeagueGroup, Zone } from "./league.ts";
+import { Flag, LevelQuery, PageQuery, whole } from "./queries.ts";
+import { Count, Cursor, Rank } from "./replies.ts";
+
+export const ResultsQuery = PageQuery.extend({
+  mode: Name.optional().describe("Without it, every mode that the caller may read"),
+  unclaimed: Flag.prefault(false).describe("Only those with a reward still to claim"),
+});
+
+const Revision = whole(1, Number.MAX_SAFE_INTEGER);
+export const RewardChangesQuery = PageQuery.extend({ ...LevelQuery.shape, from: Revision, to: Revision });
+
+export const ClaimBody = z.strictObject({ claim_id: Id.describe("Chosen by the caller, who repeats it in a retry") });
+
+export const PlayerResult = z.object({
+  mode: z.string(),
+  window: z.string(),
+  level: z.string().optional(),
+  revision: Rank,
+  rank: Rank,
+  total: Count,
+  score: z.number(),
+  tier: z.string().optional(),
+  league: LeagueGroup.omit({ entries: true }).extend({ rank: Rank, zone: Zone }).optional(),
+  reward: Reward.optional().describe("Once claimed, the one that was claimed"),
+  claim_id: z.string().optional(),
+});
+export const PlayerResults = z.object({ results: z.array(PlayerResult), next_cursor: Cursor });
+
+export const Claimed = z.object({
+  claim_id: z.string(),
+  reward: Reward,
+  revision: Rank.describe("Of the board, when the reward was claimed"),
+});
+
+export const RewardChange = z.object({
+  player_id: z.string(),
+  before: Reward.nullable(),
+  after: Reward.nullable(),
+  claim_id: z.string().optional(),
+});
+export const RewardChanges = z.object({ changes: z.array(RewardChange), next_cursor: Cursor });
+
+export type PlayerResult = z.output<typeof PlayerResult>;
+export type PlayerResults = z.output<typeof PlayerResults>;
+export type RewardChange = z.output<typeof RewardChange>;

@@ -1,0 +1,27 @@
+// What a ledger knows of when a player has played, which tells a list of results which closed windows to look in.
+import { itemAt } from "../collections.ts";
+import { RESULTS } from "../limits/rewards.ts";
+
+/** Both ends are inside it. */
+export type Span = [from: number, to: number];
+
+export interface Played {
+  modeId: string;
+  name: string;
+  version: number;
+  /** Those of the remembered scores, under any of the mode's rules. */
+  windows: string[];
+  /** In order. Every forgotten score ended within one of them. */
+  forgotten: Span[];
+}
+
+/** The spans, which are in order, with one more time covered. Past the limit, the two that are nearest become one. */
+export function withTime(spans: Span[], time: number): Span[] {
+  if (spans.some(([from, to]) => from <= time && time <= to)) return spans;
+  const all = [...spans, [time, time] as Span].sort(([a], [b]) => a - b);
+  const gaps = all.slice(1).map(([from], i) => from - itemAt(all, i)[1]);
+  const least = Math.min(...gaps);
+  if (all.length <= RESULTS.spans && least > RESULTS.spanGapMs) return all;
+  const first = gaps.indexOf(least);
+  return all.toSpliced(first, 2, [itemAt(all, first)[0], itemAt(all, first + 1)[1]]);
+}
