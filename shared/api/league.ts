@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { DivisionName } from "./competition.ts";
 import { Id } from "./fields.ts";
-import { Rank, RankedEntry } from "./replies.ts";
+import { Rank, RankedEntry, Stale } from "./replies.ts";
 
 export const LeagueQuery = z.strictObject({
   player_id: Id.optional().describe("A player's token has its own by default"),
@@ -20,6 +20,7 @@ export const LeagueGroup = z.object({
   division: z.string(),
   group: Rank.describe("From 1, within its round and division"),
   entries: z.array(LeagueEntry).describe("The whole group, ranked within it"),
+  stale: Stale,
 });
 
 export const PlayerDivision = z.object({ division: z.string() });

@@ -25,7 +25,7 @@ export const PlayerResult = z.object({
   total: Count,
   score: z.number(),
   tier: z.string().optional(),
-  league: LeagueGroup.omit({ entries: true }).extend({ rank: Rank, zone: Zone }).optional(),
+  league: LeagueGroup.pick({ division: true, group: true }).extend({ rank: Rank, zone: Zone }).optional(),
   reward: Reward.optional().describe("Once claimed, the one that was claimed"),
   claim_id: z.string().optional(),
 });

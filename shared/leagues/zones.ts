@@ -1,6 +1,8 @@
 // Where a round's end takes each position in a group.
 import type { Zone } from "../api/league.ts";
-import type { League } from "../rules/mode.ts";
+import type { Entry } from "../ranking/records.ts";
+import { playerOf } from "../ranking/sort-key.ts";
+import type { League, Rules } from "../rules/mode.ts";
 
 /**
  * `position` starts at 0, so players who share a rank may be in different zones. Demotion counts from a full
@@ -20,4 +22,23 @@ export function nextDivision(league: League, division: string, position: number)
   if (zone === "stay") return undefined;
   const index = league.divisions.findIndex(({ name }) => name === division);
   return league.divisions[zone === "promote" ? index + 1 : index - 1]?.name;
+}
+
+/**
+ * The zone of each of a closed group's `entries`, of any revision. Players were moved by the `first` revision's
+ * entries, so those decide. One who is not among them stayed.
+ */
+export function settledZones(
+  { league, rules }: { league?: League; rules: Rules },
+  division: string,
+  first: Entry[],
+  entries: Entry[],
+): Zone[] {
+  // An erased player has only a key to go by, which others may share.
+  const identity = ({ key }: Entry): string => playerOf(rules, key) || `\0${key}`;
+  const positions = Map.groupBy(first.entries(), ([, entry]) => identity(entry));
+  return entries.map((entry) => {
+    const [position] = positions.get(identity(entry))?.shift() ?? [];
+    return league && position !== undefined ? zoneOf(league, division, position) : "stay";
+  });
 }
