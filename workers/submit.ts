@@ -1,18 +1,19 @@
 // Taking scores, at the edge or in the pool: one call to each ledger that they fall in.
 import type { Bytes } from "../shared/bytes.ts";
-import { ensure, zip } from "../shared/collections.ts";
+import { ensure, own, zip } from "../shared/collections.ts";
 import { REQUEST } from "../shared/limits.ts";
 import { assert, attemptAsync, type Outcome, unwrap } from "../shared/problem.ts";
 import { fanOut, ledgerAt } from "../shared/protocol/fan-out.ts";
 import { type Accepted, type Detail, MODE_GONE } from "../shared/protocol/ledger.ts";
 import { errorFields } from "../shared/protocol/platform.ts";
-import { decodeColumn, tieOf } from "../shared/ranking/sort-key.ts";
+import { decodeColumn } from "../shared/ranking/sort-key.ts";
 import { LiveBoard } from "../shared/reading/live-board.ts";
 import { LiveCaches } from "../shared/reading/live-window.ts";
-import { positionsOf } from "../shared/reading/source.ts";
+import { type Move, ranksOfMoves } from "../shared/reading/moves.ts";
 import type { Origin, Submission } from "../shared/rules/admission.ts";
-import { type BoardKey, parseBoardKey } from "../shared/rules/board-id.ts";
+import { type BoardKey, parseBoardKey, segmentIn } from "../shared/rules/board-id.ts";
 import { fromUnits } from "../shared/rules/decimal.ts";
+import { isPlayerBoard, parseLabel } from "../shared/rules/label.ts";
 import { ledgerOf } from "../shared/rules/ledger-map.ts";
 import { findRules, type Mode, refOf } from "../shared/rules/mode.ts";
 import type { Basics } from "./services.ts";
@@ -34,10 +35,11 @@ interface Stored {
 type Outcomes = [Submission, Outcome<Stored>][];
 
 export function describeStanding(mode: Mode, board: BoardKey, key: Bytes): replies.Standing {
-  const { rules: id, window, segment } = parseBoardKey(board);
+  const { rules: id, window, segment: label } = parseBoardKey(board);
+  const { level, segment } = parseLabel(label);
   const rules = findRules(mode, id);
   assert(rules, "a standing's rules are its mode's");
-  return { window, segment: segment || undefined, score: fromUnits(decodeColumn(key, 0, rules.order), rules.decimals) };
+  return { window, level, segment, score: fromUnits(decodeColumn(key, 0, rules.order), rules.decimals) };
 }
 
 function byMode(posted: Posted[]): [Mode, Submission[]][] {
@@ -94,24 +96,24 @@ async function storeAgain(
   return outcomes;
 }
 
-/** The standings on one board that want a rank, each with its key. */
+/** The standings on one board that want a rank, each with its keys. */
 interface Unranked {
   mode: Mode;
   board: BoardKey;
-  wanted: [replies.Standing, Bytes][];
+  wanted: [replies.Standing, Move][];
 }
 
 /** The score is stored whatever happens here, so a board that cannot be read only goes without ranks. */
 async function addRanks({ platform }: Basics, { mode, board, wanted }: Unranked, caches: LiveCaches): Promise<void> {
   const live = new LiveBoard(platform, { mode, ...parseBoardKey(board) }, caches);
-  const keys = wanted.map(([, key]) => (mode.settings.ties === "shared" ? tieOf(live.ranking.rules, key) : key));
-  const positions = await live
-    .read(async (source) => (source.stale ? [] : positionsOf(source, keys)))
+  const moves = wanted.map(([, move]) => move);
+  const ranks = await live
+    .read(async (source) => (source.stale ? [] : ranksOfMoves(source, live.ranking, moves)))
     .catch((error: unknown) => {
       platform.log("ranks_failed", { board: live.id, ...errorFields(error) });
       return [];
     });
-  if (positions.length > 0) for (const [[standing], position] of zip(wanted, positions)) standing.rank = position + 1;
+  if (ranks.length > 0) for (const [[standing], found] of zip(wanted, ranks)) Object.assign(standing, found);
 }
 
 /**
@@ -125,22 +127,21 @@ export async function submitScores<Scores extends Outcome<Posted>[]>(
   detail: Detail,
 ): Promise<{ [Index in keyof Scores]: Outcome<replies.Accepted> }> {
   const toRank = new Map<string, Unranked>();
-  const reply = ({
-    mode,
-    accepted: { duplicate, counted, closed, standings = [], banned },
-    shown,
-  }: Stored): replies.Accepted => ({
-    accepted: true,
-    duplicate,
-    counted,
-    standings: standings.map(([board, key]) => {
-      const standing = describeStanding(mode, board, key);
-      if (shown && !banned)
-        ensure(toRank, `${mode.id}/${board}`, () => ({ mode, board, wanted: [] })).wanted.push([standing, key]);
-      return standing;
-    }),
-    closed,
-  });
+  const reply = ({ mode, accepted, shown }: Stored): replies.Accepted => {
+    const { duplicate, counted, closed, exhausted = [], standings: all = [], attemptsLeft, banned } = accepted;
+    const standings = all
+      .filter(([board]) => isPlayerBoard(segmentIn(board)))
+      .map(([board, key, previous]) => {
+        const standing = describeStanding(mode, board, key);
+        standing.attempts_left = own(attemptsLeft, standing.window);
+        if (shown && !banned) {
+          const { wanted } = ensure(toRank, `${mode.id}/${board}`, () => ({ mode, board, wanted: [] }));
+          wanted.push([standing, { key, previous }]);
+        }
+        return standing;
+      });
+    return { accepted: true, duplicate, counted, standings, closed, exhausted };
+  };
   const posted = scores.flatMap((score) => (score.refusal ? [] : score.value));
   const byLedger = Map.groupBy(posted, ({ mode, submission }) => ledgerOf(submission.player, mode));
   const stored = await Promise.all(byLedger.values().map((theirs) => store(services, theirs, origin, detail)));

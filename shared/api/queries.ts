@@ -79,7 +79,12 @@ export const FriendsQuery = BoardQuery.extend({
 
 export const ExportQuery = BoardQuery.extend({
   format: z.enum(["csv", "ndjson"]).default("csv"),
-  revision: whole(1, Number.MAX_SAFE_INTEGER).optional(),
+  revision: whole(1, Number.MAX_SAFE_INTEGER)
+    .optional()
+    .describe("With `all` or `league`, a board that has fewer gives its latest"),
+  all: Flag.prefault(false).describe("Every level and segment of the window"),
+  teams: Flag.prefault(false).describe("The teams, in place of the players"),
+  league: Flag.prefault(false).describe("Every group of the round, with each player's rank and zone there"),
 });
 
 export const WaitQuery = z.strictObject({
@@ -95,7 +100,17 @@ export const ModeQuery = z.strictObject({
     .optional(),
 });
 
-export const StandingsQuery = z.strictObject({ mode: Name.optional() });
+export const StandingsQuery = z.strictObject({
+  mode: Name.optional(),
+  window: Name.optional(),
+  level: z
+    .preprocess((ids) => [ids].flat(), list(Id, REQUEST.standings))
+    .optional()
+    .describe("Repeated: only these levels"),
+  ranks: Flag.prefault(false).describe("Add each board's rank and total"),
+  limit: whole(1, REQUEST.standings).prefault(REQUEST.standings),
+  cursor: Cursor.optional(),
+});
 
 export const BanQuery = z.strictObject({ reason: plainText(REQUEST.reasonBytes).optional() });
 
@@ -103,9 +118,11 @@ export const ModeListQuery = z.strictObject({ limit: Limit.prefault(REQUEST.page
 
 export const BoardListQuery = z.strictObject({
   window: Name.optional().describe("Only this window's boards"),
+  limit: whole(1, REQUEST.listedBoards).optional().describe("A page may have fewer, and still not be the last"),
   cursor: Cursor.optional(),
 });
 
 export const PageQuery = z.strictObject({ limit: Limit.prefault(100), cursor: Cursor.optional() });
 
+export const ScoreListQuery = PageQuery.extend({ level: Id.optional().describe("Only this level's scores") });
 export const JobListQuery = PageQuery.extend({ mode: Name.optional().describe("Only this mode's jobs") });

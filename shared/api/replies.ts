@@ -34,7 +34,10 @@ const Unranked = z.object({
   attachment: z.string().optional().describe("The path of the file that was stored with its score"),
 });
 export const RankedEntry = Unranked.extend({ rank: Rank, tier: z.string().optional() });
-export const FriendEntry = Unranked.extend({ rank_among_friends: Rank });
+export const FriendEntry = Unranked.extend({
+  rank_among_friends: Rank,
+  rank: Rank.optional().describe("With `ranks`"),
+});
 
 export const Standing = z.object({
   window: z.string(),
@@ -43,6 +46,9 @@ export const Standing = z.object({
   score: z.number(),
   attempts_left: Count.optional().describe("In a window that limits attempts"),
   rank: Rank.optional().describe("Only with `wait`, and only if the board showed the score in time"),
+  previous_rank: Rank.nullable()
+    .optional()
+    .describe("With `rank`: where their earlier standing would be among the others, or null if they had none"),
 });
 export const Accepted = z.object({
   accepted: z.literal(true),
@@ -50,9 +56,10 @@ export const Accepted = z.object({
   counted: z.boolean().describe("False if no window took the score"),
   standings: z.array(Standing),
   closed: z.array(z.string()).describe("Windows that were closed, and so did not count the score"),
+  exhausted: z.array(z.string()).describe("Windows in which the player had no attempt left"),
 });
 const Refused = z.object({ accepted: z.literal(false), code: z.string(), detail: z.string() });
-export const BatchResult = z.union([Accepted.partial({ standings: true, closed: true }), Refused]);
+export const BatchResult = z.union([Accepted.partial({ standings: true, closed: true, exhausted: true }), Refused]);
 export const Results = z.object({ results: z.array(BatchResult) });
 
 export const Cutoff = z.object({
@@ -100,7 +107,12 @@ export const Histogram = z.object({
   buckets: z.array(z.object({ from: z.number(), to: z.number(), count: Count })),
   stale: Stale,
 });
-export const Friends = z.object({ entries: z.array(FriendEntry) });
+export const Friends = z.object({
+  entries: z.array(FriendEntry),
+  unranked: z.array(z.string()).optional().describe("With `ranks`: those with no standing, all on the first page"),
+  next_cursor: Cursor,
+  stale: Stale,
+});
 export const LiveMessage = z.object({
   type: z.enum(["snapshot", "update"]),
   top: z.array(RankedEntry).optional(),
@@ -115,8 +127,22 @@ export const KnownPlayer = z.object({
 });
 export const Renamed = z.object({ player_id: z.string(), name: z.string() });
 export const FriendList = z.object({ player_id: z.string(), ids: z.array(z.string()) });
-export const PlayerStanding = Standing.omit({ rank: true }).extend({ mode: z.string() });
-export const Standings = z.object({ player_id: z.string(), standings: z.array(PlayerStanding) });
+export const PlayerStanding = Standing.pick({
+  window: true,
+  level: true,
+  segment: true,
+  score: true,
+  attempts_left: true,
+}).extend({
+  mode: z.string(),
+  rank: Rank.optional().describe("With `ranks`, unless the board is down"),
+  total: Count.optional(),
+});
+export const Standings = z.object({
+  player_id: z.string(),
+  standings: z.array(PlayerStanding),
+  next_cursor: Cursor.optional(),
+});
 export const Token = z.object({ token: z.string(), expires_at: Time });
 export const Guest = Token.extend({ player_id: z.string() });
 
@@ -133,7 +159,13 @@ export const ModeAt = Mode.extend({
     .describe("The windows that contain the time asked about"),
 });
 export const Modes = z.object({ modes: z.array(Mode), next_cursor: Cursor });
-export const ListedBoard = z.object({ window: z.string(), segment: z.string().nullable(), state: Board.shape.state });
+export const ListedBoard = z.object({
+  window: z.string(),
+  level: z.string().optional(),
+  segment: z.string().nullable(),
+  state: Board.shape.state,
+  total: Count.optional().describe("Absent while the board is down"),
+});
 export const Boards = z.object({ boards: z.array(ListedBoard), next_cursor: Cursor });
 
 const Issued = { modes: z.array(z.string()).nullable().describe("Null covers every mode"), created_at: Time };
@@ -161,12 +193,15 @@ export const Ban = z.object({ player_id: z.string(), reason: z.string().nullable
 export const Bans = z.object({ bans: z.array(Ban), next_cursor: Cursor });
 export const Score = z.object({
   match_id: z.string(),
+  level: z.string().optional(),
+  team: z.string().optional(),
   score: z.number().describe("As submitted, before any rescore"),
   ended_at: Time,
   received_at: Time,
   ...Columns,
   segments: z.record(z.string(), z.string()).optional(),
   windows: z.array(z.string()),
+  exhausted: z.array(z.string()).optional().describe("Windows in which the player had no attempt left"),
   key_id: z.string().describe('The key that sent it, "operator" or "player"'),
   imported: z.boolean(),
   voided: z.boolean(),
@@ -208,6 +243,7 @@ export type Board = z.output<typeof Board>;
 export type Boards = z.output<typeof Boards>;
 export type Cutoff = z.output<typeof Cutoff>;
 export type FriendEntry = z.output<typeof FriendEntry>;
+export type Friends = z.output<typeof Friends>;
 export type Histogram = z.output<typeof Histogram>;
 export type Job = z.output<typeof Job>;
 export type JobStarted = z.output<typeof JobStarted>;
@@ -215,6 +251,7 @@ export type Key = z.output<typeof Key>;
 export type ListedBoard = z.output<typeof ListedBoard>;
 export type Mode = z.output<typeof Mode>;
 export type PlayerPage = z.output<typeof PlayerPage>;
+export type PlayerStanding = z.output<typeof PlayerStanding>;
 export type Problem = z.output<typeof Problem>;
 export type RankedEntry = z.output<typeof RankedEntry>;
 export type Results = z.output<typeof Results>;

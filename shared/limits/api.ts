@@ -10,7 +10,9 @@ export const REQUEST = {
   /** Boards ranked for one `wait=true` request; each costs object calls. */
   waitBoards: 100,
   pageEntries: 1000,
-  /** Open windows, closed windows, and the segments of either: of each, in one page of a mode's list of boards. */
+  /** One page of a player's standings. */
+  standings: 2000,
+  /** One page of a mode's list of boards. */
   listedBoards: 5000,
   /** Boards that have metrics of their own; each costs a call. */
   meteredBoards: 500,

@@ -10,7 +10,8 @@ import type { Reply, Stamped } from "../../shared/protocol/pool.ts";
 import { COLUMN_BYTES, decodeColumn } from "../../shared/ranking/sort-key.ts";
 import { windowOf } from "../../shared/reading/boards.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
-import { amongFriends, cutoffsOf, histogramOf, rankOfScore } from "../../shared/reading/figures.ts";
+import { cutoffsOf, histogramOf, rankOfScore } from "../../shared/reading/figures.ts";
+import { friendsPage } from "../../shared/reading/friends.ts";
 import { type BoardAddress, LiveBoard, ModeOutdated } from "../../shared/reading/live-board.ts";
 import { filled } from "../../shared/reading/own-rank.ts";
 import { counted, type Source } from "../../shared/reading/source.ts";
@@ -239,7 +240,7 @@ export const boardRoutes = [
       const players =
         player_id === undefined ? id : [player_id, ...(id ?? (await storedFriends(call, mode, player_id)))];
       if (!players) throw new Problem(400, "missing_field", "player_id or id is required");
-      return { entries: await amongFriends(board, players) };
+      return friendsPage(board, players, call.query);
     },
   }),
 ];

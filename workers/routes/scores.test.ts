@@ -56,7 +56,7 @@ test("a full score is accepted, and shows as an entry on each of its boards", as
   ]);
   expect([reply.status, reply.body]).toEqual([
     202,
-    { accepted: true, duplicate: false, counted: true, standings, closed: [] },
+    { accepted: true, duplicate: false, counted: true, standings, closed: [], exhausted: [] },
   ]);
   await submit("arena", "bo", 1, { tiebreakers: { deaths: 0 } });
   await settle();
@@ -142,7 +142,7 @@ test("bad input gets a problem that names the field, and changes nothing", async
       (time) => ["ended_at", time],
     ),
     ...[{}, { kills: 1.5 }, { kills: "1" }, { kills: 1, deaths: 1 }].map((columns) => ["tiebreakers", columns]),
-    ...[{ platform: "pc" }, { region: "e u" }, { region: "" }].map((segments) => ["segments", segments]),
+    ...[{ platform: "pc" }, { region: "e\nu" }, { region: "" }].map((segments) => ["segments", segments]),
     ...[[], "text", { m: "x".repeat(1017) }].map((metadata) => ["metadata", metadata]),
     ["mode", "no spaces"],
     ["name", "é".repeat(129)],

@@ -72,11 +72,12 @@ async function batchReply(
   const answers = await submitScores(services, posted, origin, detail);
   const results = answers.map((reply): replies.Results["results"][number] => {
     if (reply.refusal) return { accepted: false, code: reply.refusal.code, detail: reply.refusal.detail };
-    const { standings, closed, ...rest } = reply.value;
+    const { standings, closed, exhausted, ...rest } = reply.value;
     return {
       ...rest,
       standings: detail === "none" ? undefined : standings,
       closed: closed.length > 0 ? closed : undefined,
+      exhausted: exhausted.length > 0 ? exhausted : undefined,
     };
   });
   return { results };
