@@ -1,3 +1,4 @@
+import { modeAttachmentsPrefix } from "../../shared/archive/attachments.ts";
 import { deleteSome } from "../../shared/archive/bucket.ts";
 import { closedPrefix, finalPrefix, segmentsPrefix } from "../../shared/archive/final-files.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
@@ -35,7 +36,7 @@ export const deleteMode: JobKind<DeleteModeMemo> = {
     flush: (job) => flushLog(job, job.memo.deployment),
     blank: (job) => blankCommits(job, job.memo.deployment, job.memo.modeId),
     async finals({ platform: { bucket }, memo: { modeId } }) {
-      for (const prefix of [closedPrefix, finalPrefix, segmentsPrefix])
+      for (const prefix of [closedPrefix, finalPrefix, segmentsPrefix, modeAttachmentsPrefix])
         if (await deleteSome(bucket, prefix(modeId))) return AGAIN;
       return "done";
     },

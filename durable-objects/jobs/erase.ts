@@ -14,6 +14,7 @@ import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
 import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
+import { eraseAttachments } from "./erase-attachments.ts";
 import { type Scrubbed, type Scrubbing, scrubBoard } from "./erase-boards.ts";
 import { discardFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
@@ -164,6 +165,10 @@ export const erase: JobKind<EraseMemo> = {
           anonymiseSome(job, modeId, visit, after),
         );
       }),
+    attachments: (job) =>
+      eachPlayedMode<{ after: string }>(job, (modeId, cursor) =>
+        eraseAttachments(job.platform.bucket, homeOf(job), [modeId, job.memo.player], cursor),
+      ),
     // A restore deletes the objects that it replaces, unless it was cut off or was made by 0.1.0.
     former: (job) => discardFormerLedgers(job, job.memo.deployment),
     flush: (job) => flushLog(job, job.memo.deployment),

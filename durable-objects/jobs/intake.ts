@@ -7,7 +7,7 @@ import { deploymentOf } from "../../shared/rules/mode.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import type { AskedJob, JobIntake } from "./job.ts";
 import { lockOf } from "./locks.ts";
-import { savedRequests } from "./saved-requests.ts";
+import { REQUESTS_PER_STEP, savedRequests } from "./saved-requests.ts";
 import type { JobStore } from "./store.ts";
 
 const PERCENT = 100;
@@ -81,7 +81,8 @@ export class Intake implements JobIntake {
 
   makeWayFor(restore: string): void {
     const now = this.#platform.now();
-    const error = "a restore took its place, and starts it again if it is an erasure, a closing or a deletion";
+    const error =
+      "a restore took its place, and starts it again if it is an erasure, a closing, a deletion or the emptying of a level";
     for (const report of this.#store.othersUnfinished(restore))
       this.#store.end({ ...report, state: "failed", step: undefined, error, ended_at: isoTime(now) }, now);
     this.#store.noteRecovered();
@@ -93,7 +94,8 @@ export class Intake implements JobIntake {
     const { deployment } = await registry.status();
     if (!deployment || deployment.restoring) return false;
     const owed: Owed[] = [];
-    let hasPast = (await savedRequests(bucket, 1)).requests.length > 0;
+    const { requests } = await savedRequests(bucket, REQUESTS_PER_STEP);
+    let hasPast = requests.length > 0;
     for (let after: string | null = ""; after !== null;) {
       const page = await registry.owed(after, JOB.modesPerCall);
       owed.push(...page.owed);
@@ -103,6 +105,9 @@ export class Intake implements JobIntake {
     // Added after the last await, so that no reset can leave a job without an alarm. The split goes
     // first, since no other job may run while the list of ledgers is in doubt.
     if (deployment.split) this.split(deployment.split);
+    // Ahead of the closings, which would keep a half-emptied level for good.
+    for (const saved of requests)
+      if (saved.request.kind === "clear_level" && saved.request.memo.at !== undefined) this.resume(saved);
     this.addOwed(owed);
     if (hasPast) this.addOnce("recover", { kind: "recover", memo: {} });
     this.#store.noteRecovered();

@@ -45,6 +45,8 @@ export interface Runner {
   /** Finishes a round of compaction that 0.1.0 began, in turn with any other job. */
   finishSharedRound(): Promise<void>;
   readonly intake: JobIntake;
+  /** Writes a job's saved request again, with something that it must keep to if it is resumed. */
+  saveAgain(id: string, request: JobRequest): Promise<void>;
   /** Takes a player out of other jobs' records. */
   forget(player: string): void;
   /** The erasures that have only the archive left, oldest first. */

@@ -15,12 +15,12 @@ import { Alarm } from "../storage/alarm.ts";
 import { Intake } from "./intake.ts";
 import type { Runner } from "./job.ts";
 import type { Preview } from "./replay.ts";
-import { dropRequest, isSaved, saveRequest } from "./saved-requests.ts";
+import { dropRequest, isSaved, replaceRequest, saveRequest } from "./saved-requests.ts";
 import { stepJob } from "./step.ts";
 import { JobStore, type Schedule } from "./store.ts";
 import type { Waiting } from "./waiting-line.ts";
 
-const LONG_KINDS: Kind[] = ["replay", "refill", "recover", "delete_mode", "restore"];
+const LONG_KINDS: Kind[] = ["replay", "refill", "clear_level", "recover", "delete_mode", "restore"];
 
 /** Runs long work on its alarm, and starts the work that the clock and the registry call for. */
 export class Jobs extends DurableObject<Env> implements JobsApi {
@@ -48,6 +48,7 @@ export class Jobs extends DurableObject<Env> implements JobsApi {
     this.#runner = {
       finishSharedRound: () => oneRound(() => finishSharedRound(platform)),
       intake: this.#intake,
+      saveAgain: (id, request) => this.#saveAgain(id, request),
       forget: (player) => this.#forget(player),
       waitingErasures: (limit) => this.#store.waitingErasures(limit),
       noteErased: (jobs) => this.#store.noteErased(jobs),
@@ -133,11 +134,15 @@ export class Jobs extends DurableObject<Env> implements JobsApi {
     }
   }
 
-  #save(id: string, request: JobRequest): Promise<void> {
+  /** After the first save, which could otherwise land on top of this one. */
+  async #saveAgain(id: string, request: JobRequest): Promise<void> {
+    while (this.#saving.has(id)) await Promise.allSettled([this.#saving.get(id)]);
+    await this.#save(id, request, replaceRequest);
+  }
+
+  #save(id: string, request: JobRequest, write = saveRequest): Promise<void> {
     const save = (): Promise<void> =>
-      saveRequest(this.#platform.bucket, { id, request, at: this.#platform.now() }).finally(() =>
-        this.#saving.delete(id),
-      );
+      write(this.#platform.bucket, { id, request, at: this.#platform.now() }).finally(() => this.#saving.delete(id));
     return ensure(this.#saving, id, save);
   }
 
@@ -195,7 +200,8 @@ export class Jobs extends DurableObject<Env> implements JobsApi {
     this.#store.deleteCorrections(player);
     for (const report of this.#store.reportsNaming(player)) {
       for (const entry of (report.result as Partial<Preview> | undefined)?.top ?? []) {
-        if (entry.player_id === player) Object.assign(entry, { player_id: null, name: null, metadata: undefined });
+        if (entry.player_id === player)
+          Object.assign(entry, { player_id: null, name: null, metadata: undefined, attachment: undefined });
       }
       this.#store.saveReport(report);
     }

@@ -1,4 +1,5 @@
 import type { JobMemos, Kind } from "../../shared/protocol/jobs.ts";
+import { clearLevel } from "./clear-level.ts";
 import { close } from "./close.ts";
 import { correct } from "./correct.ts";
 import { deleteMode } from "./delete-mode.ts";
@@ -20,6 +21,7 @@ const compact: JobKind<JobMemos["compact"]> = {
 
 export const KINDS = {
   abandon_replay: abandonReplay,
+  clear_level: clearLevel,
   close,
   compact,
   correct,

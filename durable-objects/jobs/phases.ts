@@ -12,6 +12,7 @@ import type { Remote } from "../../shared/protocol/platform.ts";
 import { type BoardFilter, type BoardRow, idOf } from "../../shared/protocol/registry.ts";
 import { ledgerIndexes } from "../../shared/rules/ledger-map.ts";
 import type { Deployment, Mode } from "../../shared/rules/mode.ts";
+import { hasTeams } from "../../shared/teams/entries.ts";
 import { AGAIN, type Job, type Next, SOON } from "./job.ts";
 
 const LEDGERS_PER_STEP = 32;
@@ -90,7 +91,7 @@ export async function drainTwice(job: Job<unknown>, deployment: Deployment, pref
 
 /** As `drain` for some of a mode's boards, with the totals of its teams if it has any. */
 export function drainBoards(job: Job<unknown>, mode: Mode, prefix: string): Promise<Next> {
-  return (mode.rulesets.some(({ teams }) => teams) ? drainTwice : drain)(job, mode, prefix);
+  return (hasTeams(mode) ? drainTwice : drain)(job, mode, prefix);
 }
 
 /** Waits until every event so far is in R2. */

@@ -5,9 +5,7 @@ import { assert } from "../../shared/problem.ts";
 import { deploymentOf, refOf } from "../../shared/rules/mode.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
 import { eachLedger, eachMode } from "./phases.ts";
-import { savedRequests } from "./saved-requests.ts";
-
-const REQUESTS_PER_STEP = 200;
+import { REQUESTS_PER_STEP, savedRequests } from "./saved-requests.ts";
 
 export async function resumeRequests(job: Job<unknown>): Promise<Next> {
   const { platform, runner } = job;

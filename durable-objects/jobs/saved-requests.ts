@@ -1,4 +1,4 @@
-// An erasure or a closing that has been asked for leaves no mark on any other object until its turn comes.
+// An erasure, a closing or the emptying of a level leaves no mark on any other object until its turn comes.
 // So its request is kept in R2, as jobs/<id>.json, until the job ends: no loss of storage can drop it.
 import { type Bucket, listPaths, readJson, writeJson } from "../../shared/archive/bucket.ts";
 import { fanOut } from "../../shared/protocol/fan-out.ts";
@@ -7,8 +7,10 @@ import type { AskedJob } from "./job.ts";
 
 const PREFIX = "jobs/";
 
+export const REQUESTS_PER_STEP = 200;
+
 export function isSaved(kind: Kind, memo: object): boolean {
-  return kind === "erase" || (kind === "close" && !("automatic" in memo));
+  return kind === "erase" || kind === "clear_level" || (kind === "close" && !("automatic" in memo));
 }
 
 function pathOf(id: string): string {
@@ -17,7 +19,11 @@ function pathOf(id: string): string {
 
 export async function saveRequest(bucket: Bucket, saved: AskedJob): Promise<void> {
   // R2 takes one write a second to a key, and the call that asks for this may be a repeat.
-  if (!(await bucket.head(pathOf(saved.id)))) await writeJson(bucket, pathOf(saved.id), saved);
+  if (!(await bucket.head(pathOf(saved.id)))) await replaceRequest(bucket, saved);
+}
+
+export function replaceRequest(bucket: Bucket, saved: AskedJob): Promise<void> {
+  return writeJson(bucket, pathOf(saved.id), saved);
 }
 
 export function dropRequest(bucket: Bucket, id: string): Promise<void> {

@@ -17,6 +17,8 @@ export interface OfBoard extends OfMode {
 /** What each kind of job is asked. It is the start of the job's memo, to which its phases add. */
 export interface JobMemos {
   abandon_replay: OfMode;
+  /** `at` is set once the job runs: the scores received by then are taken off. */
+  clear_level: OfMode & { level: string; at?: number };
   /** `automatic` if the clock started it, and not the operator. */
   close: OfMode & { window: string; automatic?: boolean };
   compact: { deployment: Deployment };

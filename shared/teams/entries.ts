@@ -1,0 +1,28 @@
+// A team stands on its board as a player does. This turns those entries into the ones that callers see.
+import type { RankedEntry } from "../api/replies.ts";
+import type { TeamEntry } from "../api/teams.ts";
+import { assert, Problem } from "../problem.ts";
+import { teamOfPlayer } from "../rules/ids.ts";
+import { activeRules, type Mode } from "../rules/mode.ts";
+import { windowState } from "../rules/window-state.ts";
+
+export function teamEntry({ rank, player_id, name, score, metadata }: RankedEntry): TeamEntry {
+  const team_id = teamOfPlayer(player_id ?? "");
+  assert(team_id !== undefined, "only teams stand on the teams' board");
+  return { rank, team_id, name, score, members: Number(metadata?.members) };
+}
+
+/** Whether any of the mode's boards, open or closed, can have teams. */
+export function hasTeams({ rulesets }: Mode): boolean {
+  return rulesets.some(({ teams }) => teams);
+}
+
+/** A closed window keeps its teams, even if a replay has since turned them off. */
+export function checkTeams(mode: Mode, window: string): void {
+  if (windowState(mode, window) === "closed" ? hasTeams(mode) : activeRules(mode).teams) return;
+  throw new Problem(
+    404,
+    "no_teams",
+    `mode ${mode.name} has no teams: its settings need teams, such as {"count": null}`,
+  );
+}
