@@ -20,8 +20,8 @@ import { emptyShards, type Generation } from "./layout.ts";
 const CLOSED_SEGMENTS = 11;
 
 /** The chunks of a closed window's large boards, under stored keys. */
-async function closedRanges(files: FinalFiles, hasSegments: boolean): Promise<Range[]> {
-  const segments = ["", ...(hasSegments ? await ownBoards(files, CLOSED_SEGMENTS) : [])];
+async function closedRanges(files: FinalFiles, hasLabels: boolean): Promise<Range[]> {
+  const segments = ["", ...(hasLabels ? await ownBoards(files, CLOSED_SEGMENTS) : [])];
   const boards = await fanOut(segments, async (segment) =>
     (await files.board(segment)).chunks.map((chunk) => ({ ...chunk, low: segmentPrefix(segment) + chunk.low })),
   );
@@ -33,8 +33,10 @@ async function previousRanges({ id, platform }: Context, mode: Mode): Promise<Ra
   const previous = previousWindow(mode.settings, window)?.key;
   // A segment's own coordinator lasts only until the upgrade.
   if (!previous || segment !== "") return [];
+  const { segments, levels, teams, league } = mode.settings;
+  const hasLabels = segments.length > 0 || Boolean(levels || teams || league);
   if (windowState(mode, previous) === "closed")
-    return closedRanges(new FinalFiles(platform.bucket, mode.id, previous), mode.settings.segments.length > 0);
+    return closedRanges(new FinalFiles(platform.bucket, mode.id, previous), hasLabels);
   return platform.coordinator(boardId(mode, boardKey(rules, previous, ""))).ranges();
 }
 

@@ -16,16 +16,21 @@ import type { Entry } from "../ranking/records.ts";
 import { encodeKey } from "../ranking/sort-key.ts";
 import type { Whole } from "../rules/decimal.ts";
 import type { LedgerMap } from "../rules/ledger-map.ts";
-import type { ModeSettings, Rules } from "../rules/mode.ts";
+import type { League, ModeSettings, RewardRow, Rules } from "../rules/mode.ts";
 import { encodeDetails } from "../rules/standing.ts";
 import { type Bucket, listPaths, padded, readJson, writeJson } from "./bucket.ts";
 import { finalBins, readEntries, withBins } from "./chunks.ts";
 import { type FileCache, recentFiles } from "./file-cache.ts";
+import { labelToPath } from "./label-path.ts";
 import { PackDirectory } from "./pack-directory.ts";
 
 /** How the window was ranked when it closed, and which ledgers divide its player index. Later changes to the mode leave it alone. */
 export interface FinalWindow extends Pick<ModeSettings, "ties" | "tiers" | "segments">, LedgerMap {
   rules: Rules;
+  /** These three are absent from the files of version 0.1.0. */
+  rewards?: RewardRow[];
+  league?: League | null;
+  levels?: boolean;
   starts_at: string | null;
   ends_at: string | null;
   closedAt: number;
@@ -121,17 +126,17 @@ export class FinalFiles {
   }
 
   boardPrefix(segment: string): string {
-    return `${this.prefix}boards/${segment.replaceAll(/[%/]/g, encodeURIComponent) || "all"}/`;
+    return `${this.prefix}boards/${labelToPath(segment).replaceAll(/[%/]/g, encodeURIComponent) || "all"}/`;
   }
 
   async board(segment: string): Promise<FinalBoard> {
     const current = await readJson<FinalBoard>(this.bucket, `${this.boardPrefix(segment)}current.json`);
-    return current ?? this.#unrevised(segment);
+    return current ?? this.unrevised(segment);
   }
 
   async revision(segment: string, revision: number): Promise<FinalBoard | undefined> {
     const board = await readJson<FinalBoard>(this.bucket, `${this.boardPrefix(segment)}revisions/${revision}.json`);
-    return board ?? (revision === 1 ? this.#unrevised(segment) : undefined);
+    return board ?? (revision === 1 ? this.unrevised(segment) : undefined);
   }
 
   writeRevision(segment: string, board: FinalBoard): Promise<void> {
@@ -168,7 +173,7 @@ export class FinalFiles {
   }
 
   /** The first revision of a board that closing gave no files of its own. */
-  async #unrevised(segment: string): Promise<FinalBoard> {
+  async unrevised(segment: string): Promise<FinalBoard> {
     const found = segment === "" ? undefined : await this.directory.find(segmentPrefix(segment));
     if (!found) return EMPTY_BOARD;
     const [, pack, first, count] = found;

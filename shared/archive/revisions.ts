@@ -78,8 +78,8 @@ export async function reviseBoard(
     },
   );
   if (chunks.every((chunk) => chunk.revision < revision)) return board;
-  // Closing lists no board whose players were all banned.
-  if (board.chunks.length === 0) await listOwnBoard(files, segment);
+  // A board that is not listed is known to be as the pack directory has it.
+  if (board.revision === 1) await listOwnBoard(files, segment);
   const revised = { revision, chunks, buckets, writtenBy };
   await files.writeBoard(segment, revised);
   return revised;

@@ -1,6 +1,7 @@
 import { positionIn } from "../archive/chunks.ts";
 import type { FileCache } from "../archive/file-cache.ts";
 import {
+  type Chunk,
   type FinalBoard,
   finalEntry,
   type FinalFiles,
@@ -10,7 +11,8 @@ import {
 import { PlayerIndex } from "../archive/player-index.ts";
 import { fromBlob } from "../bytes.ts";
 import { ensure, itemAt, sum } from "../collections.ts";
-import { CACHE } from "../limits.ts";
+import { CACHE, REQUEST } from "../limits.ts";
+import { Problem } from "../problem.ts";
 import { fanOut } from "../protocol/fan-out.ts";
 import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Platform } from "../protocol/platform.ts";
@@ -22,7 +24,7 @@ import type { Entry } from "../ranking/records.ts";
 import type { Rules } from "../rules/mode.ts";
 import { ShortCache } from "./short-cache.ts";
 import type { Stamped } from "../protocol/pool.ts";
-import type { Readable, Source } from "./source.ts";
+import type { Ranking, Readable, Source } from "./source.ts";
 
 /** What an isolate keeps of closed boards. Even a chunk expires, because an erasure rewrites it. */
 export class ClosedCaches implements FileCache {
@@ -62,6 +64,8 @@ export class ClosedCaches implements FileCache {
 
 export interface ClosedParts {
   name: string;
+  /** The mode's name. */
+  mode?: string;
   files: FinalFiles;
   window: FinalWindow;
   segment: string;
@@ -79,14 +83,18 @@ function sliceOf(chunk: Page, rules: Rules, { at, before, after }: SliceQuery): 
 /** One revision of a board that R2 serves. */
 export class ClosedBoard implements Readable {
   readonly name: string;
-  readonly ranking: FinalWindow;
+  readonly ranking: FinalWindow & Ranking;
   readonly revision: number;
+  readonly files: FinalFiles;
+  readonly chunks: Chunk[];
   readonly #parts: ClosedParts;
   readonly #caches: ClosedCaches;
 
   constructor(parts: ClosedParts, caches: ClosedCaches) {
     this.name = parts.name;
-    this.ranking = parts.window;
+    this.ranking = { ...parts.window, mode: parts.mode ?? "" };
+    this.files = parts.files;
+    this.chunks = parts.board.value.chunks;
     this.revision = parts.board.value.revision;
     this.#parts = parts;
     this.#caches = caches;
@@ -113,17 +121,26 @@ export class ClosedBoard implements Readable {
   }
 
   async entriesOf(players: string[]): Promise<Entry[]> {
-    const { files, window, segment } = this.#parts;
+    const { window, segment } = this.#parts;
+    return (await this.recordsOf(players)).flatMap((record) => {
+      const standing = !record.banned && record.standings.find((one) => one.segment === segment);
+      return standing ? [finalEntry(window.rules, record, standing)] : [];
+    });
+  }
+
+  /** The records of those of the players who stand on any board of the window, banned or not, in no order. */
+  async recordsOf(players: string[]): Promise<FinalPlayer[]> {
+    const { files, window } = this.#parts;
     const index = new PlayerIndex(files);
     const located = await index.locate(window, players, (ledger) =>
       this.#caches.lists(index.edgesPath(ledger), () => index.readEdges(ledger)),
     );
+    if (located.length > REQUEST.friendFiles) {
+      const detail = `these players are in ${located.length} files of final standings, and the limit is ${REQUEST.friendFiles}`;
+      throw new Problem(409, "too_many_friends", `${detail}: name fewer with id=`);
+    }
     const found = await fanOut(located, async ([path, ids]) =>
-      (await this.#caches.records(path, () => index.read(path))).flatMap((record) => {
-        const isShown = ids.has(record.player) && !record.banned;
-        const standing = isShown && record.standings.find((one) => one.segment === segment);
-        return standing ? [finalEntry(window.rules, record, standing)] : [];
-      }),
+      (await this.#caches.records(path, () => index.read(path))).filter(({ player }) => ids.has(player)),
     );
     return found.flat();
   }

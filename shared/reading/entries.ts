@@ -10,14 +10,20 @@ import { tierOf } from "../rules/tiers.ts";
 import { isoTime } from "../rules/windows.ts";
 import { positionsOf, type Ranking, type Source, type Stretch } from "./source.ts";
 
-export function describeEntry(rules: Rules, { key, value }: Entry, rank: number): RankedEntry {
+export function describeEntry(
+  { rules, mode }: Pick<Ranking, "rules" | "mode">,
+  { key, value }: Entry,
+  rank: number,
+): RankedEntry {
   const { columns, achievedAt, player } = decodeKey(rules, key);
-  const { name, metadata } = decodeDetails(value);
+  const { name, metadata, attachment } = decodeDetails(value);
   const score = fromUnits(itemAt(columns, 0), rules.decimals);
   const entry: RankedEntry = { rank, player_id: player || null, name, score, achieved_at: isoTime(achievedAt) };
   if (columns.length > 1)
     entry.tiebreakers = Object.fromEntries(rules.tiebreakers.map((column, i) => [column.name, itemAt(columns, i + 1)]));
   if (metadata !== undefined) entry.metadata = JSON.parse(metadata) as Record<string, unknown>;
+  if (attachment !== undefined && player !== "")
+    entry.attachment = `/v1/modes/${mode}/players/${encodeURIComponent(player)}/attachments/${encodeURIComponent(attachment)}`;
   return entry;
 }
 
@@ -34,7 +40,7 @@ export function withoutRepeats(rules: Rules, entries: Entry[]): Entry[] {
 
 /** `firstRank` differs from the first entry's position only if its tie began before the stretch. */
 export function rankEntries(
-  { rules, ties, tiers }: Ranking,
+  { rules, mode, ties, tiers }: Ranking,
   { entries, position, total }: Stretch,
   firstRank: number,
 ): RankedEntry[] {
@@ -42,7 +48,7 @@ export function rankEntries(
   return entries.map((stored, i) => {
     if (i > 0 && (ties === "earliest" || tieOf(rules, stored.key) !== tieOf(rules, itemAt(entries, i - 1).key)))
       rank = position + i + 1;
-    const entry = describeEntry(rules, stored, rank);
+    const entry = describeEntry({ rules, mode }, stored, rank);
     if (tiers.length > 0)
       entry.tier = tierOf({ tiers, order: rules.order }, { position: position + i, score: entry.score }, total);
     return entry;

@@ -1,6 +1,5 @@
 // Reads that answer with numbers about a board, or with a chosen few of its players.
-import type { Cutoff, FriendEntry, Histogram as HistogramReply, ScoreRank } from "../api/replies.ts";
-import { compareBytes } from "../bytes.ts";
+import type { Cutoff, Histogram as HistogramReply, ScoreRank } from "../api/replies.ts";
 import { itemAt } from "../collections.ts";
 import { BOARD } from "../limits.ts";
 import type { Histogram } from "../ranking/histogram.ts";
@@ -9,7 +8,7 @@ import { fromUnits, toUnits } from "../rules/decimal.ts";
 import type { Rules } from "../rules/mode.ts";
 import { seatsOf } from "../rules/tiers.ts";
 import { ClosedBoard } from "./closed-board.ts";
-import { percentile, rankEntries } from "./entries.ts";
+import { percentile } from "./entries.ts";
 import { positionsOf, type Readable, readFrom, type Source, totalWith } from "./source.ts";
 
 function scoreRank(better: number, total: number, stale: boolean): ScoreRank {
@@ -70,10 +69,4 @@ export async function cutoffsOf(source: Source, { rules, tiers }: Readable["rank
     taken = Math.max(taken, size);
   }
   return cutoffs;
-}
-
-export async function amongFriends(board: Readable, players: string[]): Promise<FriendEntry[]> {
-  const entries = (await board.entriesOf([...new Set(players)])).sort((a, b) => compareBytes(a.key, b.key));
-  const ranked = rankEntries({ ...board.ranking, tiers: [] }, { entries, position: 0, total: entries.length }, 1);
-  return ranked.map(({ rank, ...entry }) => ({ rank_among_friends: rank, ...entry }));
 }

@@ -80,7 +80,7 @@ export class LiveBoard implements Readable {
     const [{ host, prefix }] = placesOf(mode, this.key);
     this.id = boardId(mode, host);
     this.name = boardName(mode.id, window, segment);
-    this.ranking = { rules, ties: mode.settings.ties, tiers: mode.settings.tiers };
+    this.ranking = { rules, mode: mode.name, ties: mode.settings.ties, tiers: mode.settings.tiers };
     this.#mode = mode;
     this.#prefix = prefix;
     this.#window = new LiveWindow(platform, this.id, caches);

@@ -26,6 +26,8 @@ export interface Source {
 
 export interface Ranking extends Pick<ModeSettings, "ties" | "tiers"> {
   rules: Rules;
+  /** The mode's name, which is part of an attachment's path. */
+  mode: string;
 }
 
 /** A board, open or closed. */

@@ -8,7 +8,7 @@ import { isoTime } from "../rules/windows.ts";
 import { ClosedBoard } from "./closed-board.ts";
 import { rankStretch, withoutRepeats } from "./entries.ts";
 import type { Stamped } from "../protocol/pool.ts";
-import { type Readable, readFrom, successor } from "./source.ts";
+import { type Ranking, type Readable, readFrom, successor } from "./source.ts";
 
 /** An open board goes on by key, which holds still as others move. On a closed one, erased entries share keys. */
 function nextStart(board: Readable, last: Entry, position: number): Bytes | number {
@@ -27,7 +27,12 @@ export function startOf(board: Readable, cursor: string): Bytes | number {
   return key ?? Number(position);
 }
 
-export function topPage(board: Readable, from: Bytes | number, limit: number): Promise<Stamped<TopPage>> {
+export function topPage(
+  board: Readable,
+  from: Bytes | number,
+  limit: number,
+  ranking: Ranking = board.ranking,
+): Promise<Stamped<TopPage>> {
   return board.read(async (source) => {
     // One more than asked for tells whether this is the end.
     const { entries: found, position, total: counted } = await readFrom(source, from, limit + 1);
@@ -37,7 +42,7 @@ export function topPage(board: Readable, from: Bytes | number, limit: number): P
     const page: TopPage = {
       as_of: isoTime(source.asOf),
       total,
-      entries: await rankStretch(source, board.ranking, { entries, position, total }),
+      entries: await rankStretch(source, ranking, { entries, position, total }),
       next_cursor:
         found.length > limit ? cursorAt(board, nextStart(board, itemAt(listed, limit - 1), position + limit)) : null,
     };
