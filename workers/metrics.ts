@@ -7,9 +7,11 @@ import type { LedgerStatus } from "../shared/protocol/ledger.ts";
 import { noteOutage, type Platform } from "../shared/protocol/platform.ts";
 import { type BoardRow, idOf } from "../shared/protocol/registry.ts";
 import { spanOf } from "../shared/ranking/spans.ts";
+import { walkBoards } from "../shared/reading/board-walk.ts";
 import { LiveWindow } from "../shared/reading/live-window.ts";
 import { listSegments } from "../shared/reading/window-scan.ts";
 import { type BoardId, boardKey } from "../shared/rules/board-id.ts";
+import { type Label, parseLabel } from "../shared/rules/label.ts";
 import type { Deployment, Mode } from "../shared/rules/mode.ts";
 import { isHost } from "../shared/rules/places.ts";
 import { answeringLedgers, healthOf, statusOf } from "./health.ts";
@@ -17,7 +19,6 @@ import { answeringLedgers, healthOf, statusOf } from "./health.ts";
 /** `suffix` follows the metric's name: labels, or a histogram's series. */
 type Sample = [suffix: string, value: number];
 
-/** Labels hold only names, which have no character that needs escaping. */
 function metric(
   name: string,
   type: "counter" | "gauge" | "histogram",
@@ -62,18 +63,29 @@ async function countsOf(platform: Platform, id: BoardId, shards: ShardRecord[]):
   return [(slice ?? home).count];
 }
 
-/** A coordinator's own board, then up to `room` more of those in its shards. */
+/** Prometheus escapes a quote and a backslash as JSON does, and no level or segment holds a control character. */
+function labelsOf(mode: Mode, window: string, label: Label): string {
+  const { level, segment = "" } = parseLabel(label);
+  const levelPart = level === undefined ? "" : `level=${JSON.stringify(level)},`;
+  return `{mode="${mode.name}",window="${window}",${levelPart}segment=${JSON.stringify(segment)}}`;
+}
+
+/** A coordinator's own board, then up to `room` more of the players' boards in its shards. */
 async function meteredBoards(platform: Platform, mode: Mode, row: BoardRow, room: number): Promise<MeteredBoard[]> {
   const id = idOf(mode, row);
   const down = (event: string) => (error: unknown) => noteOutage(platform, event, { board: id }, error);
   const view = await platform.deadline(platform.coordinator(id).view(), SHARD.callMs).catch(down("coordinator_down"));
   const own = await countsOf(platform, id, view?.shards ?? []);
+  const hasOthers = (mode.settings.segments.length > 0 || mode.settings.levels) && !mode.separateSegments;
+  const start = { window: row.window, segment: "" };
   const others =
-    view && room > 0 && mode.settings.segments.length > 0 && !mode.separateSegments
-      ? await listSegments(platform, mode, row.window, "", room).catch(down("status_failed"))
+    view && room > 0 && hasOthers
+      ? await walkBoards((after, limit) => listSegments(platform, mode, after, limit), "players", start, room).catch(
+          down("status_failed"),
+        )
       : undefined;
-  return [[row.segment, own] as const, ...(others ?? [])].map(([segment, counts]) => ({
-    labels: `{mode="${mode.name}",window="${row.window}",segment="${segment}"}`,
+  return [{ segment: row.segment, counts: own }, ...(others?.boards ?? [])].map(({ segment, counts }) => ({
+    labels: labelsOf(mode, row.window, segment),
     sound: view?.health === "sound",
     counts,
   }));

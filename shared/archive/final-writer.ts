@@ -135,7 +135,7 @@ export class FinalWriter {
     if (edges.length === 0) return draft.totals;
     await this.#files.directory.writePage(edges.length - 1, page.rows);
     await this.#files.directory.writeEdges(edges);
-    await listPackedBoards(this.#files, edges.length > 1 ? undefined : page.rows.map(([prefix]) => segmentOf(prefix)));
+    await listPackedBoards(this.#files, edges.length > 1 ? undefined : page.rows);
     return draft.totals;
   }
 

@@ -9,6 +9,7 @@ import { type Entry, unpackEntries } from "../ranking/records.ts";
 import { boardAt } from "../ranking/spans.ts";
 import { boardId, boardKey } from "../rules/board-id.ts";
 import type { Mode } from "../rules/mode.ts";
+import type { BoardPlace } from "./board-walk.ts";
 import { LiveWindow, unavailable } from "./live-window.ts";
 
 function liveWindow(platform: Platform, mode: Mode, window: string): LiveWindow {
@@ -35,16 +36,15 @@ export function scanStored(
 }
 
 /**
- * The first `limit` of the window's segments after `after` that have entries, each with its count in every shard
+ * The first `limit` of a window's boards after a place that have entries, each with its count in every shard
  * that holds some. A shard that lies wholly inside one board is not called.
  */
 export function listSegments(
   platform: Platform,
   mode: Mode,
-  window: string,
-  after: string,
+  { window, segment: after }: BoardPlace,
   limit: number,
-): Promise<Map<string, number[]>> {
+): Promise<(BoardPlace & { counts: number[] })[]> {
   const live = liveWindow(platform, mode, window);
   const from = boardEnd(segmentPrefix(after));
   return live.read(async ({ value: { shards } }) => {
@@ -65,6 +65,6 @@ export function listSegments(
         if (found.size < limit || found.has(segment)) ensure(found, segment, () => []).push(entries);
       }
     }
-    return found;
+    return [...found].map(([segment, counts]) => ({ window, segment, counts }));
   });
 }

@@ -4,7 +4,6 @@ import { REQUEST } from "../../shared/limits.ts";
 import { api, fail, get, outlastSettings } from "../../test/workerd/harness.ts";
 import { close } from "../../test/workerd/operations/support.ts";
 import {
-  callsDuring,
   ladder,
   makeArena,
   type Row,
@@ -56,11 +55,10 @@ test("a window that closes between two pages still has its segments listed", asy
   expect(found).toEqual([...boardsOf(WINDOWS[0]), ...boardsOf(WINDOWS[1]), ...segments, whole]);
 });
 
-test("a mode with no segments is listed without its coordinators, and one with segments is not listed short", async () => {
+test("with coordinators down, a mode with no segments is listed without totals, and one with segments is not listed short", async () => {
   await makeArena(ladder(2), { windows: ["daily", "weekly", "all-time"] });
   fail(({ kind }) => kind === "coordinator");
-  const made = await callsDuring(async () => expect(await listed()).toEqual(WINDOWS.map((one) => `${one} null open`)));
-  expect(made.filter(({ kind }) => kind === "coordinator")).toEqual([]);
+  expect((await get(LIST)).boards).toEqual(WINDOWS.map((window) => ({ window, segment: null, state: "open" })));
   await api("PUT", "/v1/modes/arena", { segments: ["g"] });
   expect((await api("GET", LIST)).status).toBe(503);
 });

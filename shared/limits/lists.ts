@@ -1,0 +1,11 @@
+/** The work of one page of boards. A page that reaches a limit ends early, with a cursor. */
+export const LISTING = {
+  /** Listings of a window's boards. Each but the first follows a run of boards that are not wanted. */
+  rounds: 16,
+  /** The least that such a later listing asks for, so that it passes many short runs at once. */
+  roundBoards: 2000,
+  /** Boards whose total takes a read of its own: whole windows, and closed boards that are large or revised. */
+  countedBoards: 1000,
+  /** Of one mode. Only an import of old scores opens more than a few dozen. */
+  openWindows: 5000,
+} as const;
