@@ -1,6 +1,6 @@
 // A team stands on its board as a player does. This turns those entries into the ones that callers see.
-import type { RankedEntry } from "../api/replies.ts";
-import type { TeamEntry } from "../api/teams.ts";
+import type { PlayerPage, RankedEntry } from "../api/replies.ts";
+import type { TeamEntry, TeamPage } from "../api/teams.ts";
 import { assert, Problem } from "../problem.ts";
 import { teamOfPlayer } from "../rules/ids.ts";
 import { activeRules, type Mode } from "../rules/mode.ts";
@@ -10,6 +10,12 @@ export function teamEntry({ rank, player_id, name, score, metadata }: RankedEntr
   const team_id = teamOfPlayer(player_id ?? "");
   assert(team_id !== undefined, "only teams stand on the teams' board");
   return { rank, team_id, name, score, members: Number(metadata?.members) };
+}
+
+export function teamRank(page: PlayerPage): Omit<TeamPage, "contributions" | "next_cursor"> {
+  const { as_of, total, percentile, stale, approximate } = page;
+  const [above, below] = [page.above.map(teamEntry), page.below.map(teamEntry)];
+  return { ...teamEntry(page), as_of, total, percentile, stale, approximate, above, below };
 }
 
 /** Whether any of the mode's boards, open or closed, can have teams. */
