@@ -2,44 +2,23 @@
 // each copy, so that one endpoint's retries repeat nothing at another.
 import { createHmac, hash } from "node:crypto";
 import { Webhook as Signer } from "standardwebhooks";
-import { FinalFiles } from "../../shared/archive/final-files.ts";
 import { SECOND, WEBHOOK } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
 import { type Notice, NOTICE_FORMAT } from "../../shared/protocol/notices.ts";
 import { reason } from "../../shared/protocol/platform.ts";
 import type { Webhook } from "../../shared/protocol/registry.ts";
-import { Boards } from "../../shared/reading/boards.ts";
 import { wants } from "../../shared/reading/directory.ts";
-import { topPage } from "../../shared/reading/top.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
 import type { Services } from "../services.ts";
+import { dataOf } from "./webhook-data.ts";
 
 export function webhookSecret(master: string, id: string): string {
   return `whsec_${createHmac("sha256", master).update(`webhook:${id}`).digest("base64")}`;
 }
 
-/** Undefined if there is no longer a leader to announce. */
-async function dataOf(
-  { platform }: Services,
-  mode: Mode,
-  { type, window, segment, revision }: Notice,
-): Promise<object | undefined> {
-  // Caches of its own, since the isolate's may be from just before the event.
-  const board = await new Boards(platform, { ms: 0 }).open({ mode, window, segment }, revision);
-  const { total, entries } = (await topPage(board, 0, WEBHOOK.topEntries)).value;
-  const where = { mode: mode.name, window, segment: segment || null, total };
-  if (type === "leader.changed") return entries[0] && { ...where, leader: entries[0] };
-  const query = `format=csv&revision=${revision}${segment && `&segment=${segment}`}`;
-  const final_standings = {
-    export: `/v1/boards/${mode.name}/${window}/export?${query}`,
-    r2_prefix: new FinalFiles(platform.bucket, mode.id, window).boardPrefix(segment),
-  };
-  return { ...where, revision, top: entries, final_standings };
-}
-
 async function post(services: Services, webhook: Webhook, mode: Mode, notice: Notice): Promise<void> {
-  const data = await dataOf(services, mode, notice);
+  const data = await dataOf(services.platform, mode, notice);
   if (!data) return;
   const deployment = await services.directory.deployment();
   assert(deployment, "a webhook belongs to a deployment");
