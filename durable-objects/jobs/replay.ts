@@ -9,8 +9,11 @@ import type { PlayerEvent } from "../../shared/protocol/events.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos, OfMode } from "../../shared/protocol/jobs.ts";
 import { idOf } from "../../shared/protocol/registry.ts";
+import { prefixOf, segmentOf } from "../../shared/ranking/prefix.ts";
 import { LiveBoard } from "../../shared/reading/live-board.ts";
 import { topPage } from "../../shared/reading/top.ts";
+import { scanStored } from "../../shared/reading/window-scan.ts";
+import { levelLabel, parseLabel } from "../../shared/rules/label.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { findRules, type Mode, refOf } from "../../shared/rules/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
@@ -32,6 +35,7 @@ import {
 
 export interface Preview {
   window: string;
+  level?: string;
   total: number;
   top: RankedEntry[];
 }
@@ -63,6 +67,13 @@ async function foldFile(job: Job<ReplayMemo>, mode: Mode, path: string, number: 
   return true;
 }
 
+/** A mode with levels has no board across them, so the first in byte order stands for them all. */
+async function firstLevel(job: Job<ReplayMemo>, mode: Mode, window: string): Promise<string | undefined> {
+  if (!mode.settings.levels) return undefined;
+  const [first] = await scanStored(job.platform, { ...mode, activeRules: newRulesOf(job) }, window, "", 1);
+  return first && parseLabel(segmentOf(prefixOf(first.key))).level;
+}
+
 /** The top of the longest window that is open now, under the new rules. */
 async function preview(job: Job<ReplayMemo>): Promise<Next> {
   const current = await modeOf(job);
@@ -76,12 +87,13 @@ async function preview(job: Job<ReplayMemo>): Promise<Next> {
   );
   const window = open.sort((a, b) => b.end - b.start - (a.end - a.start))[0]?.key;
   if (window === undefined) return "done";
+  const level = await firstLevel(job, mode, window);
   const { value } = await topPage(
-    new LiveBoard(job.platform, { mode, window, segment: "", rules: id }),
+    new LiveBoard(job.platform, { mode, window, segment: levelLabel(level), rules: id }),
     0,
     PREVIEW_ENTRIES,
   );
-  job.memo.preview = { window, total: value.total, top: value.entries };
+  job.memo.preview = { window, level, total: value.total, top: value.entries };
   return "done";
 }
 
