@@ -22,6 +22,9 @@ export function beginReplay(mode: Mode, { rules: id, body, requestedAt, refill }
   const replayed: Placement = {
     windows: settings.windows.filter(fills),
     seasons: settings.seasons.filter(({ key }) => fills(key) && windowState(mode, key) !== "closed"),
+    schedules: settings.schedules.filter(({ name }) => fills(name)),
+    league: settings.league,
+    past: settings.past,
     segments: settings.segments,
     late_hours: settings.late_hours,
     at: now,

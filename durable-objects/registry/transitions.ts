@@ -1,6 +1,6 @@
 // How a mode's record changes, apart from a replay. Each returns the fields to replace, and can be repeated.
 import type { ModeChanges } from "../../shared/api/mode.ts";
-import { DAY, HOUR, JOB } from "../../shared/limits.ts";
+import { DAY, JOB } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 import { checkSameRules, DEFAULT_SETTINGS, mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
 import {
@@ -11,7 +11,7 @@ import {
   type ModeSettings,
   type Season,
 } from "../../shared/rules/mode.ts";
-import { closesAt, heldUntil, windowState } from "../../shared/rules/window-state.ts";
+import { closesAt, heldUntil, longestLateMs, windowState } from "../../shared/rules/window-state.ts";
 import { kindOf, windowByKey } from "../../shared/rules/windows.ts";
 
 export type Transition = Partial<Mode>;
@@ -62,7 +62,7 @@ export function changeSettings(mode: Mode, changes: ModeChanges, withBoards: str
   checkSameRules(mode, settings);
   for (const field of CALENDAR_FIELDS)
     if (JSON.stringify(settings[field]) !== JSON.stringify(mode.settings[field])) checkNoReplay(mode, field);
-  const had = [...(mode.dropped ?? []), ...[...withBoards, ...mode.closed].map(kindOf)];
+  const had = [...(mode.dropped ?? []), ...[...withBoards, ...mode.closed].map((key) => kindOf(key, settings))];
   const back = settings.windows.filter((kind) => !mode.settings.windows.includes(kind) && had.includes(kind));
   return { ...withSettings(mode, settings), ...withMissed(mode, back) };
 }
@@ -100,10 +100,7 @@ export function finishClosing(mode: Mode, window: string, withBoards: string[], 
   if (!mode.closing.includes(window)) return {};
   const endOf = (key: string): number => windowByKey(mode.settings, key)?.end ?? Infinity;
   const open = withBoards.filter((key) => windowState(mode, key) === "open" && heldUntil(mode, key) === undefined);
-  const reach = Math.min(
-    now - mode.settings.late_hours * HOUR - HORIZON_MARGIN_MS,
-    ...open.map((key) => endOf(key) - 1),
-  );
+  const reach = Math.min(now - longestLateMs(mode.settings) - HORIZON_MARGIN_MS, ...open.map((key) => endOf(key) - 1));
   const horizon = Math.max(mode.horizon ?? reach, reach);
   // A replay into another time zone can move a window's end by a day or so, and must not reopen it.
   const closed = [...mode.closed, window].filter((key) => endOf(key) + 2 * DAY > horizon);

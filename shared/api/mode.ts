@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { COMPETITION, MODE, REQUEST } from "../limits.ts";
+import { WINDOW_KINDS } from "../rules/calendar.ts";
 import { isoTime, periodOf } from "../rules/windows.ts";
 import { Display, League, MaxAttempts, RewardRow, Schedule, SegmentRule, Teams } from "./competition.ts";
 import { columns, distinct, FieldName, list, Milliseconds, Name, plainText } from "./fields.ts";
@@ -49,7 +50,7 @@ export const ModeSettingsSchema = z.strictObject({
   ties: z
     .enum(["earliest", "shared", "dense"])
     .describe("earliest ranks 1, 2, 3, 4; shared 1, 2, 2, 4; and dense 1, 2, 2, 3"),
-  windows: list(z.enum(["daily", "weekly", "monthly", "local-daily", "all-time"]), 5)
+  windows: list(z.enum(WINDOW_KINDS), WINDOW_KINDS.length)
     .refine(...distinct(String))
     .describe("The kinds of board that a score counts on"),
   seasons: list(Season, MODE.allSeasons)

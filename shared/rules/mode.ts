@@ -1,10 +1,19 @@
 import type { z } from "zod";
 import type { ModeSettingsSchema } from "../api/mode.ts";
 import { assert } from "../problem.ts";
+import type { PastSchedules } from "./calendar.ts";
 import type { LedgerMap } from "./ledger-map.ts";
 
-/** A mode as its operator sees it. */
-export type ModeSettings = z.output<typeof ModeSettingsSchema>;
+/** What a mode once had, as far as its windows, scores and players still depend on it. No caller sees it. */
+export interface Past extends PastSchedules {
+  /** Segments that were removed. Scores may still have values of them. */
+  segments?: string[];
+  /** A league that was played and then turned off. Its players keep their divisions. */
+  league?: z.output<typeof ModeSettingsSchema>["league"];
+}
+
+/** A mode as its operator sees it, and its past. */
+export type ModeSettings = z.output<typeof ModeSettingsSchema> & { past?: Past };
 export type Order = ModeSettings["order"];
 export type Season = ModeSettings["seasons"][number];
 export type League = NonNullable<ModeSettings["league"]>;
@@ -28,12 +37,15 @@ export interface Bound {
 }
 
 /** What a replay goes by to place the scores that were accepted before it. Fixed when it begins, at `at`. */
-export interface Placement extends Pick<ModeSettings, "windows" | "seasons" | "segments" | "late_hours"> {
+export interface Placement
+  extends
+    Pick<ModeSettings, "windows" | "seasons" | "segments" | "late_hours">,
+    Partial<Pick<ModeSettings, "schedules" | "league" | "past">> {
   at: number;
   /** The windows that had closed by then, in the form that `Mode` has them. */
   closed?: string[];
   horizon?: number | null;
-  /** It only adds `windows` and `seasons` to the scores that missed them, and moves nothing. */
+  /** It only adds `windows`, `seasons` and `schedules` to the scores that missed them, and moves nothing. */
   refill?: true;
 }
 
@@ -76,9 +88,9 @@ export interface Mode extends Deployment {
   nextRules?: number;
   /** The id of the last rules that a replay began with. */
   lastRules?: number;
-  /** Window kinds that the mode once had and has no longer. */
+  /** Window kinds and schedules that the mode once had and has no longer. */
   dropped?: string[];
-  /** Window kinds and seasons that came back and have yet to be refilled, each with the version that brought it back. */
+  /** Window kinds, schedules and seasons that came back and have yet to be refilled, each with the version that brought it back. */
   missed?: [kind: string, version: number][];
   /** The last conditional request that changed it. Such a request, repeated, must not fail its own condition. */
   changedBy?: string;

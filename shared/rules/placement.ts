@@ -1,10 +1,30 @@
 // Where a replay puts a score that was accepted before it.
 import type { Placement } from "./mode.ts";
-import { lateUntil } from "./window-state.ts";
-import { type Calendar, kindOf, windowByKey, windowsAt } from "./windows.ts";
+import { isListed, lateUntil } from "./window-state.ts";
+import { type Calendar, kindOf, maxAttemptsOf, type Window, windowByKey, windowsAt } from "./windows.ts";
 
-function hadClosed(replay: Placement & Calendar, key: string): boolean {
-  return replay.closed?.includes(key) || (windowByKey(replay, key)?.end ?? Infinity) <= (replay.horizon ?? -Infinity);
+type Replay = Placement & Calendar;
+
+/** What decides a score's windows. See `Score`. */
+interface Placed {
+  endedAt: number;
+  receivedAt: number;
+  windows: string[];
+  timeZone?: string;
+  exhausted?: string[];
+}
+
+function hadClosed(replay: Replay, key: string): boolean {
+  if (replay.closed && isListed(replay.closed, key)) return true;
+  return (windowByKey(replay, key)?.end ?? Infinity) <= (replay.horizon ?? -Infinity);
+}
+
+/** Attempts are counted as scores arrive, so a window that limits them takes only a score that used one there. */
+function canJoin(score: Placed, window: Window, replay: Replay): boolean {
+  const { key } = window;
+  if (score.exhausted?.includes(key)) return false;
+  if (maxAttemptsOf(replay, key) !== undefined && !score.windows.includes(key)) return false;
+  return lateUntil(replay, window) > Math.max(replay.at, score.receivedAt) && !hadClosed(replay, key);
 }
 
 /**
@@ -12,22 +32,23 @@ function hadClosed(replay: Placement & Calendar, key: string): boolean {
  * belong to another day. It moves only between two open windows, since a closed one can neither give a
  * score up nor take one: it would count twice, or not at all.
  */
-export function placeAgain(
-  score: { endedAt: number; receivedAt: number },
-  before: string[],
-  replay: Placement & Calendar,
-): string[] {
-  const windows = windowsAt(replay, score.endedAt);
-  // A closed window of a kind that the mode has dropped stays, so that the score joins no other if the kind comes back.
-  const isKept = (key: string): boolean =>
-    hadClosed(replay, key) && !windows.some((one) => kindOf(one.key) === kindOf(key));
-  const placed = before.filter((key) => replay.refill || isKept(key));
+export function placeAgain(score: Placed, before: string[], replay: Replay): string[] {
+  const windows = windowsAt(replay, score.endedAt, score.timeZone);
+  const leaving = before.filter((key) => !windows.some((window) => window.key === key));
+  const placed: string[] = [];
   for (const window of windows) {
-    const old = before.find((key) => kindOf(key) === kindOf(window.key));
-    const isOpen = lateUntil(replay, window) > Math.max(replay.at, score.receivedAt) && !hadClosed(replay, window.key);
-    if (old === undefined) {
-      if (isOpen) placed.push(window.key);
-    } else if (!replay.refill) placed.push(isOpen && !hadClosed(replay, old) ? window.key : old);
+    if (before.includes(window.key)) {
+      placed.push(window.key);
+      continue;
+    }
+    // The window takes the place of one of its kind that the score is leaving, if there is one.
+    const index = leaving.findIndex((key) => kindOf(key, replay) === kindOf(window.key, replay));
+    const [old] = index < 0 ? [] : leaving.splice(index, 1);
+    const stays = old !== undefined && (replay.refill || hadClosed(replay, old));
+    if (!stays && canJoin(score, window, replay)) placed.push(window.key);
+    else if (old !== undefined) placed.push(old);
   }
-  return placed;
+  // A closed window of a kind that the mode has dropped stays, so that the score joins no other if the kind comes back.
+  const isKept = (key: string): boolean => hadClosed(replay, key) || maxAttemptsOf(replay, key) !== undefined;
+  return [...leaving.filter((key) => replay.refill || isKept(key)), ...placed];
 }

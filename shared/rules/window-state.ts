@@ -1,10 +1,12 @@
 // A window goes open -> closing -> closed, and only the registry moves it. The clock alone stops
 // new scores; bans, voids and renames reach the boards until the window is closing.
-import { HOUR } from "../limits.ts";
+import { ensure } from "../collections.ts";
+import { isRound } from "../leagues/rounds.ts";
+import { HOUR, MINUTE } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { type BoardKey, parseBoardKey } from "./board-id.ts";
-import type { Mode } from "./mode.ts";
-import { type Window, windowByKey } from "./windows.ts";
+import type { Mode, ModeSettings } from "./mode.ts";
+import { type Calendar, type Window, windowByKey } from "./windows.ts";
 
 export type WindowState = "open" | "closing" | "closed";
 
@@ -15,16 +17,29 @@ export function heldUntil(mode: Mode, key: string): number | undefined {
   return mode.held.find(([window]) => window === key)?.[1];
 }
 
+/** A frequent schedule makes the list of closed windows long, and every score looks in it. */
+const closedSets = new WeakMap<string[], Set<string>>();
+
+export function isListed(closed: string[], key: string): boolean {
+  return closed.length > 0 && ensure(closedSets, closed, () => new Set(closed)).has(key);
+}
+
 export function windowState(mode: Mode, key: string): WindowState {
   if (mode.closing.includes(key)) return "closing";
-  if (mode.closed.includes(key)) return "closed";
+  if (isListed(mode.closed, key)) return "closed";
   if (mode.horizon === null || heldUntil(mode, key) !== undefined) return "open";
   return (windowByKey(mode.settings, key)?.end ?? Infinity) <= mode.horizon ? "closed" : "open";
 }
 
 /** When the window stops taking late scores. */
-export function lateUntil(settings: { late_hours: number }, window: Window): number {
-  return window.end + settings.late_hours * HOUR;
+export function lateUntil(settings: Calendar & { late_hours: number }, window: Window): number {
+  const { league, late_hours } = settings;
+  return window.end + (league && isRound(settings, window.key) ? league.late_minutes * MINUTE : late_hours * HOUR);
+}
+
+/** The longest that any of the mode's windows takes late scores. */
+export function longestLateMs({ league, late_hours }: ModeSettings): number {
+  return Math.max(late_hours * HOUR, (league?.late_minutes ?? 0) * MINUTE);
 }
 
 export function takesScores(mode: Mode, window: Window, now: number): boolean {

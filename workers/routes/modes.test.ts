@@ -100,8 +100,13 @@ test("bad settings are refused by name, and make no mode", async () => {
 test("current lists the windows that contain a time, now by default", async () => {
   await put({ time_zone: "Asia/Tokyo", windows: ["daily", "all-time"], seasons: [season("s1", "10-01", "11-01")] });
   expect((await get("/v1/modes/arena")).current).toEqual([
-    { key: "daily-2026-10-16", starts_at: "2026-10-15T15:00:00.000Z", ends_at: "2026-10-16T15:00:00.000Z" },
-    { key: "all-time", starts_at: null, ends_at: null },
+    {
+      key: "daily-2026-10-16",
+      kind: "daily",
+      starts_at: "2026-10-15T15:00:00.000Z",
+      ends_at: "2026-10-16T15:00:00.000Z",
+    },
+    { key: "all-time", kind: "all-time", starts_at: null, ends_at: null },
     season("s1", "10-01", "11-01"),
   ]);
   expect((await get("/v1/modes/arena?at=2026-11-01T16:00:00%2B01:00")).current.map(({ key }) => key)).toEqual([

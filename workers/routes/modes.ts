@@ -6,7 +6,7 @@ import { activeRules, type Mode } from "../../shared/rules/mode.ts";
 import { unwrap } from "../../shared/problem.ts";
 import { ModeChanges } from "../../shared/api/mode.ts";
 import { BoardListQuery, ModeListQuery, ModeQuery } from "../../shared/api/queries.ts";
-import { describeWindow, isoTime, windowsAt } from "../../shared/rules/windows.ts";
+import { currentWindows, describeWindow, isoTime, isSeason, kindOf } from "../../shared/rules/windows.ts";
 import { checkRead, OPERATOR, READERS } from "../auth/caller.ts";
 import { route } from "./route.ts";
 import { removeSeason } from "../mode-removal.ts";
@@ -17,7 +17,8 @@ function describeMode(mode: Mode): replies.Mode {
     from: isoTime(range.from),
     to: isoTime(range.to),
   }));
-  return { name: mode.name, ...mode.settings, rescore: rescore.length > 0 ? rescore : undefined };
+  const { past: _past, ...settings } = mode.settings;
+  return { name: mode.name, ...settings, rescore: rescore.length > 0 ? rescore : undefined };
 }
 
 export const modeRoutes = [
@@ -78,8 +79,9 @@ export const modeRoutes = [
         ? directory.currentMode(params.mode)
         : directory.mode(params.mode, guard));
       checkRead(caller, mode);
-      const current = windowsAt(mode.settings, query.at ?? platform.now()).map((window) => ({
+      const current = currentWindows(mode.settings, query.at ?? platform.now()).map((window) => ({
         key: window.key,
+        kind: isSeason(mode.settings, window.key) ? "season" : kindOf(window.key, mode.settings),
         ...describeWindow(window),
       }));
       headers.etag = etagOf(mode);
