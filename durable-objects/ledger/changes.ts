@@ -3,13 +3,13 @@ import type { Bytes } from "../../shared/bytes.ts";
 import { ensure } from "../../shared/collections.ts";
 import { assert } from "../../shared/problem.ts";
 import { type Change, packAll } from "../../shared/ranking/records.ts";
-import { type Address, boardId, type BoardKey, parseBoardKey, segmentIn } from "../../shared/rules/board-id.ts";
+import { type Address, boardId, type BoardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
 import { findRules, type Mode } from "../../shared/rules/mode.ts";
 import { placesOf } from "../../shared/rules/places.ts";
 import { encodeDetails, keyOf, type Standing } from "../../shared/rules/standing.ts";
-import { isLive, takesChanges } from "../../shared/rules/window-state.ts";
+import { takesChanges } from "../../shared/rules/window-state.ts";
 import type { Demoted } from "./delivery/demotions.ts";
-import type { PlayerRecord } from "./record.ts";
+import { type PlayerRecord, windowOf } from "./record.ts";
 import type { KnownModes } from "./store/known-modes.ts";
 import type { Draft } from "./store/ring.ts";
 
@@ -17,24 +17,26 @@ import type { Draft } from "./store/ring.ts";
 interface Difference {
   was: Standing | undefined;
   is: Standing | undefined;
+  name: string | null;
   changes: Change[];
   demotedFrom?: Bytes;
 }
 
 function difference(
-  { mode, player, data, shownName }: PlayerRecord,
+  { mode, player }: PlayerRecord,
   board: BoardKey,
-  was: Standing | undefined,
-  is: Standing | undefined,
+  { was, is, name }: Pick<Difference, "was" | "is" | "name">,
+  isRenamed: boolean,
 ): Difference {
   const rules = findRules(mode, parseBoardKey(board).rules);
   assert(rules, "a live board has rules");
   const [oldKey, newKey] = [was && keyOf(rules, was, player), is && keyOf(rules, is, player)];
   const changes: Change[] = [];
-  if (oldKey === newKey && was?.metadata === is?.metadata && data.name === shownName) return { was, is, changes };
+  const isSame = oldKey === newKey && was?.metadata === is?.metadata && was?.attachment === is?.attachment;
+  if (isSame && !isRenamed) return { was, is, name, changes };
   if (oldKey && oldKey !== newKey) changes.push({ key: oldKey, value: null });
-  if (newKey) changes.push({ key: newKey, value: encodeDetails(data.name, is?.metadata) });
-  return { was, is, changes, demotedFrom: oldKey && newKey && oldKey < newKey ? oldKey : undefined };
+  if (newKey) changes.push({ key: newKey, value: encodeDetails(name, is?.metadata, is?.attachment) });
+  return { was, is, name, changes, demotedFrom: oldKey && newKey && oldKey < newKey ? oldKey : undefined };
 }
 
 /** One transaction's changes, by address. */
@@ -65,24 +67,24 @@ export class Changes {
   }
 
   addDifferences(record: PlayerRecord): void {
-    const { mode, player, data, shown, state } = record;
-    if (record.changesEveryBoard) record.openAll();
+    const { mode, player, data, loaded, state } = record;
+    const shown = record.wasBanned ? undefined : loaded;
     const showing = state === "erased" || record.isBanned ? undefined : data.standings;
     let last: Difference | undefined;
-    for (const board of new Set([...shown.keys(), ...(showing?.keys() ?? [])])) {
-      const [was, is] = [shown.get(board), showing?.get(board)];
-      if (was === is && data.name === record.shownName) continue;
-      if (!(state === "erased" ? isLive(mode, board) : takesChanges(mode, board))) continue;
+    for (const board of new Set([...(shown?.keys() ?? []), ...(showing?.keys() ?? [])])) {
+      const [was, is] = [shown?.get(board), showing?.get(board)];
+      if ((was === is && data.name === record.shownName) || !record.takesChanges(board)) continue;
+      const name = takesChanges(mode, board) ? data.name : record.nameIn(parseBoardKey(board).window);
       // A standing belongs to one set of rules, so the same pair gives the same changes on every board.
-      if (!last || last.was !== was || last.is !== is) last = difference(record, board, was, is);
+      if (!last || last.was !== was || last.is !== is || last.name !== name)
+        last = difference(record, board, { was, is, name }, name !== record.shownName);
       if (last.changes.length > 0) this.addToBoard(mode, board, last.changes);
       if (last.demotedFrom === undefined) continue;
       const [[{ host, prefix }], key] = [placesOf(mode, board), last.demotedFrom];
       this.demoted.push({ board: boardId(mode, board), player, key, host: boardId(mode, host), stored: prefix + key });
     }
     // A window is closed, and a banned player's standings kept, only if it has a coordinator. Deleting the empty key makes one.
-    for (const board of state === "changed" && !showing ? data.standings.keys() : [])
-      if (segmentIn(board) === "" && takesChanges(mode, board))
-        this.addToBoard(mode, board, [{ key: "", value: null }]);
+    for (const board of state === "changed" && !showing ? new Set(data.standings.keys().map(windowOf)) : [])
+      if (takesChanges(mode, board)) this.addToBoard(mode, board, [{ key: "", value: null }]);
   }
 }

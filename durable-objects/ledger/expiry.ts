@@ -3,17 +3,24 @@
 // written anyway. A daily sweep visits the players who have not come back, if they have enough to forget.
 import { LEDGER } from "../../shared/limits.ts";
 import type { RecordCursor } from "../../shared/protocol/ledger.ts";
-import { type BoardKey, segmentIn } from "../../shared/rules/board-id.ts";
+import { type BoardKey } from "../../shared/rules/board-id.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { boardsOf, expiryOf, type Score } from "../../shared/rules/score.ts";
 import { isLive } from "../../shared/rules/window-state.ts";
-import type { PlayerRecord } from "./record.ts";
-import { fold } from "./record.ts";
+import { type PlayerRecord, windowOf } from "./record.ts";
 import type { Transaction } from "./transaction.ts";
+import { withHome } from "../../shared/rules/homes.ts";
+import { type Span, withTime } from "../../shared/rewards/played.ts";
+import type { Extras } from "./store/codec.ts";
 
-/** A replay and a restore each count on the same scores staying remembered throughout. */
-export function forgetsScores(mode: Mode): boolean {
-  return !mode.deleted && !mode.restoring && mode.nextRules === undefined;
+/** A replay, a restore and the emptying of a level each count on the same scores staying remembered throughout. */
+function forgetsScores({ stores }: Transaction, mode: Mode): boolean {
+  return (
+    !mode.deleted &&
+    !mode.restoring &&
+    mode.nextRules === undefined &&
+    !(mode.settings.levels && stores.cleared.isClearing(mode.id))
+  );
 }
 
 /** Such a score may still be stored, but nothing shows it. */
@@ -21,12 +28,13 @@ export function hasExpired(score: Score, mode: Mode, now: number): boolean {
   return expiryOf(score, mode) <= now;
 }
 
-function windowOf(board: BoardKey): string {
-  return board.slice(0, board.length - segmentIn(board).length);
+export function boardsUnderAnyRules(score: Score, mode: Mode): BoardKey[] {
+  return mode.rulesets.flatMap((rules) => boardsOf(score, rules, mode));
 }
 
-function boardsUnderAnyRules(score: Score, mode: Mode): BoardKey[] {
-  return mode.rulesets.flatMap((rules) => boardsOf(score, rules, mode));
+/** A record of format 1 has only the one span that covers them all. */
+export function forgottenSpans({ played, forgotten }: Extras): Span[] {
+  return played ?? (forgotten ? [forgotten] : []);
 }
 
 /** The scores must not be remembered. A closed window needs its baselines only while one of its scores can still be voided. */
@@ -42,7 +50,9 @@ export function foldIntoBaselines(record: PlayerRecord, scores: Score[]): void {
   record.open(scores.flatMap((score) => boardsUnderAnyRules(score, mode)));
   for (const board of baselines.keys()) if (!isNeeded(board)) baselines.delete(board);
   for (const score of scores) {
-    for (const rules of mode.rulesets) fold(baselines, score, [mode, rules], isNeeded);
+    for (const rules of mode.rulesets) record.fold(baselines, score, rules, isNeeded);
+    extras.forgottenHomes = withHome(extras.forgottenHomes, score, mode);
+    extras.played = withTime(forgottenSpans(extras), score.endedAt);
     const [from, to] = extras.forgotten ?? [Infinity, -Infinity];
     extras.forgotten = [Math.min(from, score.endedAt), Math.max(to, score.endedAt)];
   }
@@ -55,9 +65,10 @@ function forgetExpired(record: PlayerRecord, now: number): void {
 }
 
 /** The player's remembered score for a match that is being submitted. A long history is left to the sweep. */
-export function findUnexpired({ now }: Transaction, record: PlayerRecord, match: string): Score | undefined {
+export function findUnexpired(tx: Transaction, record: PlayerRecord, match: string): Score | undefined {
+  const { now } = tx;
   const { mode, data, remembered } = record;
-  if (!forgetsScores(mode)) return remembered.find(match);
+  if (!forgetsScores(tx, mode)) return remembered.find(match);
   if (data.due <= now && remembered.count <= LEDGER.scanRows) forgetExpired(record, now);
   const score = remembered.find(match);
   if (!score || !hasExpired(score, mode, now)) return score;
@@ -75,7 +86,7 @@ export function sweepSome(tx: Transaction, from: RecordCursor): RecordCursor | n
   let [after, work] = [from, 0];
   for (const [modeId, player, due] of rows) {
     const mode = tx.stores.modes.held(modeId);
-    const [record] = due !== null && due <= tx.now && forgetsScores(mode) ? tx.stored(mode, [player]) : [];
+    const [record] = due !== null && due <= tx.now && forgetsScores(tx, mode) ? tx.stored(mode, [player]) : [];
     if (record && record.data.due <= tx.now) {
       work += record.remembered.count;
       forgetExpired(record, tx.now);

@@ -24,6 +24,8 @@ import { entryOn } from "./queries.ts";
 import type { PlayerRecord } from "./record.ts";
 import { replayForgotten, replayRemembered, restoreEvents } from "./refolding.ts";
 import type { ScanDepth, Transaction } from "./transaction.ts";
+import { askForSeats, memberOf } from "./competitions/membership.ts";
+import { clearSome } from "./competitions/levels.ts";
 
 /** Bulk work yields to live scores, which would otherwise queue behind it. */
 function isBehind({ outbox, identity }: Parts): boolean {
@@ -87,17 +89,22 @@ export function resendSegments(parts: Parts, mode: Mode, from: string): After {
   });
 }
 
-/** After a loss of storage or an upgrade: a closed board may have missed a ban or a void made just before it. */
+/** After a loss of storage or an upgrade: a closed board may have missed a ban or a void made just before it, and a player may lack a seat. */
 export function correctModerated(parts: Parts, mode: Mode, from: string): After {
   return visitSome(parts, mode, from, "scores", (tx, records) => {
     for (const record of records) {
       const { name, extras } = record.data;
       // 0.1.0 kept a name as it came, and left a ban that outlived an erasure off the list. Saving the record mends both.
       if (name !== null && name !== cleanName(name)) record.showName(tx.names(record.player).records);
+      askForSeats(tx, record);
       if (record.hasInheritedBan) record.state = "changed";
       if (extras.ban || record.remembered.all().some((score) => score.voided)) tx.correct(record);
     }
   });
+}
+
+export function clearLevel(parts: Parts, mode: Mode, level: string, at: number, from: string): After {
+  return isBehind(parts) ? from : write(parts, (tx) => clearSome(tx, mode, level, at, from));
 }
 
 export function excludedBy(db: Database, modeId: string, rules: number | undefined): number {
@@ -163,6 +170,8 @@ export function eraseSome(
 export function blank(parts: Parts, id: string): boolean {
   if (!flushThrough(parts, parts.ring.lastImageOf(id))) return false;
   parts.ring.blank(id);
+  const records = reading(parts).recordsOf(id);
+  parts.stores.waiting.remove(id, (mode) => records.some((one) => one.mode.id === mode && memberOf(one).asked));
   // A split leaves a copy of a player's parked keys in the ledger that does not have them.
   parts.parking.sift(utf8(id), (address, keys) => keysToSend(parts, address, keys));
   return true;
@@ -180,7 +189,7 @@ export function purge(parts: Parts, modeId: string): boolean {
       players.delete(modeId, player);
     }
     if (rows.length > 0) return;
-    modes.forget(modeId);
+    for (const store of [modes, stores.cleared, stores.waiting]) store.forget(modeId);
     for (const note of ["step", "excluded"]) db.delete(`${note}:${modeId}`);
   });
   return rows.length > 0;

@@ -1,12 +1,11 @@
 import { DurableObject } from "cloudflare:workers";
-import type { CompetitionCalls } from "../../shared/protocol/competitions.ts";
 import pLimit from "p-limit";
 import * as steps from "./job-steps.ts";
 import * as queries from "./queries.ts";
 import * as child from "./split/child.ts";
 import * as parent from "./split/parent.ts";
 import { compactSome } from "../../shared/archive/compaction.ts";
-import type { FinalPlayer } from "../../shared/archive/final-files.ts";
+import type { FinalPlayer, FinalStanding } from "../../shared/archive/final-files.ts";
 import type { Bytes } from "../../shared/bytes.ts";
 import { zip } from "../../shared/collections.ts";
 import { GATHER, REQUEST, SECOND } from "../../shared/limits.ts";
@@ -46,7 +45,7 @@ import type { Mode, ModeRef } from "../../shared/rules/mode.ts";
 import type { Score } from "../../shared/rules/score.ts";
 import { type Env, platformOf } from "../cloudflare.ts";
 import { sendDirect } from "./delivery/direct.ts";
-import { confirm, nextAlarm, write } from "./delivery/sending.ts";
+import { confirm, nextAlarm, sendDue, write } from "./delivery/sending.ts";
 import {
   archiveThrough,
   hasChangesFor,
@@ -75,6 +74,19 @@ import {
 } from "./submit.ts";
 import type { Transaction } from "./transaction.ts";
 import { upkeep } from "./upkeep.ts";
+import { setDivisionOf } from "../../shared/leagues/seating.ts";
+import type { Claim, Grant, LeagueState, TeamTotal } from "../../shared/protocol/competitions.ts";
+import { SEAT_COUNTER, teamPlayer } from "../../shared/rules/ids.ts";
+import { attach, isAttached, showsAttachment } from "./competitions/attachments.ts";
+import { claimOnce } from "./competitions/claims.ts";
+import { leagueState, memberOf, setDivision } from "./competitions/membership.ts";
+import { grantSeats } from "./competitions/seat-counter.ts";
+import { moveDivisions, seatPlayers } from "./competitions/seats.ts";
+import { setTeams } from "./competitions/teams.ts";
+import { recountWindow, scanWindow } from "./final-standings.ts";
+import { standingsOf } from "./standings-list.ts";
+import { SeatWatchers } from "../hub/seat-watchers.ts";
+import type { Played } from "../../shared/rewards/played.ts";
 
 /** How long `delivered` waits before it says no. Waiting here is cheaper than being polled. */
 const DELIVERY_WAIT_MS = SECOND / 4;
@@ -88,10 +100,12 @@ function writeSigned(
 }
 
 /** The truth about one share of the players: their scores, standings, names, friends and bans. LedgerApi describes each call. */
-export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof CompetitionCalls> {
+export class Ledger extends DurableObject<Env> implements LedgerApi {
   readonly #platform: Platform;
   readonly #opening: Opening;
   readonly #oneRound = pLimit(1);
+  readonly #oneSeating = pLimit(1);
+  readonly #seatWatchers: SeatWatchers;
   readonly #sharing = new Sharing();
   readonly #submissions: Gatherer<SubmitCall, SubmitAnswer>;
 
@@ -99,6 +113,7 @@ export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof 
     super(ctx, env);
     this.#platform = platform;
     this.#opening = new Opening(ctx, platform);
+    this.#seatWatchers = new SeatWatchers(ctx.storage.sql, platform);
     this.#submissions = new Gatherer(platform, GATHER.scores);
   }
 
@@ -162,7 +177,7 @@ export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof 
     return this.#read(
       player,
       [],
-      (tx) => queries.standingsOf(tx, player, filter.modeId),
+      (tx) => standingsOf(tx, player, filter),
       (ledger) => ledger.standings(player, filter),
     );
   }
@@ -186,12 +201,12 @@ export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof 
     );
   }
 
-  async scores(mode: ModeRef, player: string, before: ScoreCursor, limit: number): Promise<History> {
+  async scores(mode: ModeRef, player: string, before: ScoreCursor, limit: number, level?: string): Promise<History> {
     // What has expired depends on the mode's history_days as it is now.
     await this.#opening.forRead(mode);
-    const here = (tx: Transaction): History => queries.historyOf(tx, mode, player, before, limit);
+    const here = (tx: Transaction): History => queries.historyOf(tx, mode, player, before, limit, level);
     return this.#read(player, { scores: [], banned: false }, here, (ledger) =>
-      ledger.scores(mode, player, before, limit),
+      ledger.scores(mode, player, before, limit, level),
     );
   }
 
@@ -231,9 +246,125 @@ export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof 
     return this.#write(player, [ref], here, (ledger) => ledger.voidScore(ref, player, match));
   }
 
+  async league(ref: ModeRef, player: string, watcher?: string): Promise<LeagueState> {
+    const parts = await this.#opening.forRead(ref);
+    const here = (): LeagueState => {
+      const mode = parts?.stores.modes.get(ref.id);
+      const state =
+        parts && mode
+          ? leagueState(mode, memberOf(reading(parts).record(mode, player)), this.#platform.now())
+          : { seats: [], version: 0 };
+      return watcher === undefined || this.#seatWatchers.add(ref.id, player, watcher)
+        ? state
+        : { ...state, unwatched: true };
+    };
+    return parts ? forPlayer(parts, player, here, (ledger) => ledger.league(ref, player, watcher)) : here();
+  }
+
+  played(player: string, modeId?: string): Promise<Played[]> {
+    return this.#read(
+      player,
+      [],
+      (tx) => queries.playedBy(tx, player, modeId),
+      (ledger) => ledger.played(player, modeId),
+    );
+  }
+
+  setDivision(ref: ModeRef, player: string, division: string, signed?: Signed): Promise<Outcome<void>> {
+    const here = (parts: Parts): Outcome<void> =>
+      writeSigned(parts, signed, (tx) => {
+        const record = tx.record(tx.stores.modes.atLeast(ref), player);
+        return {
+          make: () => setDivision(tx, record, division),
+          holds: () => setDivisionOf(memberOf(record)) === division,
+        };
+      });
+    return this.#write(player, [ref], here, (ledger) => ledger.setDivision(ref, player, division, signed));
+  }
+
+  async seat(subjects: string[]): Promise<void> {
+    const parts = await this.#opening.forWrite();
+    for (const [modeId, theirs] of Map.groupBy(subjects, (subject) => subject.slice(0, subject.indexOf("/")))) {
+      const players = theirs.map((subject) => subject.slice(modeId.length + 1));
+      await this.#oneSeating(() => seatPlayers(parts, modeId, players));
+      this.#seatWatchers.tell(modeId, players);
+    }
+    sendDirect(parts);
+  }
+
+  async grantSeats(ref: ModeRef, wanted: [round: string, division: string, count: number][]): Promise<Grant[]> {
+    const parts = await this.#opening.forWrite([ref]);
+    const here = (): Grant[] => write(parts, (tx) => grantSeats(tx, tx.stores.modes.atLeast(ref), wanted));
+    return forPlayer(parts, SEAT_COUNTER, here, (ledger) => ledger.grantSeats(ref, wanted));
+  }
+
+  releaseWaiting(ref: ModeRef): Promise<boolean> {
+    return this.#opening.withMode(ref, (parts) => {
+      sendDue(parts);
+      return !parts.stores.waiting.dueModes().includes(ref.id);
+    });
+  }
+
+  moveDivisions(ref: ModeRef, round: string, moves: [player: string, division: string][]): Promise<void> {
+    return this.#opening.withMode(ref, (parts, mode) =>
+      write(parts, (tx) => moveDivisions(tx, mode, round, moves), { isSure: true }),
+    );
+  }
+
+  async setTeams(ref: ModeRef, totals: TeamTotal[]): Promise<void> {
+    const parts = await this.#opening.forWrite([ref]);
+    const byTeam = Map.groupBy(totals, ({ team }) => teamPlayer(team));
+    const totalsOf = (teams: string[]): TeamTotal[] => teams.flatMap((team) => byTeam.get(team) ?? []);
+    await forPlayers(
+      parts,
+      [...byTeam.keys()],
+      (teams) => write(parts, (tx) => setTeams(tx, ref, totalsOf(teams)), { isSure: true }),
+      (ledger, teams) => ledger.setTeams(ref, totalsOf(teams)),
+    );
+    sendDirect(parts);
+  }
+
+  claim(ref: ModeRef, player: string, claim: Claim): Promise<Outcome<Claim>> {
+    const here = async (parts: Parts): Promise<Outcome<Claim>> => ({
+      value: await claimOnce(parts, parts.stores.modes.atLeast(ref), player, claim),
+    });
+    return this.#write(player, [ref], here, (ledger) => ledger.claim(ref, player, claim));
+  }
+
+  async claims(modeId: string, players: string[], windows: string[], level?: string): Promise<[string, Claim][]> {
+    const parts = await this.#opening.forRead();
+    if (!parts) return [];
+    const here = (theirs: string[]): [string, Claim][] => parts.stores.claims.find(modeId, theirs, windows, level);
+    return (
+      await forPlayers(parts, players, here, (ledger, theirs) => ledger.claims(modeId, theirs, windows, level))
+    ).flat();
+  }
+
+  attach(ref: ModeRef, player: string, match: string, token?: string, signed?: Signed): Promise<Outcome<void>> {
+    const here = (parts: Parts): Outcome<void> =>
+      writeSigned(parts, signed, (tx) => {
+        const record = tx.record(tx.stores.modes.atLeast(ref), player);
+        return { make: () => attach(tx, record, match, token), holds: () => isAttached(record, match, token) };
+      });
+    return this.#write(player, [ref], here, (ledger) => ledger.attach(ref, player, match, token, signed));
+  }
+
+  showsAttachment(modeId: string, player: string, token: string): Promise<boolean> {
+    const here = (tx: Transaction): boolean => {
+      const mode = tx.stores.modes.get(modeId);
+      return mode !== undefined && showsAttachment(tx.record(mode, player), token);
+    };
+    return this.#read(player, false, here, (ledger) => ledger.showsAttachment(modeId, player, token));
+  }
+
+  clearLevel(ref: ModeRef, level: string, at: number, after: string): Promise<After> {
+    return this.#opening.withMode(ref, (parts, mode) => steps.clearLevel(parts, mode, level, at, after));
+  }
+
   async learn(mode: Mode): Promise<void> {
     const parts = await this.#opening.forWrite();
     parts.stores.modes.learn(mode);
+    if (parts.stores.waiting.dueModes().length > 0) sendDue(parts);
     await forUnlisted(parts, mode, (ledger) => ledger.learn(mode));
   }
 
@@ -289,10 +420,15 @@ export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof 
     return this.#opening.withMode(ref, (parts, mode) => steps.resendSegments(parts, mode, after));
   }
 
-  async scanEntries(ref: ModeRef, board: BoardKey, after: string): Promise<{ entries: Bytes; after: After }> {
+  async scanEntries(
+    ref: ModeRef,
+    board: BoardKey,
+    after: string,
+    isWindow = false,
+  ): Promise<{ entries: Bytes; after: After }> {
     const parts = await this.#opening.forRead(ref);
     return parts?.stores.modes.get(ref.id)
-      ? queries.scanEntries(parts, ref, board, after)
+      ? queries.scanEntries(parts, ref, board, after, isWindow)
       : { entries: "", after: null };
   }
 
@@ -304,16 +440,16 @@ export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof 
   }
 
   scanWindow(ref: ModeRef, window: string, after: string): Promise<{ players: FinalPlayer[]; after: After }> {
-    return this.#opening.withMode(ref, (parts, mode) => queries.scanWindow(reading(parts), mode, window, after));
+    return this.#opening.withMode(ref, (parts, mode) => scanWindow(reading(parts), mode, window, after));
   }
 
   activeSpan(ref: ModeRef, player: string): Promise<[from: number, to: number] | null> {
     return this.#opening.withMode(ref, (parts, mode) => queries.activeSpan(reading(parts).record(mode, player)));
   }
 
-  recount(ref: ModeRef, player: string, rules: number, window: string): Promise<Recount> {
+  recount(ref: ModeRef, player: string, rules: number, window: string, was: FinalStanding[]): Promise<Recount> {
     return this.#opening.withMode(ref, (parts, mode) =>
-      queries.recountWindow(reading(parts).record(mode, player), rules, window),
+      recountWindow(reading(parts).record(mode, player), rules, window, was),
     );
   }
 
@@ -369,8 +505,9 @@ export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof 
     return this.#ifOpen((parts) => queries.boardsInUse(reading(parts), after), { boards: [], after: null });
   }
 
-  discard(): Promise<void> {
-    return this.#opening.discard();
+  async discard(): Promise<void> {
+    await this.#opening.discard();
+    if (!this.#opening.db.exists) this.#seatWatchers.forget();
   }
 
   async copyHalf(index: number): Promise<boolean> {
@@ -415,7 +552,7 @@ export class Ledger extends DurableObject<Env> implements Omit<LedgerApi, keyof 
   #write<T>(
     player: string,
     refs: ModeRef[],
-    here: (parts: Parts) => Outcome<T>,
+    here: (parts: Parts) => Outcome<T> | Promise<Outcome<T>>,
     there: (ledger: Remote<LedgerApi>) => Promise<Outcome<T>>,
   ): Promise<Outcome<T>> {
     return this.#opening

@@ -10,8 +10,10 @@ import { hasExpired } from "./expiry.ts";
 import { lastLogged } from "./profiles.ts";
 import type { PlayerRecord } from "./record.ts";
 import { checkFits } from "./scoring.ts";
-import type { Erased } from "./store/tombstones.ts";
+import { type Erased, erasedClaim } from "./store/tombstones.ts";
 import type { Transaction } from "./transaction.ts";
+import { discardAll } from "./competitions/attachments.ts";
+import { parseScoreId, scoreId } from "../../shared/rules/ids.ts";
 
 export type BanEvent = Extract<PlayerEvent, { type: "ban" | "unban" }>;
 
@@ -42,13 +44,19 @@ export function voidScore(tx: Transaction, record: PlayerRecord, match: string):
   const { mode, player, data, remembered } = record;
   const found = remembered.find(match);
   if (!found || hasExpired(found, mode, tx.now))
-    throw new Problem(404, "unknown_score", `this player has no remembered score with match_id ${quote(match)}`);
+    throw new Problem(
+      404,
+      "unknown_score",
+      `this player has no remembered score with match_id ${quote(parseScoreId(match).match)}`,
+    );
   tx.correct(record);
   if (found.voided) return found;
   const score = { ...found, voided: true };
   remembered.remove([found]);
   remembered.add(score);
   record.state = "changed";
+  record.recountHomes();
+  discardAll(tx, record, match);
   for (const rules of record.liveRules()) {
     const boards = new Set<BoardKey>(boardsOf(score, rules, mode));
     const standings = record.open([...boards]).recount(rules, (board) => boards.has(board));
@@ -100,7 +108,9 @@ export function erase(tx: Transaction, player: string): void {
   const records = tx.recordsOf(player);
   for (const record of records) {
     const { mode, data } = record;
-    at = Math.max(at, data.extras.ban?.at ?? 0);
+    at = Math.max(at, data.extras.ban?.at ?? 0, data.extras.loggedAt ?? 0);
+    for (const { level, window } of tx.stores.claims.allOf(mode.id, player))
+      erased.push(erasedClaim(player, mode.id, scoreId(level, window)));
     for (const score of record.remembered.all()) {
       erased.push([player, mode.id, score.match]);
       at = Math.max(at, score.receivedAt);

@@ -1,29 +1,21 @@
 // What a ledger answers without changing anything.
-import type { FinalPlayer, FinalStanding } from "../../shared/archive/final-files.ts";
-import { type Bytes, compareBytes } from "../../shared/bytes.ts";
+import { type Bytes } from "../../shared/bytes.ts";
 import { DAY, LEDGER } from "../../shared/limits.ts";
-import { assert } from "../../shared/problem.ts";
-import type {
-  After,
-  History,
-  ModeStandings,
-  OwnAnswer,
-  Profile,
-  RecordCursor,
-  Recount,
-  ScoreCursor,
-} from "../../shared/protocol/ledger.ts";
+import type { After, History, OwnAnswer, Profile, RecordCursor, ScoreCursor } from "../../shared/protocol/ledger.ts";
 import { type Change, type Entry, packAll } from "../../shared/ranking/records.ts";
 import { playerOf } from "../../shared/ranking/sort-key.ts";
-import { boardId, type BoardId, type BoardKey, boardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
+import { boardId, type BoardId, type BoardKey, parseBoardKey, segmentIn } from "../../shared/rules/board-id.ts";
 import { findRules, type Mode, type ModeRef } from "../../shared/rules/mode.ts";
-import { placesOf } from "../../shared/rules/places.ts";
-import { boardsOf } from "../../shared/rules/score.ts";
-import { encodeDetails, keyOf, type Standing } from "../../shared/rules/standing.ts";
-import { hasExpired } from "./expiry.ts";
+import { boardOfKey, placesOf } from "../../shared/rules/places.ts";
+import { encodeDetails, keyOf } from "../../shared/rules/standing.ts";
+import { boardsUnderAnyRules, forgottenSpans, hasExpired } from "./expiry.ts";
 import { type Parts, reading } from "./parts.ts";
 import type { PlayerRecord } from "./record.ts";
 import type { Transaction } from "./transaction.ts";
+import { segmentPrefix } from "../../shared/ranking/prefix.ts";
+import type { Played } from "../../shared/rewards/played.ts";
+import { parseScoreId } from "../../shared/rules/ids.ts";
+import type { Score } from "../../shared/rules/score.ts";
 
 /** What the board should show for this player: one entry or none. */
 export function entryOn(record: PlayerRecord, board: BoardKey): Entry[] {
@@ -33,7 +25,12 @@ export function entryOn(record: PlayerRecord, board: BoardKey): Entry[] {
   const { rules: id, window } = parseBoardKey(board);
   const rules = findRules(mode, id);
   return rules
-    ? [{ key: keyOf(rules, standing, player), value: encodeDetails(record.nameIn(window), standing.metadata) }]
+    ? [
+        {
+          key: keyOf(rules, standing, player),
+          value: encodeDetails(record.nameIn(window), standing.metadata, standing.attachment),
+        },
+      ]
     : [];
 }
 
@@ -41,18 +38,28 @@ export function entriesOn(tx: Transaction, mode: Mode | undefined, board: BoardK
   return mode ? tx.stored(mode, players).flatMap((record) => entryOn(record, board)) : [];
 }
 
-/** What each sort key's state on the board should be now. */
-export function currentState(tx: Transaction, mode: Mode, board: BoardKey, keys: Bytes[]): Change[] {
-  const rules = findRules(mode, parseBoardKey(board).rules);
+/** The player's entries on all the boards of a window, whose records must be open, as its shards have them. */
+function storedEntries(record: PlayerRecord, host: BoardKey): Entry[] {
+  return [...record.data.standings.keys()]
+    .filter((board) => board.startsWith(host))
+    .flatMap((board) =>
+      entryOn(record, board).map(({ key, value }) => ({ key: segmentPrefix(segmentIn(board)) + key, value })),
+    );
+}
+
+/** What each stored key's state should be now. */
+export function currentState(tx: Transaction, mode: Mode, host: BoardKey, keys: Bytes[]): Change[] {
+  const rules = findRules(mode, parseBoardKey(host).rules);
   if (!rules) return [];
-  const entries = entriesOn(
-    tx,
+  const placed = keys.map((stored) => ({ stored, ...boardOfKey(host, stored) }));
+  tx.stored(
     mode,
-    board,
-    keys.map((key) => playerOf(rules, key)),
+    placed.map(({ key }) => playerOf(rules, key)),
   );
-  const values = new Map(entries.map(({ key, value }) => [key, value]));
-  return keys.map((key) => ({ key, value: values.get(key) ?? null }));
+  return placed.map(({ stored, board, key }) => {
+    const [entry] = entriesOn(tx, mode, board, [playerOf(rules, key)]);
+    return { key: stored, value: entry?.key === key ? entry.value : null };
+  });
 }
 
 export function ownEntries(parts: Parts, modeId: string, board: BoardKey, players: string[]): OwnAnswer {
@@ -64,20 +71,6 @@ export function ownEntries(parts: Parts, modeId: string, board: BoardKey, player
     return entry && { entry, demotedFrom: parts.demotions.oldKey(boardId(mode, board), player) };
   });
   return { activeRules: mode.activeRules, owns };
-}
-
-export function standingsOf(tx: Transaction, player: string, modeId: string | undefined): ModeStandings[] {
-  const only = modeId === undefined ? undefined : tx.stores.modes.get(modeId);
-  const records = modeId === undefined ? tx.recordsOf(player) : only ? tx.stored(only, [player]) : [];
-  return records
-    .filter(({ mode }) => !mode.deleted)
-    .sort((a, b) => compareBytes(a.mode.id, b.mode.id))
-    .map((record) => {
-      const { mode, data } = record.openAll();
-      const boards = [...data.standings.keys()].filter((board) => parseBoardKey(board).rules === mode.activeRules);
-      const keys = boards.flatMap((board) => entryOn(record, board).map(({ key }): [BoardKey, Bytes] => [board, key]));
-      return { modeId: mode.id, name: mode.name, version: mode.version, keys };
-    });
 }
 
 export function profileOf(tx: Transaction, player: string): Profile {
@@ -93,11 +86,20 @@ export function profileOf(tx: Transaction, player: string): Profile {
   };
 }
 
-export function historyOf(tx: Transaction, ref: ModeRef, player: string, before: ScoreCursor, limit: number): History {
+export function historyOf(
+  tx: Transaction,
+  ref: ModeRef,
+  player: string,
+  before: ScoreCursor,
+  limit: number,
+  level?: string,
+): History {
   const mode = tx.stores.modes.get(ref.id);
   if (!mode) return { scores: [], banned: false };
   const { remembered, isBanned } = tx.record(mode, player);
-  return { scores: remembered.page(before, limit, (score) => !hasExpired(score, mode, tx.now)), banned: isBanned };
+  const isWanted = (score: Score): boolean =>
+    !hasExpired(score, mode, tx.now) && (level === undefined || parseScoreId(score.match).level === level);
+  return { scores: remembered.page(before, limit, isWanted), banned: isBanned };
 }
 
 export async function scanEntries(
@@ -105,13 +107,17 @@ export async function scanEntries(
   ref: ModeRef,
   board: BoardKey,
   from: string,
+  isWindow: boolean,
 ): Promise<{ entries: Bytes; after: After }> {
   let [entries, after]: [Bytes, After] = ["", from];
   for (let steps = 0; after !== null && steps < LEDGER.scanSteps && entries.length < LEDGER.scanBytes / 4; steps++) {
     // Scores that are waiting get their turn between steps.
     if (steps > 0) await parts.platform.sleep(0);
-    const scan = reading(parts).scan(parts.stores.modes.atLeast(ref), after, "row");
-    [entries, after] = [entries + packAll(scan.records.flatMap((record) => entryOn(record, board))), scan.after];
+    const scan = reading(parts).scan(parts.stores.modes.atLeast(ref), after, isWindow ? "boards" : "row");
+    [entries, after] = [
+      entries + packAll(scan.records.flatMap((record) => (isWindow ? storedEntries : entryOn)(record, board))),
+      scan.after,
+    ];
   }
   return { entries, after };
 }
@@ -138,48 +144,6 @@ export function boardsInUse(
   return { boards: [...boards], after: next === undefined ? null : [next, ""] };
 }
 
-function finalStandings(standings: Map<BoardKey, Standing>, prefix: string): FinalStanding[] {
-  return [...standings]
-    .filter(([board]) => board.startsWith(prefix))
-    .map(([board, { columns, achievedAt, metadata }]) => ({
-      segment: board.slice(prefix.length),
-      columns,
-      achievedAt,
-      metadata,
-    }));
-}
-
-/** The index records of the next players who stand in a closing window, banned or not. */
-export function scanWindow(
-  tx: Transaction,
-  mode: Mode,
-  window: string,
-  from: string,
-): { players: FinalPlayer[]; after: After } {
-  const { records, after } = tx.scan(mode, from, "boards");
-  const players = records.map((record) => ({
-    player: record.player,
-    name: record.nameIn(window),
-    banned: record.isBanned,
-    standings: finalStandings(record.data.standings, boardKey(mode.activeRules, window, "")),
-  }));
-  return { players: players.filter(({ standings }) => standings.length > 0), after };
-}
-
-export function recountWindow(record: PlayerRecord, rulesId: number, window: string): Recount {
-  const { mode, remembered, isBanned: banned } = record;
-  const [rules, prefix] = [findRules(mode, rulesId), boardKey(rulesId, window, "")];
-  assert(rules, "a closed window's rules stay in its mode");
-  if (!remembered.all().some((score) => boardsOf(score, rules, mode).includes(prefix))) return { banned };
-  return {
-    banned,
-    standings: finalStandings(
-      record.openAll().recount(rules, (board) => board.startsWith(prefix)),
-      prefix,
-    ),
-  };
-}
-
 export function activeSpan({ data, remembered }: PlayerRecord): [from: number, to: number] | null {
   let [from, to] = data.extras.forgotten ?? [Infinity, -Infinity];
   for (const score of remembered.all()) {
@@ -187,4 +151,12 @@ export function activeSpan({ data, remembered }: PlayerRecord): [from: number, t
     [from, to] = [Math.min(from, score.endedAt), Math.max(to, score.endedAt)];
   }
   return from <= to ? [from - 2 * DAY, to + 2 * DAY] : [0, 0];
+}
+
+export function playedBy(tx: Transaction, player: string, modeId: string | undefined): Played[] {
+  return tx.recordsIn(player, modeId).map(({ mode, data, remembered }) => {
+    const boards = new Set(remembered.all().flatMap((score) => boardsUnderAnyRules(score, mode)));
+    const windows = [...new Set(boards.values().map((board) => parseBoardKey(board).window))];
+    return { modeId: mode.id, name: mode.name, version: mode.version, windows, forgotten: forgottenSpans(data.extras) };
+  });
 }

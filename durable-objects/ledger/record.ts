@@ -1,5 +1,5 @@
 // One player in one mode, open for the length of a transaction. The standings under their first few
-// segment values are in the record's own row. Any others have rows of their own, and are read only when
+// labels are in the record's own row. Any others have rows of their own, and are read only when
 // `open` names them, so that a score costs the same however many boards its player is on.
 import { Buffer } from "node:buffer";
 import { sum } from "../../shared/collections.ts";
@@ -9,23 +9,19 @@ import { activeRules, findRules, type Mode, type Rules } from "../../shared/rule
 import { nameInMode, type NameRecord } from "../../shared/rules/names.ts";
 import { boardsOf, type Score } from "../../shared/rules/score.ts";
 import { combine, type Standing, standingOf } from "../../shared/rules/standing.ts";
-import { isLive } from "../../shared/rules/window-state.ts";
+import { isLive, takesChanges, windowState } from "../../shared/rules/window-state.ts";
 import { Remembered } from "./remembered.ts";
 import type { Extras, RecordData, Standings } from "./store/codec.ts";
 import type { Stores } from "./store/stores.ts";
 import type { Image } from "./store/write-behind.ts";
+import type { Attachments } from "./store/attachments.ts";
+import { type Homes, isSameHome, withHome } from "../../shared/rules/homes.ts";
+import { parseScoreId, teamOfPlayer } from "../../shared/rules/ids.ts";
+import { levelLabel, parseLabel } from "../../shared/rules/label.ts";
 
-/** Folds a score into `standings`, on those of its boards that `wanted` picks. */
-export function fold(
-  standings: Map<BoardKey, Standing>,
-  score: Score,
-  [mode, rules]: [Mode, Rules],
-  wanted: (board: BoardKey) => boolean,
-): void {
-  let own: Standing | undefined;
-  for (const board of boardsOf(score, rules, mode)) {
-    if (wanted(board)) standings.set(board, combine(rules, standings.get(board), (own ??= standingOf(score, rules))));
-  }
+/** What the keys of all of one window's boards begin with. */
+export function windowOf(board: BoardKey): BoardKey {
+  return board.slice(0, board.length - segmentIn(board).length);
 }
 
 export function weightOf(standings: Iterable<Standing>): number {
@@ -39,7 +35,7 @@ export function newRecordData(extras: Extras): RecordData {
 
 /** The room that a record's standings take, kept up to date through a transaction. */
 export interface Usage {
-  /** Its boards with no segment. It stands under a segment value only in these windows. */
+  /** The windows of its open boards, as `windowOf` gives them. */
   windows: Set<BoardKey>;
   /** Its segment values, and the weight of their standings. */
   segments: number;
@@ -54,16 +50,20 @@ export class PlayerRecord {
   /** Its standings and baselines are those of the segment values that are open. */
   readonly data: RecordData;
   readonly remembered: Remembered;
-  /** What the boards were last told. The difference at the end of the transaction is what they are sent. */
-  readonly shown = new Map<BoardKey, Standing>();
+  /** Its open standings as they were stored. The difference at the end of the transaction is what the boards are sent. */
+  readonly loaded = new Map<BoardKey, Standing>();
+  readonly wasBanned: boolean;
   readonly shownName: string | null;
   readonly isStored: boolean;
   /** Set by whoever changes it. */
   state: "unchanged" | "changed" | "erased" = "unchanged";
   /** Absent until a score needs room. */
   usage: Usage | undefined;
+  /** One of its homes has changed in this transaction. */
+  hasMoved = false;
+  /** The round in which this transaction has seated the player. */
+  seatedIn: string | undefined;
   readonly #stores: Stores;
-  readonly #wasBanned: boolean;
   /** The open segment values, each with its row and its weight as stored if it has a row of its own. */
   readonly #segments = new Map<string, { row: Uint8Array; weight: number } | undefined>([["", undefined]]);
   #isWhole: boolean;
@@ -76,9 +76,9 @@ export class PlayerRecord {
     this.isStored = isStored;
     this.remembered = new Remembered(mode, data, () => stores.players.blocks(mode, player));
     this.shownName = data.name;
-    this.#wasBanned = this.isBanned;
+    this.wasBanned = this.isBanned;
     this.#isWhole = !data.extras.segmentRows;
-    this.#noteShown(data);
+    this.#noteLoaded(data);
     for (const board of [...data.standings.keys(), ...data.baselines.keys()])
       this.#segments.set(segmentIn(board), undefined);
   }
@@ -103,9 +103,34 @@ export class PlayerRecord {
   }
 
   openAll(): this {
-    if (!this.#isWhole) this.#adopt(this.#stores.players.segmentRows(this.mode.id, this.player));
+    if (!this.#isWhole) this.#adopt(this.#stores.players.segmentRows(this.mode.id, this.player, ""));
     this.#isWhole = true;
     return this;
+  }
+
+  /** Opens every board of one level, which in a mode with none is every board. */
+  openLevel(level: string | undefined): this {
+    if (level === undefined || this.#isWhole) return this.openAll();
+    this.#adopt(this.#stores.players.segmentRows(this.mode.id, this.player, levelLabel(level)));
+    return this;
+  }
+
+  get isTeam(): boolean {
+    return teamOfPlayer(this.player) !== undefined;
+  }
+
+  get attachments(): Attachments {
+    return this.#stores.players.attachments(this.mode.id, this.player);
+  }
+
+  /** A closing waits for the seats and the team totals that the window's last scores call for, so those still count. */
+  takesChanges(board: BoardKey): boolean {
+    if (takesChanges(this.mode, board)) return true;
+    if (!isLive(this.mode, board)) return false;
+    const { window, segment } = parseBoardKey(board);
+    return (
+      this.state === "erased" || this.isTeam || (window === this.seatedIn && parseLabel(segment).group !== undefined)
+    );
   }
 
   /** The rules under which its standings are kept up to date. */
@@ -133,17 +158,43 @@ export class PlayerRecord {
     if (this.isStored) this.state = "changed";
   }
 
+  /** Folds a score into `standings`, on those of its boards that `wanted` picks and that have not been emptied since it came. */
+  fold(standings: Map<BoardKey, Standing>, score: Score, rules: Rules, wanted: (board: BoardKey) => boolean): void {
+    const { mode } = this;
+    const { level } = parseScoreId(score.match);
+    const cleared = level === undefined ? undefined : this.#stores.cleared.since(mode.id, level, score.receivedAt);
+    let own: Standing | undefined;
+    for (const board of boardsOf(score, rules, mode)) {
+      if (!wanted(board) || (cleared && windowState({ ...mode, ...cleared }, parseBoardKey(board).window) === "open"))
+        continue;
+      standings.set(board, combine(rules, standings.get(board), (own ??= standingOf(score, rules))));
+    }
+  }
+
+  /** A move takes the player's standings on every level along. */
+  setHomes(homes: Homes | undefined): void {
+    if (!isSameHome(homes, this.data.extras.homes)) this.openAll().hasMoved = true;
+    this.data.extras.homes = homes;
+  }
+
+  recountHomes(): void {
+    if (!this.mode.rulesets.some(({ follows }) => follows)) return;
+    let homes = this.data.extras.forgottenHomes;
+    for (const score of this.remembered.all()) if (!score.voided) homes = withHome(homes, score, this.mode);
+    this.setHomes(homes);
+  }
+
   /** The standings that the baselines and the remembered scores give on the boards that `wanted` picks, which must be open. */
   recount(rules: Rules, wanted: (board: BoardKey) => boolean): Map<BoardKey, Standing> {
     const prefix = `${rules.id}/`;
     const standings = new Map([...this.data.baselines].filter(([board]) => board.startsWith(prefix) && wanted(board)));
-    for (const score of this.remembered.all()) if (!score.voided) fold(standings, score, [this.mode, rules], wanted);
+    for (const score of this.remembered.all()) if (!score.voided) this.fold(standings, score, rules, wanted);
     return standings;
   }
 
   /** Whether its boards must all be told something, and not only those that a score has opened. */
   get changesEveryBoard(): boolean {
-    return this.state === "erased" || this.isBanned !== this.#wasBanned || this.data.name !== this.shownName;
+    return this.state === "erased" || this.isBanned !== this.wasBanned || this.data.name !== this.shownName;
   }
 
   /** Its rows as they now are, without what belongs to boards, rules and closings that are over. */
@@ -158,8 +209,11 @@ export class PlayerRecord {
     return [mode.id, player, record, isWorthSweeping ? data.due + LEDGER.sweepGraceMs : null, rows];
   }
 
-  #noteShown({ standings }: Standings): void {
-    if (!this.#wasBanned) for (const [board, standing] of standings) this.shown.set(board, standing);
+  #noteLoaded({ standings }: Standings): void {
+    for (const [board, standing] of standings) {
+      this.loaded.set(board, standing);
+      this.usage?.windows.add(windowOf(board));
+    }
   }
 
   #adopt(rows: Map<string, Uint8Array>): void {
@@ -167,7 +221,7 @@ export class PlayerRecord {
       if (this.#segments.has(segment)) continue;
       const found = this.#stores.codec.decodeStandings(row);
       this.#segments.set(segment, { row, weight: weightOf(found.standings.values()) });
-      this.#noteShown(found);
+      this.#noteLoaded(found);
       for (const kind of ["standings", "baselines"] as const)
         for (const [board, standing] of found[kind]) this.data[kind].set(board, standing);
     }
@@ -177,7 +231,10 @@ export class PlayerRecord {
     const { mode, data } = this;
     for (const board of data.standings.keys()) if (!isLive(mode, board)) data.standings.delete(board);
     for (const board of data.baselines.keys())
-      if (!findRules(mode, parseBoardKey(board).rules)) data.baselines.delete(board);
+      if (this.isTeam ? !isLive(mode, board) : !findRules(mode, parseBoardKey(board).rules))
+        data.baselines.delete(board);
+    const { attempts } = data.extras;
+    for (const window in attempts) if (windowState(mode, window) === "closed") delete attempts[window];
     if (data.extras.replayed !== mode.nextRules) delete data.extras.replayed;
     if (mode.closing.length === 0) delete data.extras.closingNames;
   }

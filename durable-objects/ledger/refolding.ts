@@ -9,15 +9,18 @@ import { appliesTo, boardsOf, boundAgainst, type Score } from "../../shared/rule
 import { isLive } from "../../shared/rules/window-state.ts";
 import { foldIntoBaselines } from "./expiry.ts";
 import { applyBan } from "./moderation.ts";
-import { fold, type PlayerRecord } from "./record.ts";
+import { type PlayerRecord } from "./record.ts";
 import { checkFits } from "./scoring.ts";
 import type { Transaction } from "./transaction.ts";
+import { withHome } from "../../shared/rules/homes.ts";
+import { restoreCompetition } from "./competitions/restoring.ts";
 
 function recountLive(record: PlayerRecord, rules: Rules): void {
   const { standings } = record.openAll().data;
   const recounted = record.recount(rules, (board) => isLive(record.mode, board));
   for (const board of standings.keys()) if (parseBoardKey(board).rules === rules.id) standings.delete(board);
   for (const [board, standing] of recounted) standings.set(board, standing);
+  record.recountHomes();
   record.state = "changed";
 }
 
@@ -25,7 +28,8 @@ function foldIntoStandings(record: PlayerRecord, score: Score): void {
   const { mode, data } = record;
   record.open(boardsOf(score, activeRules(mode), mode));
   record.state = "changed";
-  fold(data.standings, score, [mode, activeRules(mode)], (board) => isLive(mode, board));
+  record.setHomes(withHome(data.extras.homes, score, mode));
+  record.fold(data.standings, score, activeRules(mode), (board) => isLive(mode, board));
 }
 
 function isRemembered(record: PlayerRecord, score: Score): boolean {
@@ -59,7 +63,8 @@ export function replayForgotten(tx: Transaction, mode: Mode, rules: Rules, event
     const record = tx.record(mode, event.player);
     if (isRemembered(record, event.score)) return 0;
     record.open(boardsOf(event.score, rules, mode));
-    fold(record.data.baselines, event.score, [mode, rules], (board) => isLive(mode, board));
+    record.data.extras.forgottenHomes = withHome(record.data.extras.forgottenHomes, event.score, mode);
+    record.fold(record.data.baselines, event.score, rules, (board) => isLive(mode, board));
     record.state = "changed";
     return Number(isExcluded(event.score, rules));
   });
@@ -67,7 +72,8 @@ export function replayForgotten(tx: Transaction, mode: Mode, rules: Rules, event
 
 /** Its second half. From here on the record's scores count under both rules. Returns how many are excluded. */
 export function replayRemembered(record: PlayerRecord, rules: Rules): number {
-  if (record.data.extras.replayed === rules.id) return 0;
+  // A team's standings under the new rules come from its members' contributions.
+  if (record.data.extras.replayed === rules.id || record.isTeam) return 0;
   recountLive(record, rules);
   for (const [board, standing] of record.data.standings) {
     // Nobody can be asked to change a refill's rules, so there a sum out of range shows as the limit.
@@ -107,7 +113,8 @@ function restoreEvent(tx: Transaction, event: PlayerEvent): void {
   } else {
     const record = tx.record(modes.held(event.mode), player);
     if (event.type === "score" || event.type === "void") restoreRemembered(record, event.score);
-    else applyBan(tx, record, event);
+    else if (event.type === "ban" || event.type === "unban") applyBan(tx, record, event);
+    else restoreCompetition(tx, record, event);
   }
 }
 
@@ -117,14 +124,15 @@ export function restoreEvents(tx: Transaction, pass: RestorePass, events: LogEve
   const forgotten = new Map<PlayerRecord, Score[]>();
   for (const event of events) {
     if (event.type === "erased") tx.stores.tombstones.save(event);
-    if (event.type === "erased" || wasErased(tx, event)) continue;
+    if (event.type === "cleared") tx.stores.cleared.save(event, true);
+    if (event.type === "erased" || event.type === "cleared" || wasErased(tx, event)) continue;
     if (event.type === "score" && event.namedAt !== undefined) {
       const record = tx.record(tx.stores.modes.held(event.mode), event.player);
       record.data.namedAt = Math.max(event.namedAt, record.data.namedAt ?? -Infinity);
       record.state = "changed";
     }
-    if (pass === "remembered") restoreEvent(tx, event);
-    else if (event.type === "score") {
+    if (pass === "remembered" || event.type !== "score") restoreEvent(tx, event);
+    else {
       const record = tx.record(tx.stores.modes.held(event.mode), event.player);
       if (!isRemembered(record, event.score)) ensure(forgotten, record, () => []).push(event.score);
     }

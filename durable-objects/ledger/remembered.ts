@@ -55,6 +55,15 @@ export class Remembered {
     if (this.#spilled > 0) yield* this.#blocks.all();
   }
 
+  /** Those that ended at or after a time, in no order. Nothing may be stored while this is being read. */
+  *since(time: number): Generator<Score> {
+    yield* this.#data.scores.filter(({ endedAt }) => endedAt >= time);
+    for (const score of this.#spilled > 0 ? this.#blocks.before([Number.MAX_SAFE_INTEGER, ""]) : []) {
+      if (score.endedAt < time) return;
+      yield score;
+    }
+  }
+
   /** Up to `limit` wanted scores before a place, newest first. */
   page(before: ScoreCursor, limit: number, isWanted: (score: Score) => boolean): Score[] {
     const inline = this.#data.scores.filter((score) => compareCursors(cursorOf(score), before) < 0 && isWanted(score));

@@ -7,7 +7,8 @@ import type { Mode } from "../../shared/rules/mode.ts";
 import { PLAYER_SENDER } from "../../shared/rules/score.ts";
 import type { Standing } from "../../shared/rules/standing.ts";
 import { isLive } from "../../shared/rules/window-state.ts";
-import { type PlayerRecord, type Usage, weightOf } from "./record.ts";
+import { type PlayerRecord, type Usage, weightOf, windowOf } from "./record.ts";
+import { levelLabel, parseLabel } from "../../shared/rules/label.ts";
 
 type ByBoard = Map<BoardKey, Standing>;
 
@@ -22,7 +23,7 @@ function weightOn(boards: BoardKey[], standings: ByBoard): number {
 
 function storedUsage({ data }: PlayerRecord): Usage {
   const [rows, weight] = data.extras.segmentRows ?? [0, 0];
-  const windows = new Set(data.standings.keys().filter((board) => segmentIn(board) === ""));
+  const windows = new Set(data.standings.keys().map(windowOf));
   return {
     windows,
     segments: LEDGER.inlineSegments + rows,
@@ -51,6 +52,20 @@ function checkRow({ mode, data }: PlayerRecord, { windows }: Usage, segment: str
   throw new Problem(400, "too_many_boards", detail);
 }
 
+/** With levels, the limit on the values of a player's own scores is for each level. `added` are the new labels, all of one. */
+function checkLevel(record: PlayerRecord, added: string[]): void {
+  const { level } = added.map(parseLabel).find(({ segment }) => segment !== undefined) ?? {};
+  if (level === undefined) return;
+  const boards = record
+    .openLevel(level)
+    .data.standings.keys()
+    .filter((board) => counts(record.mode, board));
+  const labels = new Set(boards.map(segmentIn).filter((label) => label.startsWith(levelLabel(level))));
+  if (labels.size + added.length <= ACCESS.playerSegments + 1) return;
+  const detail = `segments put this player on open boards with ${labels.size - 1} values on this level, the most that a player's own scores may`;
+  throw new Problem(400, "too_many_boards", detail);
+}
+
 /** Refuses standings that the record has no room for. Otherwise it counts them, and the caller must store them. */
 export function takeRoom(record: PlayerRecord, updates: ByBoard, origin: Origin): void {
   const { mode, data } = record;
@@ -59,15 +74,18 @@ export function takeRoom(record: PlayerRecord, updates: ByBoard, origin: Origin)
     updates.keys().filter((board) => counts(mode, board)),
     segmentIn,
   );
-  let [segments, weight] = [0, 0];
+  const labels: string[] = [];
+  let weight = 0;
   for (const [segment, boards] of bySegment) {
     const added = weightOn(boards, updates) - weightOn(boards, data.standings);
     checkRow(record, usage, segment, added);
     if (segment === "") continue;
     weight += added;
-    if (!boards.some((board) => data.standings.has(board))) segments++;
+    if (!boards.some((board) => data.standings.has(board))) labels.push(segment);
   }
-  const isOwn = origin.sender === PLAYER_SENDER && segments > 0;
+  const segments = labels.length;
+  if (origin.sender === PLAYER_SENDER && mode.settings.levels) checkLevel(record, labels);
+  const isOwn = origin.sender === PLAYER_SENDER && segments > 0 && !mode.settings.levels;
   const [mostSegments, mostWeight] = isOwn
     ? [ACCESS.playerSegments, ACCESS.playerStandingsBytes]
     : [Infinity, LEDGER.standingsBytes];
@@ -79,10 +97,10 @@ export function takeRoom(record: PlayerRecord, updates: ByBoard, origin: Origin)
     throw new Problem(
       400,
       "too_many_boards",
-      `segments put this player on open boards with ${usage.segments} values, ${limit}`,
+      `${mode.settings.levels ? "levels and segments" : "segments"} put this player on open boards with ${usage.segments} values, ${limit}`,
     );
   }
   usage.segments += segments;
   usage.weight += weight;
-  for (const board of bySegment.get("") ?? []) usage.windows.add(board);
+  for (const board of bySegment.values().next().value ?? []) usage.windows.add(windowOf(board));
 }

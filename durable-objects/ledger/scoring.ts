@@ -17,8 +17,11 @@ import { rename, repeatsName } from "./profiles.ts";
 import type { PlayerRecord } from "./record.ts";
 import { takeRoom } from "./room.ts";
 import type { Transaction } from "./transaction.ts";
+import { useAttempts, withinAttempts } from "./competitions/attempts.ts";
+import { withHome } from "../../shared/rules/homes.ts";
+import { parseScoreId } from "../../shared/rules/ids.ts";
 
-export interface Taken extends Pick<Accepted, "duplicate" | "counted" | "closed"> {
+export interface Taken extends Pick<Accepted, "duplicate" | "counted" | "closed" | "exhausted"> {
   /** The boards that it counts on. */
   boards: BoardKey[];
 }
@@ -26,7 +29,7 @@ export interface Taken extends Pick<Accepted, "duplicate" | "counted" | "closed"
 function describeTaken(mode: Mode, score: Score, duplicate: boolean): Taken {
   const boards = boardsOf(score, activeRules(mode), mode);
   const counted = score.windows.length + boards.length > 0;
-  return { duplicate, counted, closed: skippedWindows(mode, score), boards };
+  return { duplicate, counted, closed: skippedWindows(mode, score), exhausted: score.exhausted, boards };
 }
 
 export function checkFits(standing: Standing, rules: Rules, status: 400 | 409): void {
@@ -43,7 +46,11 @@ function checkNotSeenBefore({ stores }: Transaction, { mode, player, data }: Pla
   if (erasedAt !== undefined) {
     const before = score.endedAt <= erasedAt || stores.tombstones.erasedAt(player, mode.id, score.match) !== undefined;
     if (before)
-      throw new Problem(409, "player_erased", `match_id ${quote(score.match)} is from before this player was erased`);
+      throw new Problem(
+        409,
+        "player_erased",
+        `match_id ${quote(parseScoreId(score.match).match)} is from before this player was erased`,
+      );
   }
   if (forgotten && forgotten[0] <= score.endedAt && score.endedAt <= forgotten[1]) {
     const span = `this player's scores from ${isoTime(forgotten[0])} to ${isoTime(forgotten[1])}`;
@@ -96,10 +103,12 @@ function takeName(tx: Transaction, record: PlayerRecord, given: GivenName, since
   return undefined;
 }
 
-/** No earlier than the player's erasure. Their own scores end when they arrive, so no two of those arrive at once. */
-function arrivalOf(tx: Transaction, { data }: PlayerRecord, origin: Origin): number {
+/** After the player's erasure, and after the level was last emptied. Their own scores end when they arrive, so no two of those arrive at once. */
+function arrivalOf(tx: Transaction, { mode, data }: PlayerRecord, match: string, origin: Origin): number {
+  const { level } = parseScoreId(match);
+  const clearedAt = level === undefined ? undefined : tx.stores.cleared.lastAt(mode.id, level);
   const earlier = origin.sender === PLAYER_SENDER ? data.scores.map(({ receivedAt }) => receivedAt) : [];
-  return Math.max(tx.now, 1 + Math.max(data.extras.erasedAt ?? -Infinity, ...earlier));
+  return Math.max(tx.now, 1 + Math.max(data.extras.erasedAt ?? -Infinity, clearedAt ?? -Infinity, ...earlier));
 }
 
 export function takeScore(tx: Transaction, record: PlayerRecord, submission: Submission, origin: Origin): Taken {
@@ -112,8 +121,8 @@ export function takeScore(tx: Transaction, record: PlayerRecord, submission: Sub
     return describeTaken(mode, first, true);
   }
 
-  const now = arrivalOf(tx, record, origin);
-  const score = admit(mode, submission, value, origin, now);
+  const now = arrivalOf(tx, record, submission.match, origin);
+  const score = withinAttempts(record, admit(mode, submission, value, origin, now));
   checkNotSeenBefore(tx, record, score);
   const rates = countedRates(record, origin, now);
   const updates = updatedStandings(record, score);
@@ -122,6 +131,8 @@ export function takeScore(tx: Transaction, record: PlayerRecord, submission: Sub
 
   [data.rate, data.extras.ownRate] = rates;
   for (const [board, standing] of updates) data.standings.set(board, standing);
+  useAttempts(record, score);
+  record.setHomes(withHome(data.extras.homes, score, mode));
   record.remembered.add(score);
   record.state = "changed";
   // A pinned import without a time is history, and must not replace a name in use today.

@@ -4,16 +4,20 @@ import { LEDGER } from "../../shared/limits.ts";
 import { attempt, type Outcome, Problem, unwrap } from "../../shared/problem.ts";
 import { fanOut } from "../../shared/protocol/fan-out.ts";
 import type { Accepted, Detail, GroupResult, ScoreGroup, Submitted } from "../../shared/protocol/ledger.ts";
-import { boardId, type BoardKey } from "../../shared/rules/board-id.ts";
+import { boardId, type BoardKey, parseBoardKey, segmentIn } from "../../shared/rules/board-id.ts";
 import { holds, nextHolder } from "../../shared/rules/ledger-map.ts";
 import { activeRules, type Mode } from "../../shared/rules/mode.ts";
 import { placesOf } from "../../shared/rules/places.ts";
-import { keyOf } from "../../shared/rules/standing.ts";
+import { keyOf, type Standing } from "../../shared/rules/standing.ts";
 import { write } from "./delivery/sending.ts";
 import type { Parts } from "./parts.ts";
 import type { PlayerRecord } from "./record.ts";
 import { type Taken, takeScore } from "./scoring.ts";
 import type { Transaction } from "./transaction.ts";
+import { attemptsLeft } from "./competitions/attempts.ts";
+import { mirrorsOf, updateMirrors } from "./competitions/mirrors.ts";
+import { isPlayerBoard } from "../../shared/rules/label.ts";
+import { ensure } from "../../shared/collections.ts";
 
 export interface SubmitCall {
   groups: ScoreGroup[];
@@ -27,14 +31,24 @@ export function playersIn(groups: ScoreGroup[]): string[] {
   return groups.flatMap(({ submissions }) => submissions.map(({ player }) => player));
 }
 
-function describe(record: PlayerRecord, { boards, ...taken }: Taken, detail: Detail): Accepted {
-  if (detail === "none") return taken;
-  const { mode, player, data } = record.open(boards);
-  const standings = boards.flatMap((board): [BoardKey, Bytes][] => {
-    const standing = data.standings.get(board);
-    return standing ? [[board, keyOf(activeRules(mode), standing, player)]] : [];
+/** `before` holds the standings that were open before the caller's scores, if it waits for ranks. */
+function describe(
+  record: PlayerRecord,
+  { boards, ...taken }: Taken,
+  before: Map<BoardKey, Standing> | undefined,
+): Accepted {
+  const all = boards
+    .flatMap((board) => [board, ...mirrorsOf(record, board)])
+    .filter((board) => isPlayerBoard(segmentIn(board)));
+  const { mode, player, data, loaded } = record.open(all);
+  const keyFor = (standing: Standing): Bytes => keyOf(activeRules(mode), standing, player);
+  const standings = all.flatMap((board): NonNullable<Accepted["standings"]> => {
+    const [standing, previous] = [data.standings.get(board), before && (before.get(board) ?? loaded.get(board))];
+    if (!standing) return [];
+    return [previous ? [board, keyFor(standing), keyFor(previous)] : [board, keyFor(standing)]];
   });
-  return { ...taken, standings, banned: record.isBanned };
+  const windows = boards.map((board) => parseBoardKey(board).window);
+  return { ...taken, standings, attemptsLeft: attemptsLeft(record, windows), banned: record.isBanned };
 }
 
 export function checkBacklog({ outbox, ring }: Parts): void {
@@ -46,14 +60,19 @@ export function checkBacklog({ outbox, ring }: Parts): void {
 }
 
 function takeGroup(tx: Transaction, mode: Mode, { origin, submissions }: ScoreGroup, detail: Detail): GroupResult {
+  const before = new Map<PlayerRecord, Map<BoardKey, Standing>>();
   const taken = submissions.map((submission) => {
     const record = tx.record(mode, submission.player);
+    if (detail === "wait") ensure(before, record, () => new Map(record.data.standings));
     return { record, outcome: attempt(() => takeScore(tx, record, submission, origin)) };
   });
+  if (detail !== "none") for (const record of new Set(taken.map((one) => one.record))) updateMirrors(record);
   // Described only now, so that a player's second score in the batch shows in the first one's result too.
-  const results = taken.map(({ record, outcome }) =>
-    outcome.refusal ? outcome : { value: describe(record, outcome.value, detail) },
-  );
+  const results = taken.map(({ record, outcome }): Outcome<Accepted> => {
+    if (outcome.refusal) return outcome;
+    const { boards: _boards, ...brief } = outcome.value;
+    return { value: detail === "none" ? brief : describe(record, outcome.value, before.get(record)) };
+  });
   return { version: mode.version, results };
 }
 

@@ -3,7 +3,7 @@
 //
 // A player's names are kept in one of their records if that is in a probed mode, so that a new player costs
 // one row. Otherwise they have a row of their own. They are never in both.
-import { utf8 } from "../../shared/bytes.ts";
+import { compareBytes, utf8 } from "../../shared/bytes.ts";
 import { ensure, runsOf, sum } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
@@ -21,6 +21,10 @@ import { type Extras, type Names, type RecordData, scoreBytes } from "./store/co
 import type { Draft } from "./store/ring.ts";
 import type { Stores } from "./store/stores.ts";
 import type { Image } from "./store/write-behind.ts";
+import { updateAttachments } from "./competitions/attachments.ts";
+import { askForSeats } from "./competitions/membership.ts";
+import { updateMirrors } from "./competitions/mirrors.ts";
+import type { Writer } from "./writer.ts";
 
 const NO_NAMES: Names & { hasRow?: boolean } = { records: [] };
 
@@ -32,7 +36,7 @@ const OLDER_SCORE_BYTES = 40;
 /** How much of each record is read: its own row, also its standings under every segment value, or also every score. */
 export type ScanDepth = "row" | "boards" | "scores";
 
-export class Transaction {
+export class Transaction implements Writer {
   readonly stores: Stores;
   readonly now: number;
   readonly changes: Changes;
@@ -104,6 +108,13 @@ export class Transaction {
     return this.#openOf(player);
   }
 
+  /** The player's records in one mode or in all, but for those that are deleted, in order of the modes' ids. */
+  recordsIn(player: string, modeId: string | undefined): PlayerRecord[] {
+    const only = modeId === undefined ? undefined : this.stores.modes.get(modeId);
+    const records = modeId === undefined ? this.recordsOf(player) : only ? this.stored(only, [player]) : [];
+    return records.filter(({ mode }) => !mode.deleted).sort((a, b) => compareBytes(a.mode.id, b.mode.id));
+  }
+
   /** Reads many players' names with few queries. They are known to have no record in the mode `absentFrom`. */
   loadNames(players: string[], absentFrom?: string): void {
     const keptIn = (player: string): Names | undefined =>
@@ -136,6 +147,17 @@ export class Transaction {
     return Math.max(this.now, previous + 1, (this.stores.tombstones.erasedAt(player) ?? -Infinity) + 1);
   }
 
+  eventOf(record: PlayerRecord): ReturnType<Writer["eventOf"]> {
+    const {
+      mode,
+      player,
+      data: { extras },
+    } = record;
+    extras.loggedAt = Math.max(this.now, (extras.loggedAt ?? 0) + 1, (extras.erasedAt ?? 0) + 1);
+    record.state = "changed";
+    return { at: extras.loggedAt, player, mode: mode.id };
+  }
+
   log(event: LogEvent): void {
     this.#events.push(event);
   }
@@ -153,6 +175,8 @@ export class Transaction {
     for (const record of this.#records.values().flatMap((theirs) => theirs.values())) {
       const { mode, player, data, state } = record;
       if (state === "unchanged") continue;
+      if (record.changesEveryBoard) record.openAll();
+      if (state === "changed") this.#derive(record);
       this.changes.addDifferences(record);
       images.push(record.image());
       if (state === "erased") players.delete(mode.id, player);
@@ -162,6 +186,14 @@ export class Transaction {
         players.saveBan(mode.id, { player, at: data.extras.ban.at, reason: null });
     }
     return { events: this.#events, changes: this.changes.byAddress, images };
+  }
+
+  /** What follows from a record's standings, whichever operation has changed them. */
+  #derive(record: PlayerRecord): void {
+    updateMirrors(record);
+    updateAttachments(this, record);
+    // A restore has yet to read the seats that were given. It asks afterwards.
+    if (!record.mode.restoring) askForSeats(this, record);
   }
 
   #open(mode: Mode, player: string, data: RecordData, isStored: boolean): PlayerRecord {

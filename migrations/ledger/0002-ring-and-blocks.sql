@@ -83,3 +83,46 @@ DELETE FROM state WHERE name IN ('cursors', 'counters');
 
 -- The rows that have changed since a split began to copy, by table and key. Only a split's triggers write it.
 CREATE TABLE changed (id INTEGER PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL);
+
+-- A claimed reward. `level` is empty in a mode with none, and `reward` is JSON.
+CREATE TABLE claims (
+  mode TEXT NOT NULL,
+  player TEXT NOT NULL,
+  window TEXT NOT NULL,
+  level TEXT NOT NULL,
+  id TEXT NOT NULL,
+  reward TEXT NOT NULL,
+  revision INTEGER NOT NULL,
+  PRIMARY KEY (mode, player, window, level)
+) WITHOUT ROWID;
+
+-- A score's file in R2. `kept` is 1 once a closed board is known to show it.
+CREATE TABLE attachments (
+  mode TEXT NOT NULL,
+  player TEXT NOT NULL,
+  match TEXT NOT NULL,
+  token TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  kept INTEGER NOT NULL,
+  PRIMARY KEY (mode, player, match, token)
+) WITHOUT ROWID;
+
+-- A level that was emptied. `windows` is JSON: which had closed. `done` is 1 once every record has been counted again.
+CREATE TABLE cleared_levels (
+  mode TEXT NOT NULL,
+  level TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  windows TEXT NOT NULL,
+  done INTEGER NOT NULL,
+  PRIMARY KEY (mode, level, at)
+) WITHOUT ROWID;
+CREATE INDEX levels_being_cleared ON cleared_levels (mode) WHERE NOT done;
+
+-- A JSON list of players who could not be seated under this version of the mode.
+CREATE TABLE waiting (
+  mode TEXT NOT NULL,
+  id INTEGER NOT NULL,
+  version INTEGER NOT NULL,
+  players TEXT NOT NULL,
+  PRIMARY KEY (mode, id)
+) WITHOUT ROWID;

@@ -1,9 +1,11 @@
 // The compacted log: archive/date=<day of arrival>/<n>.parquet, with one row for each event.
 import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
-import { LOG_FORMAT, type LogEvent } from "../protocol/events.ts";
+import { type LevelCleared, LOG_FORMAT, type LogEvent } from "../protocol/events.ts";
 import type { Score, ScoreSource } from "../rules/score.ts";
 import { type Bucket, checkFormat } from "./bucket.ts";
+import { parseScoreId, scoreId, teamOfPlayer, teamPlayer } from "../rules/ids.ts";
+import type { Reward } from "../rules/mode.ts";
 
 export const ARCHIVE_PREFIX = "archive/";
 
@@ -33,17 +35,38 @@ const COLUMNS = {
   friends: "JSON",
   hash: "STRING",
   slot: "INT32",
+  level: "STRING",
+  team: "STRING",
+  time_zone: "STRING",
+  exhausted: "JSON",
+  window: "STRING",
+  division: "STRING",
+  league_group: "INT32",
+  place: "INT32",
+  claim_id: "STRING",
+  reward: "JSON",
+  revision: "INT32",
+  attachment: "STRING",
 } as const;
 
 type Values = { STRING: string; TIMESTAMP: Date; DOUBLE: number; INT32: number; JSON: unknown };
 export type Column = keyof typeof COLUMNS;
 export type Row = { [C in Column]?: Values[(typeof COLUMNS)[C]] | null };
 
+function matchColumns(id: string): Row {
+  const { level, match } = parseScoreId(id);
+  return { level, match_id: match };
+}
+
+function matchOf(row: Row): string {
+  return scoreId(row.level ?? undefined, row.match_id!);
+}
+
 function scoreColumns(score: Score): Row {
   const { match, value, endedAt, receivedAt, tiebreakers, segments, metadata, windows, rules, source, sender } = score;
   const times = { ended_at: new Date(endedAt), received_at: new Date(receivedAt) };
   return {
-    match_id: match,
+    ...matchColumns(match),
     score: value,
     ...times,
     tiebreakers,
@@ -53,26 +76,59 @@ function scoreColumns(score: Score): Row {
     rules,
     source,
     sender,
+    team: score.team,
+    time_zone: score.timeZone,
+    exhausted: score.exhausted,
   };
+}
+
+function ownColumns(event: LogEvent): Row {
+  switch (event.type) {
+    case "erased":
+      return { hash: event.hash, slot: event.slot };
+    case "name": {
+      const team = teamOfPlayer(event.player);
+      const who = team === undefined ? {} : { player_id: null, team };
+      return { ...who, name: event.name, name_since: new Date(event.since), name_modes: event.modes };
+    }
+    case "friends":
+      return { friends: event.ids };
+    case "ban":
+      return { reason: event.reason };
+    case "unban":
+      return {};
+    case "score":
+      return { ...scoreColumns(event.score), name_since: event.namedAt === undefined ? null : new Date(event.namedAt) };
+    case "void":
+      return scoreColumns(event.score);
+    case "seat":
+      return { window: event.round, division: event.division, league_group: event.group, place: event.place };
+    case "division":
+      return { window: event.round, division: event.division };
+    case "claim": {
+      const { id, ...claim } = event.claim;
+      return { ...claim, claim_id: id };
+    }
+    case "attach":
+      return { ...matchColumns(event.match), attachment: event.token, windows: event.windows };
+    case "detach":
+      return { ...matchColumns(event.match), attachment: event.token };
+    case "cleared":
+      return { level: event.level, windows: event.windows };
+  }
 }
 
 /** `modeNames` is by id. A name is for people: a mode made again under it has another id. */
 export function toRow(event: LogEvent, modeNames: Map<string, string | undefined>): Row {
-  const base = { type: event.type, logged_at: new Date(event.at) };
-  if (event.type === "erased") return { ...base, hash: event.hash, slot: event.slot };
-  const row: Row = { ...base, player_id: event.player };
-  if (event.type === "name")
-    return Object.assign(row, { name: event.name, name_since: new Date(event.since), name_modes: event.modes });
-  if (event.type === "friends") return Object.assign(row, { friends: event.ids });
-  Object.assign(row, { mode: modeNames.get(event.mode), mode_id: event.mode });
-  if (event.type === "ban") row.reason = event.reason;
-  if (event.type === "score" && event.namedAt !== undefined) row.name_since = new Date(event.namedAt);
-  return "score" in event ? Object.assign(row, scoreColumns(event.score)) : row;
+  const row: Row = { type: event.type, logged_at: new Date(event.at) };
+  if ("player" in event) row.player_id = event.player;
+  if ("mode" in event) [row.mode, row.mode_id] = [modeNames.get(event.mode), event.mode];
+  return Object.assign(row, ownColumns(event));
 }
 
 function scoreOf(row: Row): Score {
   return {
-    match: row.match_id!,
+    match: matchOf(row),
     value: row.score!,
     endedAt: row.ended_at!.getTime(),
     receivedAt: row.received_at!.getTime(),
@@ -83,6 +139,9 @@ function scoreOf(row: Row): Score {
     tiebreakers: (row.tiebreakers as Score["tiebreakers"]) ?? undefined,
     segments: (row.segments as Score["segments"]) ?? undefined,
     metadata: row.metadata ? JSON.stringify(row.metadata) : undefined,
+    team: row.team ?? undefined,
+    timeZone: row.time_zone ?? undefined,
+    exhausted: (row.exhausted as string[] | null) ?? undefined,
     voided: row.type === "void" || undefined,
   };
 }
@@ -99,7 +158,14 @@ export function toEvent(row: Row): LogEvent {
       return { type, at, hash: row.hash!, slot: row.slot! };
     case "name": {
       const modes = (row.name_modes as string[] | null) ?? undefined;
-      return { type, at, player, name: row.name!, since: row.name_since!.getTime(), modes };
+      return {
+        type,
+        at,
+        player: player ?? teamPlayer(row.team!),
+        name: row.name!,
+        since: row.name_since!.getTime(),
+        modes,
+      };
     }
     case "friends":
       return { type, at, player, ids: row.friends as string[] };
@@ -109,6 +175,35 @@ export function toEvent(row: Row): LogEvent {
       return { type, at, player, mode };
     case "score":
       return { type, at, player, mode, score: scoreOf(row), namedAt: row.name_since?.getTime() };
+    case "seat":
+      return {
+        type,
+        at,
+        player,
+        mode,
+        round: row.window!,
+        division: row.division!,
+        group: row.league_group!,
+        place: row.place!,
+      };
+    case "division":
+      return { type, at, player, mode, round: row.window ?? undefined, division: row.division! };
+    case "claim": {
+      const board = { window: row.window!, level: row.level ?? undefined };
+      return {
+        type,
+        at,
+        player,
+        mode,
+        claim: { ...board, id: row.claim_id!, reward: row.reward as Reward, revision: row.revision! },
+      };
+    }
+    case "attach":
+      return { type, at, player, mode, match: matchOf(row), token: row.attachment!, windows: row.windows as string[] };
+    case "detach":
+      return { type, at, player, mode, match: matchOf(row), token: row.attachment! };
+    case "cleared":
+      return { type, at, mode, level: row.level!, windows: row.windows as LevelCleared["windows"] };
     case "void":
       return { type, at, player, mode, score: scoreOf(row) };
   }

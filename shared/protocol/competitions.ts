@@ -5,6 +5,7 @@ import type { Whole } from "../rules/decimal.ts";
 import type { Group } from "../rules/label.ts";
 import type { ModeRef, Reward } from "../rules/mode.ts";
 import type { Signed } from "./signed.ts";
+import type { Played } from "../rewards/played.ts";
 
 export interface Seat extends Group {
   /** The round's window. */
@@ -13,7 +14,11 @@ export interface Seat extends Group {
 
 export interface LeagueState {
   /** The one that has been set for their next seat, or else where they sit in the newest open round, or else where they will next. */
-  division: string;
+  division?: string;
+  /** Of the mode, as the ledger knows it. If it knows none, this is 0 and there is no `division`: they are in the lowest. */
+  version: number;
+  /** There was no room for the watcher. */
+  unwatched?: true;
   /** In the rounds that have not closed. A closed round's player index has their group, as a standing's label. */
   seats: Seat[];
 }
@@ -47,7 +52,8 @@ export interface Claim {
 
 /** Each is safe to call twice. One that names a player who has moved is passed on to their new ledger. */
 export interface CompetitionCalls {
-  league(mode: ModeRef, player: string): Promise<LeagueState>;
+  /** `watcher` is a hub to tell when the player is next seated. */
+  league(mode: ModeRef, player: string, watcher?: string): Promise<LeagueState>;
   /** For their next seat. */
   setDivision(mode: ModeRef, player: string, division: string, signed?: Signed): Promise<Outcome<void>>;
   /** For the consumer, with the keys sent to SEATS: seats those whose division is known, and has the others wait. */
@@ -62,6 +68,8 @@ export interface CompetitionCalls {
   /** For the ledger of each `teamPlayer(team)`. It is taken while the window is closing, too. */
   setTeams(mode: ModeRef, totals: TeamTotal[]): Promise<void>;
 
+  /** For each mode that the player has a record in, or for one. */
+  played(player: string, modeId?: string): Promise<Played[]>;
   /** Stores the claim unless its board has one of the player's. Answers with the one that stands, once R2 has it. */
   claim(mode: ModeRef, player: string, claim: Claim): Promise<Outcome<Claim>>;
   /** The players' claims in some windows, on any level unless one is named. */
@@ -71,7 +79,7 @@ export interface CompetitionCalls {
    * Gives the score the file named by `token`, and sends any that it had to DISCARDS. It is a 409 unless the score
    * holds a standing. Without a token it only checks that. `match` is a `scoreId`.
    */
-  attach(mode: ModeRef, player: string, match: string, token?: string): Promise<Outcome<void>>;
+  attach(mode: ModeRef, player: string, match: string, token?: string, signed?: Signed): Promise<Outcome<void>>;
   /** Whether a board, open or closed, still shows the score that has this file. */
   showsAttachment(modeId: string, player: string, token: string): Promise<boolean>;
 

@@ -2,10 +2,40 @@
 // list or a ban the latest `at` wins, and for a name the latest `since`.
 import type { NameRecord } from "../rules/names.ts";
 import type { Score } from "../rules/score.ts";
+import type { Mode } from "../rules/mode.ts";
+import type { Claim } from "./competitions.ts";
 
 export const LOG_FORMAT = 2;
 
+interface OfRecord {
+  at: number;
+  player: string;
+  mode: string;
+}
+
+export type LeagueEvent =
+  | (OfRecord & { type: "seat"; round: string; division: string; group: number; place: number })
+  /** With `round`, that round's closing moved the player. Without, the division was set for their next seat. */
+  | (OfRecord & { type: "division"; round?: string; division: string });
+
+export type CompetitionEvent =
+  | LeagueEvent
+  | (OfRecord & { type: "claim"; claim: Claim })
+  /** `windows` are those that showed the score then. */
+  | (OfRecord & { type: "attach"; match: string; token: string; windows: string[] })
+  | (OfRecord & { type: "detach"; match: string; token: string });
+
+/** Scores on the level that were received by `at` count only in the windows that had closed. Each ledger logs it. */
+export interface LevelCleared {
+  type: "cleared";
+  at: number;
+  mode: string;
+  level: string;
+  windows: Pick<Mode, "closing" | "closed" | "horizon" | "held">;
+}
+
 export type PlayerEvent =
+  | CompetitionEvent
   /** `namedAt` says that the score carried the player's newest name, which they therefore still had then. */
   | { type: "score"; at: number; player: string; mode: string; score: Score; namedAt?: number }
   | { type: "void"; at: number; player: string; mode: string; score: Score }
@@ -22,4 +52,4 @@ export interface Tombstone {
   slot: number;
 }
 
-export type LogEvent = PlayerEvent | Tombstone;
+export type LogEvent = PlayerEvent | Tombstone | LevelCleared;

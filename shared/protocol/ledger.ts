@@ -135,6 +135,8 @@ export interface LedgerStatus extends Counters {
   storageBytes: number;
   /** The indexes of the ledgers that have split off from it. */
   children: number[];
+  /** Some mode of its has teams, whose totals may be on their way to another ledger. */
+  hasTeams?: boolean;
 }
 
 /** A place in a ledger's history, to wait for with `delivered` or `archive`. */
@@ -208,7 +210,7 @@ interface PlayerCalls {
   profile(player: string): Promise<Profile>;
   friends(player: string): Promise<string[]>;
   /** Newest first. */
-  scores(mode: ModeRef, player: string, before: ScoreCursor, limit: number): Promise<History>;
+  scores(mode: ModeRef, player: string, before: ScoreCursor, limit: number, level?: string): Promise<History>;
   rename(player: string, given: GivenName, signed?: Signed): Promise<Outcome<void>>;
   setFriends(player: string, ids: string[], signed?: Signed): Promise<Outcome<void>>;
   /** `reason` is undefined to lift the ban. */
@@ -244,16 +246,21 @@ interface WorkCalls {
   backfill(board: BoardId, generations: number[], after: string): Promise<{ after: After; mark: number }>;
   /** Sends some players' standings on segment boards again, to every place that takes them. */
   resendSegments(mode: ModeRef, after: string): Promise<After>;
-  /** What some of the board's entries should be, packed. */
-  scanEntries(mode: ModeRef, board: BoardKey, after: string): Promise<{ entries: Bytes; after: After }>;
-  /** What these keys should be, as packed changes. */
+  /** What some of the board's entries should be, packed. With `isWindow`, those of all its window's boards, under stored keys. */
+  scanEntries(
+    mode: ModeRef,
+    board: BoardKey,
+    after: string,
+    isWindow?: boolean,
+  ): Promise<{ entries: Bytes; after: After }>;
+  /** What these keys should be, as packed changes. For a window's own board they may be the stored keys of any. */
   stateOf(mode: ModeRef, board: BoardKey, keys: Bytes[]): Promise<{ changes: Bytes; mark: number }>;
   scanWindow(mode: ModeRef, window: string, after: string): Promise<{ players: FinalPlayer[]; after: After }>;
 
   /** Times that every window with a score of the player's overlaps, in any time zone, or null for any time. */
   activeSpan(mode: ModeRef, player: string): Promise<[from: number, to: number] | null>;
-  /** A level that was emptied after `closedAt` still counts. */
-  recount(mode: ModeRef, player: string, rules: number, window: string, closedAt: number): Promise<Recount>;
+  /** `was` is every standing that the player has had in the closed window. */
+  recount(mode: ModeRef, player: string, rules: number, window: string, was: FinalStanding[]): Promise<Recount>;
   correctModerated(mode: ModeRef, after: string): Promise<After>;
 
   /** Folds a replay's share of one archive file. */

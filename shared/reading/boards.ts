@@ -114,6 +114,9 @@ export class Boards {
             files.revision(segment, revision),
           );
     if (!board) throw new Problem(404, "unknown_revision", `revision is ${revision}: the board has no such revision`);
-    return new ClosedBoard({ name: boardName(mode.id, key, segment), mode: mode.name, files, window, segment, board }, this.#closed);
+    return new ClosedBoard(
+      { name: boardName(mode.id, key, segment), mode: mode.name, files, window, segment, board },
+      this.#closed,
+    );
   }
 }

@@ -7,6 +7,8 @@ import { invalid, Problem, quote, shorten } from "../problem.ts";
 import { PLAYER_SENDER, type Score, type ScoreSource } from "./score.ts";
 import { takesScores, windowState } from "./window-state.ts";
 import { isoTime, windowByKey, windowsAt } from "./windows.ts";
+import { parseScoreId } from "./ids.ts";
+import { levelIn } from "./levels.ts";
 
 /** A score that has passed the schema, but not yet its mode. */
 export interface Submission {
@@ -62,6 +64,17 @@ function checkColumns({ settings }: Mode, submission: Submission, value: number,
   if (missing) throw new Problem(400, "missing_field", `tiebreakers.${missing} is required by the mode`);
 }
 
+function checkCompetitions(mode: Mode, { match, segments, team }: Submission): void {
+  const { segment_rules, teams } = mode.settings;
+  levelIn(mode, parseScoreId(match).level);
+  if (team !== undefined && !teams) throw invalid("team", team, `mode ${mode.name} has no teams`, "unknown_field");
+  for (const name in segments) {
+    const [value = "", values] = [segments[name], own(segment_rules, name)?.values];
+    if (values && !values.includes(value))
+      throw invalid(fieldOf("segments", name), value, `the mode takes only ${quote(values)}`, "unknown_segment");
+  }
+}
+
 function endOf({ settings }: Mode, { endedAt }: Submission, origin: Origin, now: number): number {
   // A player who could choose the time could win a tie, or enter a window that has ended.
   if (origin.sender === PLAYER_SENDER) return now;
@@ -86,26 +99,41 @@ function endOf({ settings }: Mode, { endedAt }: Submission, origin: Origin, now:
 
 /** `value` is the submission's score as parseScore read it. */
 export function admit(mode: Mode, submission: Submission, value: number, origin: Origin, now: number): Score {
+  checkCompetitions(mode, submission);
   checkColumns(mode, submission, value, origin);
   const endedAt = endOf(mode, submission, origin, now);
   const shut = origin.windows?.find((key) => !windowByKey(mode.settings, key) || windowState(mode, key) !== "open");
   if (shut) throw new Problem(409, "window_closed", `window ${shut} has closed`);
   const windows =
     origin.windows ??
-    windowsAt(mode.settings, endedAt)
+    windowsAt(mode.settings, endedAt, submission.timeZone)
       .filter((window) => takesScores(mode, window, now))
       .map((window) => window.key);
-  const { match, tiebreakers, segments, metadata } = submission;
+  const { match, tiebreakers, segments, metadata, team, timeZone } = submission;
   const { source, sender } = origin;
   const rules = mode.activeRules;
-  return { match, value, endedAt, receivedAt: now, rules, windows, source, sender, tiebreakers, segments, metadata };
+  return {
+    match,
+    value,
+    endedAt,
+    receivedAt: now,
+    rules,
+    windows,
+    source,
+    sender,
+    tiebreakers,
+    segments,
+    metadata,
+    team,
+    timeZone,
+  };
 }
 
 /** The windows that contain the score, but had closed when it arrived. */
 export function skippedWindows(mode: Mode, score: Score): string[] {
   if (score.source === "pinned") return [];
   const skipped: string[] = [];
-  for (const window of windowsAt(mode.settings, score.endedAt)) {
+  for (const window of windowsAt(mode.settings, score.endedAt, score.timeZone)) {
     if (!score.windows.includes(window.key) && !takesScores(mode, window, score.receivedAt)) skipped.push(window.key);
   }
   return skipped;
@@ -115,10 +143,11 @@ export function skippedWindows(mode: Mode, score: Score): string[] {
 export function checkRepeat(first: Score, submission: Submission, value: number): void {
   const compare = (field: string, was: unknown, is: unknown): void => {
     if (was === is) return;
-    const detail = `${field} is ${quote(is)}, but match_id ${quote(first.match)} already has ${quote(was)}; the first stands`;
+    const detail = `${field} is ${quote(is)}, but match_id ${quote(parseScoreId(first.match).match)} already has ${quote(was)}; the first stands`;
     throw new Problem(409, "match_conflict", detail);
   };
   compare("score", first.value, value);
+  compare("team", first.team, submission.team);
   for (const field of ["tiebreakers", "segments"] as const) {
     const [was, is]: (Record<string, unknown> | undefined)[] = [first[field], submission[field]];
     for (const name in { ...was, ...is }) compare(fieldOf(field, name), own(was, name), own(is, name));

@@ -12,11 +12,14 @@ export interface Place {
   prefix: Bytes;
 }
 
+/** The only labels that version 0.1.0 had. */
+const SEPARATE = /^[\w-]+:[\w-]+$/;
+
 /** Every place that is sent the board's changes. Readers use the first. */
 export function placesOf(mode: Mode, board: BoardKey): [Place, ...Place[]] {
   const { rules, window, segment } = parseBoardKey(board);
   const shared = { host: boardKey(rules, window, ""), prefix: segmentPrefix(segment) };
-  return mode.separateSegments && segment !== "" ? [{ host: board, prefix: "" }, shared] : [shared];
+  return mode.separateSegments && SEPARATE.test(segment) ? [{ host: board, prefix: "" }, shared] : [shared];
 }
 
 /** Whether a coordinator of this name is sent changes. One of a single segment is, only until the upgrade. */

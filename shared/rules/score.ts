@@ -6,6 +6,8 @@ import { DAY } from "../limits.ts";
 import type { Bound, Mode, Rules } from "./mode.ts";
 import { placeAgain } from "./placement.ts";
 import { windowByKey } from "./windows.ts";
+import { parseScoreId } from "./ids.ts";
+import { labelOf, levelLabel } from "./label.ts";
 
 /** The `sender` of a score that its own player submitted. */
 export const PLAYER_SENDER = "player";
@@ -51,7 +53,7 @@ export function appliesTo(rules: Rules, score: Score): boolean {
   return score.rules <= rules.id && score.receivedAt <= (rules.dryRunAt ?? Infinity);
 }
 
-/** The boards that a score counts on under these rules, which are among the mode's. The answer never changes. */
+/** The boards that a score is folded into under these rules, which are among the mode's. The answer never changes. */
 export function boardsOf(score: Score, rules: Rules, { rulesets }: Pick<Mode, "rulesets">): BoardKey[] {
   if (!appliesTo(rules, score) || boundAgainst(score, rules)) return [];
   let { windows } = score;
@@ -62,12 +64,16 @@ export function boardsOf(score: Score, rules: Rules, { rulesets }: Pick<Mode, "r
     if (score.source !== "pinned") windows = placeAgain(score, windows, { ...replayed, time_zone });
     if (!replayed.refill) declared = replayed.segments;
   }
-  const segments = [""];
-  for (const name in score.segments)
-    if (declared?.includes(name) ?? true) segments.push(`${name}:${score.segments[name]}`);
+  const { level } = parseScoreId(score.match);
+  const labels = [levelLabel(level)];
+  for (const name in score.segments) {
+    if ((declared?.includes(name) ?? true) && !rules.follows?.includes(name))
+      labels.push(labelOf({ level, segment: `${name}:${score.segments[name]}` }));
+  }
+  if (rules.teams && score.team !== undefined) labels.push(labelOf({ level, team: score.team }));
   const boards: BoardKey[] = [];
   for (const window of windows) {
-    for (const segment of segments) boards.push(boardKey(rules.id, window, segment));
+    for (const label of labels) boards.push(boardKey(rules.id, window, label));
   }
   return boards;
 }

@@ -16,6 +16,8 @@ export interface Standing {
   readonly metadata: string | undefined;
   /** Whether any score had a non-zero column. */
   readonly scored: boolean;
+  /** The token of that score's attachment. It is no part of the fold: the ledger sets it afterwards. */
+  readonly attachment?: string;
 }
 
 export function standingOf(score: Score, rules: Rules): Standing {

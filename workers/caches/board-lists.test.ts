@@ -3,13 +3,7 @@ import { range } from "../../shared/collections.ts";
 import { REQUEST } from "../../shared/limits.ts";
 import { api, fail, get, outlastSettings } from "../../test/workerd/harness.ts";
 import { close } from "../../test/workerd/operations/support.ts";
-import {
-  ladder,
-  makeArena,
-  type Row,
-  useFewLedgers,
-  withLimits,
-} from "../../test/workerd/support/boards.ts";
+import { ladder, makeArena, type Row, useFewLedgers, withLimits } from "../../test/workerd/support/boards.ts";
 
 useFewLedgers();
 

@@ -3,7 +3,7 @@
 import { ensure, firstWhere } from "../../../shared/collections.ts";
 import { directIntervalMs } from "../../../shared/delivery/pace.ts";
 import { DIRECT, LEDGER } from "../../../shared/limits.ts";
-import { CORRECTIONS } from "../../../shared/protocol/messages.ts";
+import { isTask } from "../../../shared/protocol/messages.ts";
 import type { Address } from "../../../shared/rules/board-id.ts";
 import { modulusOf, type Share } from "../../../shared/rules/ledger-map.ts";
 import type { Pending } from "./outbox.ts";
@@ -63,7 +63,7 @@ export class Lanes {
   add(commit: Pending, addresses: Address[], now: number): void {
     // When a window opens, every busy ledger has changes for it at once. A quiet one need not wait its turn.
     const freeAt = now < this.#lastAddedAt + this.#interval ? this.#turnAfter(now) : 0;
-    const boards = addresses.filter((address) => address !== CORRECTIONS);
+    const boards = addresses.filter((address) => !isTask(address));
     const siblings = { unshown: addresses.length };
     for (const address of boards) {
       const lane = ensure(this.#lanes, address, () => {

@@ -6,7 +6,7 @@ import { batchesInFlight, batchIntervalMs, bytesInFlight, tickAfter } from "../.
 import { LEDGER, PLATFORM, SECOND } from "../../../shared/limits.ts";
 import { addDelay } from "../../../shared/protocol/delays.ts";
 import type { LedgerIdentity } from "../../../shared/protocol/ledger.ts";
-import { type Batch, CORRECTIONS, MESSAGE_FORMAT, type Receipt } from "../../../shared/protocol/messages.ts";
+import { type Batch, isTask, MESSAGE_FORMAT, type Receipt } from "../../../shared/protocol/messages.ts";
 import { type Platform, reason } from "../../../shared/protocol/platform.ts";
 import { parseBoardId } from "../../../shared/rules/board-id.ts";
 import { modulusOf } from "../../../shared/rules/ledger-map.ts";
@@ -231,7 +231,7 @@ export class Outbox {
     const changes = [...this.#ring.changes(first, last)].map((one): Batch["changes"][number] => [...one, last]);
     const sizing: Batch["sizing"] = {};
     for (const [address] of changes) {
-      const mode = address === CORRECTIONS ? undefined : this.#modes.get(parseBoardId(address).modeId);
+      const mode = isTask(address) ? undefined : this.#modes.get(parseBoardId(address).modeId);
       if (mode) sizing[mode.id] = { version: mode.version, maxEntries: mode.settings.max_shard_entries };
     }
     const { epoch, index: ledger, ancestors } = this.#identity;

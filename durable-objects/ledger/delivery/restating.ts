@@ -1,7 +1,7 @@
 // What goes out for parked keys: their state as it is now.
 import { type Bytes, fromUtf8 } from "../../../shared/bytes.ts";
 import { itemAt } from "../../../shared/collections.ts";
-import { CORRECTIONS } from "../../../shared/protocol/messages.ts";
+import { isTask } from "../../../shared/protocol/messages.ts";
 import { prefixOf } from "../../../shared/ranking/prefix.ts";
 import { pack, packAll } from "../../../shared/ranking/records.ts";
 import { playerOf } from "../../../shared/ranking/sort-key.ts";
@@ -25,7 +25,7 @@ function liveHost({ stores }: Parts, address: Address): { mode: Mode; rules: Rul
 /** Those of some parked keys that this ledger must send. Both sides of a split have them all, and each leaves out the other's. */
 export function keysToSend(parts: Parts, address: Address, keys: Bytes[]): Bytes[] {
   const { identity } = parts;
-  if (address === CORRECTIONS) return keys.filter((key) => holds(identity, fromUtf8(key.slice(key.indexOf("/") + 1))));
+  if (isTask(address)) return keys.filter((key) => holds(identity, fromUtf8(key.slice(key.indexOf("/") + 1))));
   const live = liveHost(parts, address);
   // The empty key is no player's. Deleting it makes the window's coordinator.
   return keys.filter(
@@ -36,7 +36,7 @@ export function keysToSend(parts: Parts, address: Address, keys: Bytes[]): Bytes
 /** One item of packed changes for each player on each board. A key that has moved goes with its new one, or its player would vanish until that arrives. */
 export function restate(parts: Parts, tx: Transaction, address: Address, parked: Bytes[]): Bytes[] {
   const keys = keysToSend(parts, address, parked);
-  const live = address === CORRECTIONS ? undefined : liveHost(parts, address);
+  const live = isTask(address) ? undefined : liveHost(parts, address);
   if (!live) return keys.map((key) => pack(key, null));
   const { mode, rules, host } = live;
   const placed = keys.map((stored) => ({ stored, ...boardOfKey(host, stored) }));

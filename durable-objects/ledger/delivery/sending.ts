@@ -9,6 +9,8 @@ import type { Parts } from "../parts.ts";
 import type { Transaction } from "../transaction.ts";
 import type { Parking } from "./parking.ts";
 import { restate } from "./restating.ts";
+import { sendToSeats } from "../competitions/membership.ts";
+import { holds } from "../../../shared/rules/ledger-map.ts";
 
 /** Retries of parked keys started at one time, each of up to a message of keys. */
 const MOST_RETRIES = 16;
@@ -35,6 +37,7 @@ export function sendDue(parts: Parts): void {
     for (let i = 0; i < Math.min(due.length, MOST_RETRIES) && canRetry(); i++)
       if (retry(parts, itemAt(due, i), sent)) due.push(itemAt(due, i));
   }
+  for (let i = 0; i < MOST_RETRIES && canRetry() && releaseWaiting(parts);) i++;
   outbox.send();
   parts.alarm.by(nextAlarm(parts));
   const next = Math.min(outbox.nextSend, canRetry() ? parking.nextRetry(outbox.watermark) : Infinity);
@@ -50,7 +53,7 @@ export function nextAlarm(parts: Parts): number {
   const { oldest } = stores.unwritten;
   return Math.min(
     // Ringing also keeps it in memory, without which it would send every unconfirmed batch again.
-    outbox.pending.length > 0 || ring.isAhead ? tick : Infinity,
+    outbox.pending.length > 0 || ring.isAhead || stores.waiting.dueModes().length > 0 ? tick : Infinity,
     Math.max(parking.nextRetry(outbox.watermark), tick),
     parts.log.due,
     oldest && ring.imageBytesAfter(oldest.commit) > LEDGER.idleJournalBytes
@@ -113,4 +116,18 @@ function retry(parts: Parts, address: Address, sent: Map<string, number>): boole
   parts.demotions.moveTo(address, parked.keys, outbox.nextId - 1);
   outbox.sendBatchNext();
   return parked.hasMore;
+}
+
+/** Sends a row of the players whose seats were waiting to SEATS again, if one is due. Returns whether one was. */
+function releaseWaiting(parts: Parts): boolean {
+  const [modeId] = parts.stores.waiting.dueModes();
+  if (modeId === undefined) return false;
+  const work = (tx: Transaction): void => {
+    // Both sides of a split have every row.
+    for (const player of tx.stores.waiting.take(modeId))
+      if (holds(parts.identity, player)) sendToSeats(tx, modeId, player);
+  };
+  commit(parts, work, { isSure: true });
+  parts.outbox.sendBatchNext();
+  return true;
 }

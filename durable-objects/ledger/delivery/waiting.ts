@@ -89,7 +89,7 @@ export function statusOf(parts: Parts): LedgerStatus {
   const parked = parts.parking.summary();
   return {
     ...ring.counters,
-    pending: sum(outbox.pending, (commit) => commit.changes) + parked.changes,
+    pending: sum(outbox.pending, (commit) => commit.changes) + parked.changes + parts.stores.waiting.dueModes().length,
     parked: parked.changes,
     // A change can be parked only once its batch has gone.
     parkedMs: Math.max(0, platform.now() - parked.oldest - batchIntervalMs(modulusOf(parts.identity))),
@@ -98,6 +98,7 @@ export function statusOf(parts: Parts): LedgerStatus {
     unarchived: sum(ring.after(ring.cursors.archived), (commit) => commit.events),
     archiveFailures: parts.log.failures,
     storageBytes: parts.db.bytes,
+    hasTeams: parts.stores.modes.hasTeams,
     children: childrenOf(parts.identity),
   };
 }

@@ -29,7 +29,7 @@ export async function callChild<T>(
 export function forPlayer<T>(
   parts: Parts,
   player: string,
-  here: () => T,
+  here: () => T | Promise<T>,
   there: (child: Remote<LedgerApi>) => Promise<T>,
 ): T | Promise<T> {
   const holder = nextHolder(parts.identity, player);

@@ -10,6 +10,8 @@ import type { Rate } from "../../../shared/rules/rate.ts";
 import type { Score, ScoreSource } from "../../../shared/rules/score.ts";
 import type { Standing } from "../../../shared/rules/standing.ts";
 import type { WordLists } from "./word-lists.ts";
+import type { Member } from "../../../shared/leagues/seating.ts";
+import type { Homes } from "../../../shared/rules/homes.ts";
 
 export interface Standings {
   /** For each live board: its baseline combined with the remembered scores that are not void. */
@@ -25,6 +27,9 @@ export interface Names {
   renames?: Rate;
 }
 
+/** The last seat given out in one division of a round. */
+export type LastSeat = [round: string, division: string, group: number, place: number];
+
 /** What most records never have. */
 export interface Extras {
   /** How many of its scores are in blocks. */
@@ -34,6 +39,8 @@ export interface Extras {
   ban?: { at: number; active: boolean };
   /** The earliest and latest `ended_at` of the forgotten scores. */
   forgotten?: [from: number, to: number];
+  /** The same in a few spans, which leave out the long gaps. */
+  played?: [from: number, to: number][];
   /** When this id was last erased. */
   erasedAt?: number;
   /** As `rate`, of the scores that the player has submitted for themselves. */
@@ -44,6 +51,17 @@ export interface Extras {
   replayed?: number;
   /** The name that each closing window has, if the player has been renamed since its fence. */
   closingNames?: [window: string, name: string | null][];
+  /** Those used in each open window that limits them. */
+  attempts?: Record<string, number>;
+  /** From the scores that are not void, and from the forgotten ones alone. */
+  homes?: Homes;
+  forgottenHomes?: Homes;
+  league?: Member;
+  /** Only in the record of SEAT_COUNTER. */
+  lastSeats?: LastSeat[];
+  hasAttachments?: true;
+  /** The time of its last event about a league, a claim or an attachment. */
+  loggedAt?: number;
 }
 
 /** One player in one mode: what a score or a rank needs, in one row. */
@@ -69,8 +87,15 @@ type Boards = ListId | [ListId, segment: string];
 /** The score that gave a standing its metadata: its index among the record's own, or else spelt out. */
 type Scorer = number | [match: string, endedAt: number, metadata?: string];
 /** A standing is often the same on several boards, and is then stored once. */
-type StandingRow = [Boards[], columns: readonly Whole[], Scorer, achievedEarlier: number, scored: 0 | 1];
-type Optional = Pick<Score, "tiebreakers" | "segments" | "metadata" | "voided">;
+type StandingRow = [
+  Boards[],
+  columns: readonly Whole[],
+  Scorer,
+  achievedEarlier: number,
+  scored: 0 | 1,
+  attachment?: string,
+];
+type Optional = Pick<Score, "tiebreakers" | "segments" | "metadata" | "voided" | "team" | "timeZone" | "exhausted">;
 /** `admission` lists the rules, the source, then the windows. */
 type ScoreRow = [
   match: string,
@@ -101,11 +126,13 @@ export const encoder = new Encoder({ ignoreUndefined: true });
 export const decoder = new Decoder();
 
 /** About how many bytes the score takes in a row. */
-export function scoreBytes({ match, tiebreakers, segments, metadata }: Score): number {
+export function scoreBytes({ match, tiebreakers, segments, metadata, team, timeZone }: Score): number {
   return (
     15 +
     match.length +
     (metadata?.length ?? 0) +
+    (team?.length ?? 0) +
+    (timeZone?.length ?? 0) +
     (tiebreakers || segments ? JSON.stringify({ tiebreakers, segments }).length : 0)
   );
 }
@@ -181,7 +208,8 @@ export class Codec {
   }
 
   #scoreRow(score: Score, base: number): ScoreRow {
-    const { match, value, endedAt, receivedAt, tiebreakers, segments, metadata, voided } = score;
+    const { match, value, endedAt, receivedAt, tiebreakers, segments, metadata, voided, team, timeZone, exhausted } =
+      score;
     const admission = this.#lists.idOf([String(score.rules), score.source, ...score.windows]);
     const row: ScoreRow = [
       match,
@@ -191,7 +219,8 @@ export class Codec {
       admission,
       this.#lists.idOf([score.sender]),
     ];
-    if (tiebreakers || segments || metadata || voided) row.push({ tiebreakers, segments, metadata, voided });
+    if (tiebreakers || segments || metadata || voided || team || timeZone || exhausted)
+      row.push({ tiebreakers, segments, metadata, voided, team, timeZone, exhausted });
     return row;
   }
 
@@ -210,19 +239,24 @@ export class Codec {
       segments: optional?.segments,
       metadata: optional?.metadata,
       voided: optional?.voided,
+      team: optional?.team,
+      timeZone: optional?.timeZone,
+      exhausted: optional?.exhausted,
     };
   }
 
   #standingRows(standings: Map<BoardKey, Standing>, scores: Score[]): StandingRow[] {
     const boardsOf = new Map<Standing, BoardKey[]>();
     for (const [board, standing] of standings) ensure(boardsOf, standing, () => []).push(board);
-    return [...boardsOf].map(([{ columns, achievedAt, endedAt, match, metadata, scored }, boards]) => {
+    return [...boardsOf].map(([{ columns, achievedAt, endedAt, match, metadata, scored, attachment }, boards]) => {
       const index = scores.findIndex(
         (one) => one.match === match && one.endedAt === endedAt && one.metadata === metadata,
       );
       const scorer: Scorer =
         index >= 0 ? index : metadata === undefined ? [match, endedAt] : [match, endedAt, metadata];
-      return [this.#boards(boards), columns, scorer, endedAt - achievedAt, scored ? 1 : 0];
+      const row: StandingRow = [this.#boards(boards), columns, scorer, endedAt - achievedAt, scored ? 1 : 0];
+      if (attachment !== undefined) row.push(attachment);
+      return row;
     });
   }
 
@@ -235,7 +269,7 @@ export class Codec {
 
   #standingsOf(rows: StandingRow[], scores: Score[]): Map<BoardKey, Standing> {
     const standings = new Map<BoardKey, Standing>();
-    for (const [groups, columns, scorer, achievedEarlier, scored] of rows) {
+    for (const [groups, columns, scorer, achievedEarlier, scored, attachment] of rows) {
       const source =
         typeof scorer === "number" ? scores[scorer] : { match: scorer[0], endedAt: scorer[1], metadata: scorer[2] };
       assert(source, "a standing's score is in its record");
@@ -247,6 +281,7 @@ export class Codec {
         match,
         metadata,
         scored: scored === 1,
+        attachment,
       };
       for (const boards of groups) {
         const [list, segment] = typeof boards === "number" ? [boards, ""] : boards;

@@ -19,6 +19,7 @@ export class KnownModes {
   /** A row for each of a player's modes would double what a new player costs, so the first few modes are tried in turn. */
   readonly #probed: Map<string, number>;
   #hasListed: boolean;
+  #hasTeams: boolean | undefined;
 
   constructor(db: Database) {
     this.#db = db;
@@ -31,6 +32,10 @@ export class KnownModes {
   /** If not, `player_modes` is empty. */
   get hasListed(): boolean {
     return this.#hasListed;
+  }
+
+  get hasTeams(): boolean {
+    return (this.#hasTeams ??= this.#db.first(`SELECT 1 FROM modes WHERE instr(record, '"teams":{')`) !== undefined);
   }
 
   get probed(): string[] {
@@ -86,6 +91,7 @@ export class KnownModes {
     const statement = "INSERT INTO modes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET record = ?2";
     this.#db.run(statement, mode.id, JSON.stringify(mode), how);
     this.#modes.delete(mode.id);
+    if (mode.rulesets.some(({ teams }) => teams)) this.#hasTeams = true;
     if (how === PROBED) this.#probed.set(mode.id, how);
     else if (!known) this.#hasListed = true;
     for (const board of this.#routes.keys()) {

@@ -11,6 +11,7 @@ import { type RecordData } from "./codec.ts";
 import type { KnownModes } from "./known-modes.ts";
 import type { Upgrade } from "./upgrade.ts";
 import type { WriteBehind } from "./write-behind.ts";
+import { Attachments } from "./attachments.ts";
 
 export interface PlayerRow {
   player: string;
@@ -19,7 +20,7 @@ export interface PlayerRow {
 
 type Stored = [player: string, record: ArrayBuffer | string];
 
-const PLAYER_TABLES = ["players", "standings", "blocks", "bans", "player_modes"];
+const PLAYER_TABLES = ["players", "standings", "blocks", "bans", "claims", "attachments", "player_modes"];
 
 export class PlayerStore {
   readonly #db: Database;
@@ -62,20 +63,35 @@ export class PlayerStore {
     return unwritten.length === 0 ? stored : [...new Set([...stored, ...unwritten])].sort(compareUtf8).slice(0, limit);
   }
 
-  /** The rows of some of a player's segment values, or of all. */
-  segmentRows(mode: string, player: string, wanted?: string[]): Map<string, Uint8Array> {
-    const [all, key] = ["SELECT segment, record FROM standings WHERE mode = ? AND player = ?", [mode, player]];
-    const stored = wanted
-      ? wanted.flatMap((segment) => this.#db.all<[string, ArrayBuffer]>(`${all} AND segment = ?`, ...key, segment))
-      : this.#db.all<[string, ArrayBuffer]>(all, ...key);
-    const rows = new Map<string, Uint8Array>(stored.map(([segment, row]) => [segment, new Uint8Array(row)]));
+  /** The rows of some of a player's labels, or of all that begin with a prefix. */
+  segmentRows(mode: string, player: string, wanted: string[] | string): Map<string, Uint8Array> {
+    const select = (condition: string, ...values: string[]): [string, ArrayBuffer][] =>
+      this.#db.all(
+        `SELECT segment, record FROM standings WHERE mode = ? AND player = ? AND ${condition}`,
+        mode,
+        player,
+        ...values,
+      );
     const unwritten = this.#unwritten.get(mode, player)?.segments;
-    for (const segment of wanted ?? unwritten?.keys() ?? []) {
-      const row = unwritten?.get(segment);
-      if (row) rows.set(segment, row);
-      else if (row === null) rows.delete(segment);
+    // What follows a prefix begins with an ASCII character.
+    const [stored, labels] =
+      typeof wanted === "string"
+        ? [
+            select("segment >= ? AND segment < ?", wanted, `${wanted}\x7f`),
+            unwritten?.keys().filter((label) => label.startsWith(wanted)),
+          ]
+        : [wanted.flatMap((label) => select("segment = ?", label)), wanted];
+    const rows = new Map<string, Uint8Array>(stored.map(([label, row]) => [label, new Uint8Array(row)]));
+    for (const label of labels ?? []) {
+      const row = unwritten?.get(label);
+      if (row) rows.set(label, row);
+      else if (row === null) rows.delete(label);
     }
     return rows;
+  }
+
+  attachments(mode: string, player: string): Attachments {
+    return new Attachments(this.#db, mode, player);
   }
 
   blocks(mode: Mode, player: string): Blocks {

@@ -9,6 +9,9 @@ import { Tombstones } from "./tombstones.ts";
 import { Upgrade } from "./upgrade.ts";
 import { WordLists } from "./word-lists.ts";
 import { WriteBehind } from "./write-behind.ts";
+import { ClaimStore } from "./claims.ts";
+import { ClearedLevels } from "./cleared-levels.ts";
+import { WaitingPlayers } from "./waiting-players.ts";
 
 /** Everything that a transaction reads and writes. */
 export interface Stores {
@@ -20,6 +23,9 @@ export interface Stores {
   profiles: ProfileStore;
   tombstones: Tombstones;
   signatures: Signatures;
+  claims: ClaimStore;
+  cleared: ClearedLevels;
+  waiting: WaitingPlayers;
   upgrade: Upgrade;
 }
 
@@ -36,6 +42,9 @@ export function openStores(db: Database, { salt, restoredAt }: LedgerIdentity): 
     profiles: new ProfileStore(db, codec),
     tombstones: new Tombstones(db, salt),
     signatures: new Signatures(db, restoredAt),
+    claims: new ClaimStore(db),
+    cleared: new ClearedLevels(db),
+    waiting: new WaitingPlayers(db, modes),
     upgrade,
   };
 }

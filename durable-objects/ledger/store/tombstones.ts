@@ -6,6 +6,11 @@ import type { Database } from "../../storage/database.ts";
 /** What was erased: a player, their ban in a mode, or one of their matches there. */
 export type Erased = [player: string] | [player: string, mode: string] | [player: string, mode: string, match: string];
 
+/** A claim takes the place of a match, behind a character that no match has. */
+export function erasedClaim(player: string, mode: string, board: string): Erased {
+  return [player, mode, `\x02${board}`];
+}
+
 /** Keyed hashes that let a ledger recognise an erased id without holding it. */
 export class Tombstones {
   readonly #db: Database;

@@ -1,0 +1,83 @@
+// A player's part in a league: asking for seats, and their division.
+import { utf8 } from "../../../shared/bytes.ts";
+import { isRound } from "../../../shared/leagues/rounds.ts";
+import {
+  divisionAt,
+  type Member,
+  NEWCOMER,
+  seatIn,
+  setDivisionOf,
+  withEvent,
+} from "../../../shared/leagues/seating.ts";
+import type { LeagueState } from "../../../shared/protocol/competitions.ts";
+import type { LeagueEvent } from "../../../shared/protocol/events.ts";
+import { SEATS } from "../../../shared/protocol/messages.ts";
+import { pack } from "../../../shared/ranking/records.ts";
+import { boardKey, parseBoardKey } from "../../../shared/rules/board-id.ts";
+import type { Mode } from "../../../shared/rules/mode.ts";
+import { isLive, takesChanges, windowState } from "../../../shared/rules/window-state.ts";
+import { windowsAt } from "../../../shared/rules/windows.ts";
+import type { PlayerRecord } from "../record.ts";
+import type { Writer } from "../writer.ts";
+
+export function memberOf({ data }: PlayerRecord): Member {
+  return data.extras.league ?? NEWCOMER;
+}
+
+export function applyLeagueEvent(record: PlayerRecord, event: LeagueEvent): void {
+  record.data.extras.league = withEvent(record.mode, memberOf(record), event);
+  record.state = "changed";
+}
+
+export function logLeagueEvent(tx: Writer, record: PlayerRecord, event: LeagueEvent): void {
+  applyLeagueEvent(record, event);
+  tx.log(event);
+}
+
+/** The rounds that have not closed in which the player has a standing. */
+export function roundsPlayed({ mode, data }: PlayerRecord): string[] {
+  const rounds: string[] = [];
+  for (const board of data.standings.keys()) {
+    const { rules, window, segment } = parseBoardKey(board);
+    if (segment === "" && rules === mode.activeRules && isLive(mode, board) && isRound(mode.settings, window))
+      rounds.push(window);
+  }
+  return rounds;
+}
+
+export function sendToSeats({ changes }: Writer, modeId: string, player: string): void {
+  changes.add(SEATS, pack(utf8(`${modeId}/${player}`), null));
+}
+
+/** Asks once for each round in which the player has a standing and no seat. */
+export function askForSeats(tx: Writer, record: PlayerRecord): void {
+  const { mode, player, data } = record;
+  if (!mode.settings.league || record.isBanned) return;
+  const member = memberOf(record);
+  const { asked = [] } = member;
+  const rounds = roundsPlayed(record).filter(
+    (round) =>
+      !seatIn(member, round) && !asked.includes(round) && takesChanges(mode, boardKey(mode.activeRules, round, "")),
+  );
+  if (rounds.length === 0) return;
+  data.extras.league = { ...member, asked: [...asked, ...rounds] };
+  record.state = "changed";
+  sendToSeats(tx, mode.id, player);
+}
+
+export function setDivision(tx: Writer, record: PlayerRecord, division: string): void {
+  logLeagueEvent(tx, record, { type: "division", ...tx.eventOf(record), division });
+}
+
+export function leagueState(mode: Mode, member: Member, now: number): LeagueState {
+  const { settings } = mode;
+  if (!settings.league) return { seats: [], version: mode.version };
+  const seats = member.seats
+    .filter(([round]) => windowState(mode, round) !== "closed")
+    .map(([round, division, group]) => ({ round, division, group }));
+  const current = windowsAt(settings, now).find(({ key }) => isRound(settings, key));
+  // The operator may have closed the current round early, and it has then had its say.
+  const start = current && windowState(mode, current.key) !== "closed" ? current.start : now + 1;
+  const sitting = setDivisionOf(member) === undefined ? seats.at(-1)?.division : undefined;
+  return { division: sitting ?? divisionAt(settings, settings.league, member, start), seats, version: mode.version };
+}

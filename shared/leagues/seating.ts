@@ -1,0 +1,72 @@
+// Which division a player is seated in. Their state is a fold of log events, and is the same in any order.
+import type { Grant } from "../protocol/competitions.ts";
+import type { LeagueEvent } from "../protocol/events.ts";
+import type { League, Mode, ModeSettings } from "../rules/mode.ts";
+import { windowState } from "../rules/window-state.ts";
+import { windowByKey } from "../rules/windows.ts";
+import { itemAt } from "../collections.ts";
+import { roundsBetween } from "./rounds.ts";
+
+export type SeatRow = [round: string, division: string, group: number];
+
+/** One player in one mode's league. */
+export interface Member {
+  /** Oldest first: in the last closed round that they played, and in any since. */
+  seats: SeatRow[];
+  /** Where the newest round that promoted or demoted them put them. */
+  moved?: [round: string, division: string];
+  /** A division that was set for them. It holds until a later seat is taken. */
+  set?: [division: string, at: number];
+  seatedAt: number;
+  /** The rounds for which a seat has been asked and not yet given. It is not in the log: a restore asks again. */
+  asked?: string[];
+}
+
+export const NEWCOMER: Member = { seats: [], seatedAt: 0 };
+
+export function startOf(settings: ModeSettings, round: string): number {
+  return windowByKey(settings, round)?.start ?? -Infinity;
+}
+
+export function seatIn({ seats }: Member, round: string): SeatRow | undefined {
+  return seats.find(([key]) => key === round);
+}
+
+export function withEvent(mode: Mode, member: Member, event: LeagueEvent): Member {
+  const start = (round: string): number => startOf(mode.settings, round);
+  const { division, round, at } = event;
+  if (round === undefined) return at > (member.set?.[1] ?? 0) ? { ...member, set: [division, at] } : member;
+  if (event.type === "division")
+    return member.moved && start(member.moved[0]) >= start(round) ? member : { ...member, moved: [round, division] };
+  if (seatIn(member, round)) return member;
+  const seats = [...member.seats, [round, division, event.group] satisfies SeatRow];
+  seats.sort(([a], [b]) => start(a) - start(b));
+  const lastClosed = seats.findLastIndex(([key]) => windowState(mode, key) === "closed");
+  return { ...member, seats: seats.slice(Math.max(0, lastClosed)), seatedAt: Math.max(member.seatedAt, at) };
+}
+
+export function setDivisionOf({ set, seatedAt }: Member): string | undefined {
+  return set && set[1] > seatedAt ? set[0] : undefined;
+}
+
+/** For a round that starts at this time. Every earlier round that the player sat in must have closed. */
+export function divisionAt(settings: ModeSettings, league: League, member: Member, start: number): string {
+  const { divisions, demote_idle } = league;
+  const indexOf = (division: string | undefined): number =>
+    Math.max(
+      0,
+      divisions.findIndex(({ name }) => name === division),
+    );
+  const last = member.seats.findLast(([round]) => startOf(settings, round) < start);
+  const set = setDivisionOf(member);
+  if (set !== undefined || !last) return itemAt(divisions, indexOf(set ?? member.seats[0]?.[1])).name;
+  const index = indexOf(member.moved?.[0] === last[0] ? member.moved[1] : last[1]);
+  const idle = demote_idle ? roundsBetween(settings, startOf(settings, last[0]), start, index) : 0;
+  return itemAt(divisions, Math.max(0, index - idle)).name;
+}
+
+/** The seat that comes `steps` after a grant's first. Groups fill one at a time. */
+export function seatAfter({ group, place, size }: Grant, steps: number): Pick<Grant, "group" | "place"> {
+  const index = place - 1 + steps;
+  return { group: group + Math.floor(index / size), place: 1 + (index % size) };
+}
