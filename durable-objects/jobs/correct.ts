@@ -87,7 +87,7 @@ async function recounted(
     record.player,
     window.rules.id,
     key,
-    window.closedAt,
+    [...record.standings, ...(record.former ?? [])],
   );
   const kept = new Set(standings.map((standing) => JSON.stringify(standing)));
   const replaced = record.standings.filter((standing) => !kept.has(JSON.stringify(standing)));

@@ -2,6 +2,7 @@
 // have any number of ledgers. Callers get 503 until the boards are whole.
 import { listPaths, readJson } from "../../shared/archive/bucket.ts";
 import { readRows, type Row, toEvent } from "../../shared/archive/parquet.ts";
+import { byLedger, isOfFirstPass, passOf } from "../../shared/archive/restoring.ts";
 import { KEYS_PREFIX, MODES_PREFIX, savedDeployment, WEBHOOKS_PATH } from "../../shared/archive/settings-files.ts";
 import { JOB } from "../../shared/limits.ts";
 import { assert, unwrap } from "../../shared/problem.ts";
@@ -9,9 +10,7 @@ import type { LogEvent } from "../../shared/protocol/events.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { RestorePass } from "../../shared/protocol/ledger.ts";
 import type { Key, Replaceable, Webhook } from "../../shared/protocol/registry.ts";
-import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { type Deployment, deploymentOf, type Mode, refOf } from "../../shared/rules/mode.ts";
-import { expiryOf } from "../../shared/rules/score.ts";
 import { destroyFormerBoards, discardFormerLedgers, retireFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, type Phase } from "./job.ts";
 import { EVERYTHING } from "./locks.ts";
@@ -52,30 +51,20 @@ async function eachSaved<T>(
   return AGAIN;
 }
 
-/** Whether the event belongs to this pass. One of a deleted mode belongs to none. */
-function inPass(event: LogEvent, pass: RestorePass, mode: Mode | undefined, now: number): boolean {
-  if (event.type === "erased") return pass === "erasures";
-  if ("mode" in event && !mode) return false;
-  return pass === (event.type === "score" && expiryOf(event.score, mode!) <= now ? "forgotten" : "remembered");
-}
-
 async function feedFile(job: Job<RestoreMemo>, pass: RestorePass, path: string, number: number): Promise<boolean> {
   const { platform, memo } = job;
   const deployment = deploymentIn(job);
-  const wanted = (row: Row): boolean => (row.type === "erased") === (pass === "erasures");
+  const wanted = (row: Row): boolean => isOfFirstPass(row.type) === (pass === "erasures");
   const rows = (await readRows(platform.bucket, path, ["type"], wanted)).filter(wanted);
   const found = await fanOut(new Set(rows.flatMap((row) => row.mode_id ?? [])), (id) => platform.registry.modeById(id));
   const modes = new Map(found.flatMap((mode) => (mode && !mode.deleted ? [[mode.id, mode] as const] : [])));
   const modeOf = (event: LogEvent): Mode | undefined => ("mode" in event ? modes.get(event.mode) : undefined);
-  const events = rows.map(toEvent).filter((event) => inPass(event, pass, modeOf(event), memo.now!));
+  const events = rows.map(toEvent).filter((event) => passOf(event, modeOf(event), memo.now!) === pass);
   // A replay's swap may not have reached R2 before the scores that followed it did.
   for (const event of events)
     if ("score" in event) event.score.rules = Math.min(event.score.rules, modeOf(event)!.activeRules);
 
-  const byLedger = Map.groupBy(events, (event) =>
-    "slot" in event ? event.slot % deployment.partitions : ledgerOf(event.player, deployment),
-  );
-  const taken = await fanOut(byLedger, ([index, theirs]) => {
+  const taken = await fanOut(byLedger(events, deployment), ([index, theirs]) => {
     const refs = [...new Set(theirs.flatMap((event) => modeOf(event) ?? []))].map(refOf);
     return ledgerAt(platform, deployment, index).restoreEvents(refs, { job: job.id, number }, pass, theirs);
   });

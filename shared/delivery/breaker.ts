@@ -9,10 +9,15 @@ export class CallFailed extends Error {}
 export interface Target {
   name: string;
   probe: () => Promise<unknown>;
+  /** In place of `CONSUMER.callMs`. */
+  callMs?: number;
 }
 
+/** A ledger that gives out seats calls another, and one in a bulk load has scores queued ahead of the call. */
+const LEDGER_CALL_MS = 4 * CONSUMER.callMs;
+
 export function ledgerTarget(platform: Platform, name: string): Target {
-  return { name, probe: () => platform.ledger(name).confirm([]) };
+  return { name, probe: () => platform.ledger(name).confirm([]), callMs: LEDGER_CALL_MS };
 }
 
 /**
@@ -32,7 +37,7 @@ export class Breaker {
     const probeAt = this.#failed.get(target.name);
     if (probeAt !== undefined) await this.#readmit(target, probeAt);
     try {
-      return await this.#platform.deadline(work(), CONSUMER.callMs);
+      return await this.#platform.deadline(work(), target.callMs ?? CONSUMER.callMs);
     } catch (error) {
       this.#failed.set(target.name, this.#platform.now() + CONSUMER.restMs);
       this.#platform.log("apply_failed", { object: target.name, ...errorFields(error) });

@@ -13,6 +13,8 @@ import { type Address, ledgerName } from "../../shared/rules/board-id.ts";
 
 /** The most that R2 deletes in one call. */
 const FILES_PER_DELETE = 1000;
+/** Few enough for a ledger to seat well within a call's deadline. */
+const SEATS_PER_CALL = 4000;
 
 function discardedPath(subject: string): string {
   const [, modeId, token, player] = /^([^:]+):([^/]+)\/(.+)$/s.exec(subject) ?? [];
@@ -24,6 +26,11 @@ async function discard({ bucket }: Platform, subjects: string[], call: Call): Pr
   const target = { name: "bucket", probe: () => bucket.head(DISCARDS) };
   for (const paths of runsOf(subjects.map(discardedPath), FILES_PER_DELETE, () => 1))
     await call(target, () => bucket.delete(paths));
+}
+
+async function seat(platform: Platform, ledger: string, subjects: string[], call: Call): Promise<void> {
+  for (const run of runsOf(subjects, SEATS_PER_CALL, () => 1))
+    await call(ledgerTarget(platform, ledger), () => platform.ledger(ledger).seat(run));
 }
 
 function correct({ jobs }: Platform, subjects: string[], call: Call): Promise<void> {
@@ -50,9 +57,7 @@ export async function runTask(
     return attempt(parts, (subjects) => (address === CORRECTIONS ? correct : discard)(platform, subjects, call));
   const byLedger = Map.groupBy(parts, ({ source }) => ledgerName(source.epoch, source.ledger));
   const failed = await Promise.all(
-    [...byLedger].map(([name, theirs]) =>
-      attempt(theirs, (subjects) => call(ledgerTarget(platform, name), () => platform.ledger(name).seat(subjects))),
-    ),
+    [...byLedger].map(([name, theirs]) => attempt(theirs, (subjects) => seat(platform, name, subjects, call))),
   );
   return failed.flat();
 }
