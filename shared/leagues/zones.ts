@@ -29,7 +29,7 @@ export function nextDivision(league: League, division: string, position: number)
  * entries, so those decide. One who is not among them stayed.
  */
 export function settledZones(
-  { league, rules }: { league?: League; rules: Rules },
+  { league, rules }: { league?: League | null; rules: Rules },
   division: string,
   first: Entry[],
   entries: Entry[],

@@ -1,0 +1,127 @@
+// Reads a league's groups. A group is an ordinary board of its round, and small enough to be read whole.
+import type { LeagueGroup, Zone } from "../api/league.ts";
+import type { FinalPlayer } from "../archive/final-files.ts";
+import { compareBytes } from "../bytes.ts";
+import { zip } from "../collections.ts";
+import { COMPETITION } from "../limits.ts";
+import { Problem, quote } from "../problem.ts";
+import { ledgerAt } from "../protocol/fan-out.ts";
+import type { Platform } from "../protocol/platform.ts";
+import type { Entry } from "../ranking/records.ts";
+import { playerOf } from "../ranking/sort-key.ts";
+import { type Boards, windowOf } from "../reading/boards.ts";
+import { rankEntries, withoutRepeats } from "../reading/entries.ts";
+import { ModeOutdated } from "../reading/live-board.ts";
+import { openClosed } from "../reading/open-closed.ts";
+import { type Readable, readFrom } from "../reading/source.ts";
+import { type Group, labelOf, parseLabel } from "../rules/label.ts";
+import { ledgerOf } from "../rules/ledger-map.ts";
+import { type League, type Mode, refOf } from "../rules/mode.ts";
+import { windowState } from "../rules/window-state.ts";
+import { isRound } from "./rounds.ts";
+import { settledZones, zoneOf } from "./zones.ts";
+
+/** What the label of every group's board begins with, and no other label. */
+export const GROUP_MARK = labelOf({ group: { division: "", group: 1 } }).charAt(0);
+
+export interface Readers {
+  platform: Platform;
+  boards: Boards;
+}
+
+/** The group in which a closed round's record has the player, even if a void has since taken them off its board. */
+export function groupIn({ standings, former = [] }: FinalPlayer): Group | undefined {
+  return [...standings, ...former].map(({ segment }) => parseLabel(segment).group).find(Boolean);
+}
+
+/** A closed window may have been a round, whatever the mode's settings are today. */
+function mayBeRound(mode: Mode, window: string): boolean {
+  return windowState(mode, window) === "closed" || isRound(mode.settings, windowOf(mode, window).key);
+}
+
+export function leagueIn({ name, settings }: Mode): League {
+  if (!settings.league) throw new Problem(404, "no_league", `mode ${name} has no league`);
+  return settings.league;
+}
+
+export function checkRound(mode: Mode, window: string): void {
+  if (mayBeRound(mode, window)) return;
+  throw new Problem(404, "no_league", `window is ${quote(window)}: it is no round of a league of mode ${mode.name}`);
+}
+
+/**
+ * Undefined if the player has no seat. Throws ModeOutdated if the round may have closed since `mode` was read.
+ * `watch` is for a hub that wants to be told when they are seated.
+ */
+export async function groupOf(
+  { platform, boards }: Readers,
+  mode: Mode,
+  round: string,
+  player: string,
+  watch?: { hub: string; onRefused(): void },
+): Promise<Group | undefined> {
+  if (!mayBeRound(mode, round)) return undefined;
+  if (windowState(mode, round) === "closed") {
+    const [record] = await (await openClosed(boards, { mode, window: round, segment: "" })).recordsOf([player]);
+    return record && groupIn(record);
+  }
+  const state = await ledgerAt(platform, mode, ledgerOf(player, mode)).league(refOf(mode), player, watch?.hub);
+  if (state.unwatched) watch?.onRefused();
+  const seat = state.seats.find((one) => one.round === round);
+  if (!seat && state.version > mode.version) throw new ModeOutdated();
+  return seat && { division: seat.division, group: seat.group };
+}
+
+/** An open board may show a player twice for a moment, so this allows for two entries each. */
+export function wholeGroup(board: Readable): Promise<{ entries: Entry[]; stale: boolean }> {
+  return board.read(async (source) => {
+    const { entries } = await readFrom(source, 0, 2 * COMPETITION.groupSize);
+    return { entries, stale: source.stale };
+  });
+}
+
+/** Tiers are shares of the whole board, so a group has none. */
+function describeGroup({ ranking }: Readable, group: Group, entries: Entry[], zones: Zone[]): LeagueGroup {
+  const ranked = rankEntries({ ...ranking, tiers: [] }, { entries, position: 0, total: entries.length }, 1);
+  return { ...group, entries: zip(ranked, zones).map(([entry, zone]) => ({ ...entry, zone })) };
+}
+
+/** `player`'s own entry comes from their ledger, so it shows before the board has it. */
+export async function readOpenGroup(board: Readable, mode: Mode, group: Group, player?: string): Promise<LeagueGroup> {
+  const [{ rules }, league] = [board.ranking, leagueIn(mode)];
+  const [own, listed] = await Promise.all([player === undefined ? undefined : board.own(player), wholeGroup(board)]);
+  const others = withoutRepeats(rules, listed.entries).filter(({ key }) => playerOf(rules, key) !== player);
+  const entries = own ? [...others, own.entry].sort((a, b) => compareBytes(a.key, b.key)) : others;
+  const zones = entries.map((_, position) => zoneOf(league, group.division, position));
+  return { ...describeGroup(board, group, entries, zones), stale: listed.stale || undefined };
+}
+
+export async function readClosedGroup(boards: Boards, mode: Mode, round: string, group: Group): Promise<LeagueGroup> {
+  const address = { mode, window: round, segment: labelOf({ group }) };
+  const board = await openClosed(boards, address);
+  const { entries } = await wholeGroup(board);
+  const first = board.revision === 1 ? entries : (await wholeGroup(await openClosed(boards, address, 1))).entries;
+  return describeGroup(board, group, entries, settledZones(board.ranking, group.division, first, entries));
+}
+
+/** The player's group. Undefined if they have no seat, or no standing there: they are banned, or their scores are void. */
+export async function leagueOf(
+  readers: Readers,
+  mode: Mode,
+  round: string,
+  player: string,
+): Promise<LeagueGroup | undefined> {
+  const { boards } = readers;
+  const group = await groupOf(readers, mode, round, player);
+  if (!group) return undefined;
+  const found =
+    windowState(mode, round) === "closed"
+      ? await readClosedGroup(boards, mode, round, group)
+      : await readOpenGroup(
+          await boards.open({ mode, window: round, segment: labelOf({ group }) }),
+          mode,
+          group,
+          player,
+        );
+  return found.entries.some(({ player_id }) => player_id === player) ? found : undefined;
+}
