@@ -12,19 +12,20 @@ export const SETTLING = {
 
 /** A player's results. */
 export const RESULTS = {
-  /** Windows and levels that one page looks at, at up to a dozen reads each. */
-  boardsPerPage: 300,
+  /** Windows and boards that one page looks at, at up to a dozen reads each. */
+  looksPerPage: 400,
   /** Spans of time that a ledger keeps of a player's forgotten scores. They are in every write of the player's record. */
   spans: 16,
   /** Scores no further apart than this share a span. */
   spanGapMs: 2 * HOUR,
 } as const;
 
-/** The rewards that differ between two revisions. Each is what one page may read. */
+/** What one page of changed rewards may spend, and what each thing that it reads costs. */
 export const REWARD_CHANGES = {
-  /** Pairs of chunks. */
-  chunks: 16,
-  groups: 100,
-  /** Players whose reward may differ, at a few reads each. */
-  players: 1000,
+  budget: 3200,
+  /** Both revisions of one chunk. */
+  chunk: 200,
+  group: 20,
+  /** A player who has to be looked up, at up to a dozen reads. */
+  player: 10,
 } as const;

@@ -1,0 +1,111 @@
+// Two revisions of one closed board, and what each gives a player.
+import { isDeepStrictEqual } from "node:util";
+import type { RewardChange } from "../api/results.ts";
+import type { FinalPlayer } from "../archive/final-files.ts";
+import type { Bytes } from "../bytes.ts";
+import { ensure, sum } from "../collections.ts";
+import { groupIn } from "../leagues/groups.ts";
+import { Problem } from "../problem.ts";
+import { encodeKey, playerOf } from "../ranking/sort-key.ts";
+import type { Boards } from "../reading/boards.ts";
+import type { ClosedBoard } from "../reading/closed-board.ts";
+import type { BoardAddress } from "../reading/live-board.ts";
+import { type Group, type Label, labelOf } from "../rules/label.ts";
+import type { Reward, RewardRow } from "../rules/mode.ts";
+import { groupAsOf, groupHistory } from "./group-history.ts";
+import { findEntry } from "./result.ts";
+import { edgeOf, rewardFor } from "./rules.ts";
+
+/** Of the revision compared from, and of the one compared to. */
+export type Pair<T> = [before: T, after: T];
+
+export function mapPair<T, R>([before, after]: Pair<T>, change: (one: T, side: 0 | 1) => R): Pair<R> {
+  return [change(before, 0), change(after, 1)];
+}
+
+interface GroupPair {
+  keys: Pair<Bytes[]>;
+  /** Of its newest revision. */
+  current: Bytes[];
+}
+
+export class Comparison {
+  readonly sides: Pair<ClosedBoard>;
+  readonly label: Label;
+  readonly rows: RewardRow[];
+  /** Whether any reward goes by the place in a group. */
+  readonly hasGroups: boolean;
+  /** Those of the rows that go by the place on the whole board. */
+  readonly edges: Pair<number>[];
+  readonly #totals: Pair<number>;
+  readonly #boards: Boards;
+  readonly #address: BoardAddress;
+  readonly #groups = new Map<Label, Promise<GroupPair>>();
+
+  constructor(boards: Boards, address: BoardAddress, sides: Pair<ClosedBoard>) {
+    const { rewards = [], league } = sides[0].ranking;
+    this.sides = sides;
+    this.label = address.segment;
+    this.rows = rewards;
+    this.hasGroups = Boolean(league) && rewards.some(({ division }) => division !== undefined);
+    this.#totals = mapPair(sides, ({ chunks }) => sum(chunks, ({ count }) => count));
+    this.edges = rewards
+      .filter(({ division }) => division === undefined)
+      .map((row) => mapPair(this.#totals, (total) => edgeOf(row, total)));
+    this.#boards = boards;
+    this.#address = address;
+  }
+
+  /** Whether an entry at these positions is within some row's bounds in only one of the revisions. */
+  crossesEdge([before, after]: Pair<number>): boolean {
+    return this.edges.some((edge) => before < edge[0] !== after < edge[1]);
+  }
+
+  group(label: Label): Promise<GroupPair> {
+    return ensure(this.#groups, label, async () => {
+      const history = await groupHistory(this.#boards, { ...this.#address, segment: label });
+      const keys = await Promise.all(mapPair(this.sides, (side) => groupAsOf(history, side)));
+      return { keys, current: history.at(-1) ?? [] };
+    });
+  }
+
+  /** For a player whose key is the same in both revisions. */
+  async ofKept(player: string, positions: Pair<number>): Promise<RewardChange | undefined> {
+    const [record] = this.hasGroups ? await this.sides[0].recordsOf([player]) : [];
+    return this.#change(player, positions, record && groupIn(record));
+  }
+
+  /** For a key that only one revision has. A player with a key in each is told of under the earlier side's alone. */
+  async ofMoved(player: string, side: 0 | 1, position: number): Promise<RewardChange | undefined> {
+    const [record] = await this.sides[0].recordsOf([player]);
+    if (!record) return undefined;
+    const other = (await findEntry(this.sides[side === 0 ? 1 : 0], this.label, record))?.position;
+    if (side === 1 && other !== undefined) return undefined;
+    const group = this.hasGroups ? groupIn(record) : undefined;
+    if (group) await this.#checkRevised(record, labelOf({ group }));
+    return this.#change(player, side === 0 ? [position, other] : [other, position], group);
+  }
+
+  /** A correction revises the whole board before the groups. Until it has done both, a list would miss players. */
+  async #checkRevised({ player, banned, standings }: FinalPlayer, label: Label): Promise<void> {
+    const { rules } = this.sides[0].ranking;
+    const standing = banned ? undefined : standings.find(({ segment }) => segment === label);
+    const shown = (await this.group(label)).current.find((key) => playerOf(rules, key) === player);
+    if (shown !== (standing && encodeKey(rules, standing.columns, standing.achievedAt, player)))
+      throw new Problem(503, "revision_under_way", "the round's groups are still being revised", 1);
+  }
+
+  async #change(player: string, positions: Pair<number | undefined>, group?: Group): Promise<RewardChange | undefined> {
+    const { rules } = this.sides[0].ranking;
+    const members = group && (await this.group(labelOf({ group }))).keys;
+    const [before, after] = mapPair(positions, (position, side): Reward | null => {
+      if (position === undefined) return null;
+      const keys = members?.[side] ?? [];
+      const inGroup = { position: keys.findIndex((key) => playerOf(rules, key) === player), total: keys.length };
+      const board = { position, total: this.#totals[side] };
+      const seat = group && inGroup.position >= 0 ? { ...inGroup, division: group.division } : undefined;
+      return rewardFor(this.rows, { board, group: seat }) ?? null;
+    });
+    return isDeepStrictEqual(before, after) ? undefined : { player_id: player, before, after };
+  }
+}
