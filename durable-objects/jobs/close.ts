@@ -1,21 +1,25 @@
 // Closing: fence every ledger, wait for what is in flight, write the final standings, and once no
-// reader can still be looking for them, delete the window's objects.
+// reader can still be looking for them, delete the window's objects. A league's round has more steps: see close-round.ts.
 import { deleteSome, readJson } from "../../shared/archive/bucket.ts";
 import { FinalFiles } from "../../shared/archive/final-files.ts";
 import { deleteDrafts, FinalWriter } from "../../shared/archive/final-writer.ts";
 import { MODES_PREFIX } from "../../shared/archive/settings-files.ts";
+import { isRound } from "../../shared/leagues/rounds.ts";
 import { ARCHIVE, SECOND } from "../../shared/limits.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { notice } from "../../shared/protocol/notices.ts";
 import { finalWindowOf } from "../../shared/reading/boards.ts";
 import { successor } from "../../shared/reading/source.ts";
 import { scanStored } from "../../shared/reading/window-scan.ts";
+import { rewardsOf } from "../../shared/rewards/rules.ts";
 import { boardId, boardKey } from "../../shared/rules/board-id.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
 import { indexPlayers } from "./close-index.ts";
+import { drainSeats, moveDivisions, releaseWaiting, takeTurn } from "./close-round.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
-import { backUpSettings, destroyBoards, drain, modeOf, outlastCaches, tellLedgers } from "./phases.ts";
+import { laterRoundLock } from "./locks.ts";
+import { backUpSettings, destroyBoards, drainBoards, flushLog, modeOf, outlastCaches, tellLedgers } from "./phases.ts";
 
 export type CloseMemo = JobMemos["close"] & {
   /** A version of the mode that has the fence. */
@@ -24,16 +28,28 @@ export type CloseMemo = JobMemos["close"] & {
   stillOpen?: boolean;
   /** The final standings exist already, or there is nothing to write. */
   written?: boolean;
+  /** Found to be closed already. */
+  wasClosed?: boolean;
+  /** Whether the window is a round of a league. */
+  ofLeague?: boolean;
+  /** The earlier round that it last waited for. */
+  waitsFor?: string;
   boards?: number;
   entries?: number;
 };
 
-const WRITING = ["clear", "boards", "index", "seal", "announce"];
+const WRITING = ["logSeats", "clear", "boards", "index", "seal", "announce"];
+/** A round needs these until it is published. */
+const SETTLING = ["askSeats", "release", "seat", "logSeats", "move", "logMoves"];
 /** Each brings up to a chunk of entries. */
 const SCANS_PER_STEP = 32;
 
 function filesOf({ platform, memo }: Job<CloseMemo>): FinalFiles {
   return new FinalFiles(platform.bucket, memo.modeId, memo.window);
+}
+
+async function flushLedgers(job: Job<CloseMemo>): Promise<Next> {
+  return flushLog(job, await modeOf(job));
 }
 
 /** Scans the window, which no longer changes, into its final files. */
@@ -63,12 +79,17 @@ export const close: JobKind<CloseMemo> = {
   phases: {
     async fence(job) {
       const { memo, platform } = job;
-      await modeOf(job);
+      const turn = await takeTurn(job, await modeOf(job));
+      if (turn === "requeue") return turn;
+      memo.stillOpen = turn === "later";
+      if (memo.stillOpen) return "done";
       const mode = await platform.registry.fence(memo.modeId, memo.window, memo.automatic === true);
       const state = windowState(mode, memo.window);
       memo.fenced = mode.version;
       memo.stillOpen = state === "open";
-      memo.written = state === "closed" || (await filesOf(job).window()) !== undefined;
+      memo.wasClosed = state === "closed";
+      memo.ofLeague = isRound(mode.settings, memo.window);
+      memo.written = memo.wasClosed || (await filesOf(job).window()) !== undefined;
       return "done";
     },
     // Other closings keep changing the mode, and R2 takes one write a second to its file. Any copy with the fence will do.
@@ -78,16 +99,22 @@ export const close: JobKind<CloseMemo> = {
       return saved && saved.version >= fenced ? "done" : backUpSettings(job);
     },
     tell: tellLedgers,
+    // A request for a seat that is under way may still end with its player waiting, so the release comes after it.
+    askSeats: drainSeats,
+    release: releaseWaiting,
+    seat: drainSeats,
     async deliver(job) {
       const mode = await modeOf(job);
       const { modeId, window } = job.memo;
-      const next = await drain(job, mode, `${mode.epoch}/${modeId}/${mode.activeRules}/${window}/`);
+      const next = await drainBoards(job, mode, `${mode.epoch}/${modeId}/${mode.activeRules}/${window}/`);
       // An import that held a window and put nothing in it must be able to try again.
       if (next === "done" && job.memo.automatic) {
         job.memo.written ||= (await job.platform.registry.boards({ modeId, window }, undefined, 1)).length === 0;
       }
       return next;
     },
+    // A restore must find the seats that the final standings have, or it would give out others.
+    logSeats: flushLedgers,
     // A closing that was cut off with its job, or its deployment, may have left files that nothing lists.
     async clear(job) {
       const { bucket, prefix, listPrefix } = filesOf(job);
@@ -98,9 +125,17 @@ export const close: JobKind<CloseMemo> = {
     async seal(job) {
       const files = filesOf(job);
       if (await deleteDrafts(files)) return AGAIN;
-      await files.writeWindow(finalWindowOf(await modeOf(job), job.memo.window, job.platform.now()));
+      const [mode, { window }] = [await modeOf(job), job.memo];
+      await files.writeWindow({
+        ...finalWindowOf(mode, window, job.platform.now()),
+        rewards: rewardsOf(mode.settings, window),
+        league: (job.memo.ofLeague && mode.settings.league) || undefined,
+      });
       return "done";
     },
+    move: (job) => moveDivisions(job, filesOf(job)),
+    // Once the round is published, nothing would make a lost move again.
+    logMoves: flushLedgers,
     async publish({ id, memo, platform }) {
       await platform.registry.finishClosing(memo.modeId, memo.window);
       platform.log("window_closed", { job: id, mode: memo.modeId, window: memo.window, entries: memo.entries });
@@ -115,11 +150,16 @@ export const close: JobKind<CloseMemo> = {
       return "done";
     },
     tellClosed: tellLedgers,
+    seatNext: releaseWaiting,
     outlast: (job) => outlastCaches(job),
     destroy: async (job) => destroyBoards(job, await modeOf(job), { modeId: job.memo.modeId, window: job.memo.window }),
   },
   // `standings` wrote each board to files of its own, and its cursor means nothing to a scan.
   formerPhases: { standings: "clear" },
-  skips: ({ stillOpen, written }, phase) => stillOpen === true || (written === true && WRITING.includes(phase)),
+  skips({ stillOpen, written, wasClosed, ofLeague }, phase) {
+    if (stillOpen || (written && WRITING.includes(phase))) return true;
+    return SETTLING.includes(phase) ? !ofLeague || wasClosed === true : phase === "seatNext" && !ofLeague;
+  },
+  lockIn: (_phase, { modeId, window, waitsFor }) => waitsFor && laterRoundLock(modeId, window, waitsFor),
   result: ({ stillOpen, boards, entries }) => ({ closed: !stillOpen, boards, entries }),
 };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Kind } from "../../shared/protocol/jobs.ts";
-import { claimOf, ERASING_ARCHIVE, erasureLock, EVERYTHING, inTurn, UNHINDERED } from "./locks.ts";
+import { claimOf, ERASING_ARCHIVE, erasureLock, EVERYTHING, inTurn, laterRoundLock, UNHINDERED } from "./locks.ts";
 
 const JOBS = {
   alone: ["erase", EVERYTHING],
@@ -38,6 +38,13 @@ test.each<[Name, Name[]]>([
   ["erase", [...ALWAYS, "replay", "closeDaily", "closeWeekly", "deleteOther", "erase", "eraseAgain"]],
 ])("%s waits for exactly these earlier jobs: %j", (later, expected) => {
   expect(NAMES.filter((earlier) => waitsFor(later, earlier)).sort()).toEqual(expected.toSorted());
+});
+
+test("a round that waits for an earlier one holds up neither that one nor any other window", () => {
+  const waiting = claimOf("close", laterRoundLock("a", "weekly", "daily"));
+  const others = (["closeDaily", "closeWeekly", "closeOther"] as const).map((name) => claimOf(...JOBS[name]));
+  expect(others.map((other) => inTurn([other, waiting]).length)).toEqual([1, 1, 2]);
+  expect(others.map((other) => inTurn([waiting, other]).length)).toEqual([2, 1, 2]);
 });
 
 test("a job that is itself waiting keeps its place ahead of later ones", () => {

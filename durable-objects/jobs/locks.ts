@@ -39,6 +39,11 @@ export function erasureLock(player: string, modes: string[]): string {
   return [ERASING, slotOf(player), ...modes].join(" ");
 }
 
+/** For the closing of a round that waits for an earlier round's. It must go behind that job in the line. */
+export function laterRoundLock(modeId: string, round: string, earlier: string): string {
+  return `${modeId}/${round}/${earlier}`;
+}
+
 /** A lock as names: a job waits while an earlier one `holds` any name that it `needs`. */
 export interface Claim {
   needs: string[];
@@ -69,8 +74,11 @@ export function claimOf(kind: Kind, lock: string): Claim {
     const player = `${ERASING} ${slot}`;
     return ordinary([player, CLEARING, ...modes, ...modes.map(someWindowOf)], [player, ...modes]);
   }
-  const [mode = lock, window] = lock.split("/");
-  if (window !== undefined) return ordinary([mode, lock], [someWindowOf(mode), lock]);
+  const [mode = lock, ...windows] = lock.split("/");
+  if (windows.length > 0) {
+    const names = windows.map((window) => `${mode}/${window}`);
+    return ordinary([mode, ...names], [someWindowOf(mode), ...names.slice(0, 1)]);
+  }
   const isClearing = kind === "delete_mode" || kind === "restore";
   return ordinary([lock, someWindowOf(lock)], isClearing ? [lock, CLEARING] : [lock]);
 }
