@@ -4,7 +4,7 @@ import { HOUR } from "../limits.ts";
 import { RESULTS } from "../limits/rewards.ts";
 import { type Span, withTime } from "./played.ts";
 
-test("spans stay few, apart and in order, and cover every time given", () => {
+test("spans stay few, apart and in order, and cover every time given", () =>
   fc.assert(
     fc.property(fc.array(fc.nat(500), { maxLength: 80, size: "max" }), (hours) => {
       const spans = hours.reduce<Span[]>((found, hour) => withTime(found, hour * HOUR), []);
@@ -13,5 +13,4 @@ test("spans stay few, apart and in order, and cover every time given", () => {
       for (const hour of hours)
         expect(spans.filter(([from, to]) => from <= hour * HOUR && hour * HOUR <= to)).toHaveLength(1);
     }),
-  );
-});
+  ));
