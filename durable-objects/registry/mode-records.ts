@@ -1,17 +1,30 @@
 // Stores changes to modes' records. `transitions.ts` works a change out from the record alone; the
 // changes here also depend on the registry's other tables, or on R2.
 import { checkPreconditions } from "../../shared/api/mode-tag.ts";
-import type { ModeChanges } from "../../shared/api/mode.ts";
+import type { ModeChanges, ReplayBody } from "../../shared/api/mode.ts";
 import { FinalFiles } from "../../shared/archive/final-files.ts";
+import { utf8 } from "../../shared/bytes.ts";
 import { MODE } from "../../shared/limits.ts";
+import { MODE_RECORD_BYTES } from "../../shared/limits/schedules.ts";
 import { Problem } from "../../shared/problem.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import { restoreNeeded, restoring, seasonInUse } from "../../shared/protocol/refusals.ts";
-import type { Condition } from "../../shared/protocol/registry.ts";
+import type { Condition, ReplayPlan } from "../../shared/protocol/registry.ts";
+import { mergeSettings } from "../../shared/rules/mode-changes.ts";
 import type { Deployment, Mode } from "../../shared/rules/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
+import { beginReplay } from "./replays.ts";
 import type { RegistryStore } from "./store.ts";
 import * as transitions from "./transitions.ts";
+
+/** Refuses a change that makes the record too large. One that is so already may still shrink. */
+function fitting(mode: Mode, transition: transitions.Transition): transitions.Transition {
+  const bytesOf = (record: Mode): number => utf8(JSON.stringify(record)).length;
+  const bytes = bytesOf({ ...mode, ...transition });
+  if (bytes <= MODE_RECORD_BYTES || bytes <= bytesOf(mode)) return transition;
+  const detail = `the mode's settings and replays would take ${bytes} bytes, and the limit is ${MODE_RECORD_BYTES}`;
+  throw new Problem(409, "mode_too_large", detail);
+}
 
 export class ModeRecords {
   readonly #store: RegistryStore;
@@ -53,15 +66,23 @@ export class ModeRecords {
     const changedBy = condition?.request ?? existing?.changedBy;
     if (existing) {
       const withBoards = this.#store.windowsWithBoards(existing.id);
-      return this.change(existing.id, (mode, now) => ({
-        ...transitions.changeSettings(mode, changes, withBoards, now),
-        changedBy,
-      }));
+      return this.change(existing.id, (mode, now) =>
+        fitting(mode, { ...transitions.changeSettings(mode, changes, withBoards, now), changedBy }),
+      );
     }
     if (this.#store.count("modes") >= MODE.count)
       throw new Problem(409, "too_many_modes", `a deployment may have ${MODE.count} modes`);
     const mode = transitions.newMode(deployment, this.#platform.random(6), name, changes, this.#platform.now());
     return this.save({ ...mode, changedBy });
+  }
+
+  checkReplay(id: string, { rescore: _rescore, dry_run: _dryRun, ...changes }: ReplayBody): void {
+    mergeSettings(this.#existing(id), changes, this.#platform.now(), this.#store.windowsWithBoards(id));
+  }
+
+  beginReplay(id: string, plan: ReplayPlan): Mode {
+    const withBoards = this.#store.windowsWithBoards(id);
+    return this.change(id, (mode, now) => fitting(mode, beginReplay(mode, plan, withBoards, now)));
   }
 
   /** Refused if the season has boards or final standings. The caller sees to scores that have yet to reach a board. */

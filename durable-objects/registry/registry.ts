@@ -290,7 +290,11 @@ export class Registry extends DurableObject<Env> implements RegistryApi {
   }
 
   beginReplay(id: string, plan: ReplayPlan): Outcome<Mode> {
-    return attempt(() => this.#modes.change(id, (mode, now) => replays.beginReplay(mode, plan, now)));
+    return attempt(() => this.#modes.beginReplay(id, plan));
+  }
+
+  checkReplay(id: string, body: ReplayBody): Outcome<void> {
+    return attempt(() => this.#modes.checkReplay(id, body));
   }
 
   swapRules(id: string, rules: number, body: ReplayBody): Mode {

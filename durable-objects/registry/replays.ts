@@ -14,10 +14,15 @@ function boundOf(given: number | null | undefined, current: Bound | undefined, r
 }
 
 /** Takes the place of any replay whose job has been lost. */
-export function beginReplay(mode: Mode, { rules: id, body, requestedAt, refill }: ReplayPlan, now: number): Transition {
+export function beginReplay(
+  mode: Mode,
+  { rules: id, body, requestedAt, refill }: ReplayPlan,
+  withBoards: string[],
+  now: number,
+): Transition {
   if (id <= (mode.lastRules ?? 0)) return {};
   const { rescore, dry_run, ...changes } = body;
-  const settings = refill ? mode.settings : mergeSettings(mode, changes, now);
+  const settings = refill ? mode.settings : mergeSettings(mode, changes, now, withBoards);
   const fills = (kind: string): boolean => !refill || (mode.missed ?? []).some(([missed]) => missed === kind);
   const replayed: Placement = {
     windows: settings.windows.filter(fills),
@@ -44,7 +49,7 @@ export function beginReplay(mode: Mode, { rules: id, body, requestedAt, refill }
   return { rulesets: [...abandonReplay(mode).rulesets, rules], nextRules: id, lastRules: id };
 }
 
-/** The seasons are those that were checked when the replay began: by now they might be refused. */
+/** The seasons and the past are those that were worked out when the replay began: by now they might be refused. */
 export function swapRules(
   mode: Mode,
   id: number,
@@ -54,8 +59,9 @@ export function swapRules(
   if (!placement) return {};
   const merged = [...mode.settings.seasons, ...(placement.refill ? [] : placement.seasons)];
   const seasons = [...new Map(merged.map((season) => [season.key, season])).values()];
+  const { past } = placement.refill ? mode.settings : placement;
   return {
-    ...withSettings(mode, { ...mode.settings, ...changes, seasons }),
+    ...withSettings(mode, { ...mode.settings, ...changes, seasons, past }),
     // A kind that came back after these rules were numbered needs another refill.
     missed: mode.missed?.filter(([, version]) => version >= id),
     activeRules: id,

@@ -2,7 +2,7 @@
 import type { ModeChanges } from "../../shared/api/mode.ts";
 import { DAY, JOB } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
-import { checkSameRules, DEFAULT_SETTINGS, mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
+import { amendRules, DEFAULT_SETTINGS, mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
 import {
   type Deployment,
   deploymentOf,
@@ -12,15 +12,26 @@ import {
   type Season,
 } from "../../shared/rules/mode.ts";
 import { closesAt, heldUntil, longestLateMs, windowState } from "../../shared/rules/window-state.ts";
-import { kindOf, windowByKey } from "../../shared/rules/windows.ts";
+import { kindOf, recurringKinds, windowByKey } from "../../shared/rules/windows.ts";
 
 export type Transition = Partial<Mode>;
 
 /** A replay has fixed where earlier scores go by these. */
-const CALENDAR_FIELDS = ["windows", "seasons", "segments", "late_hours"] as const;
+const CALENDAR_FIELDS = [
+  "windows",
+  "seasons",
+  "schedules",
+  "segments",
+  "segment_rules",
+  "league",
+  "teams",
+  "late_hours",
+] as const;
 
 /** A window stays clear of the horizon this long after it is due, in case its first change is still on its way. */
 const HORIZON_MARGIN_MS = 7 * DAY;
+/** The margin shortens so as to hold no more closed windows than this, or a frequent schedule would fill the record. */
+const CLOSED_IN_MARGIN = 2000;
 
 export function newMode(deployment: Deployment, id: string, name: string, changes: ModeChanges, now: number): Mode {
   const settings = mergeSettings(undefined, changes, now);
@@ -37,10 +48,10 @@ export function newMode(deployment: Deployment, id: string, name: string, change
   };
 }
 
-/** Also notes which window kinds the mode has had, so that one that comes back can be refilled. */
+/** Also notes which window kinds and schedules the mode has had, so that one that comes back can be refilled. */
 export function withSettings(mode: Mode, settings: ModeSettings): Transition {
-  const had = new Set([...(mode.dropped ?? []), ...mode.settings.windows]);
-  const dropped = [...had.difference(new Set(settings.windows))];
+  const had = new Set([...(mode.dropped ?? []), ...recurringKinds(mode.settings)]);
+  const dropped = [...had.difference(new Set(recurringKinds(settings)))];
   return { settings, dropped: dropped.length > 0 ? dropped : undefined };
 }
 
@@ -58,13 +69,15 @@ function withMissed(mode: Mode, kinds: string[]): Transition {
 
 /** `withBoards` are the windows that have objects. They and the closed ones show what a mode dropped under 0.1.0. */
 export function changeSettings(mode: Mode, changes: ModeChanges, withBoards: string[], now: number): Transition {
-  const settings = mergeSettings(mode, changes, now);
-  checkSameRules(mode, settings);
+  const settings = mergeSettings(mode, changes, now, withBoards);
+  const rulesets = amendRules(mode, settings);
   for (const field of CALENDAR_FIELDS)
     if (JSON.stringify(settings[field]) !== JSON.stringify(mode.settings[field])) checkNoReplay(mode, field);
   const had = [...(mode.dropped ?? []), ...[...withBoards, ...mode.closed].map((key) => kindOf(key, settings))];
-  const back = settings.windows.filter((kind) => !mode.settings.windows.includes(kind) && had.includes(kind));
-  return { ...withSettings(mode, settings), ...withMissed(mode, back) };
+  const back = recurringKinds(settings).filter(
+    (kind) => !recurringKinds(mode.settings).includes(kind) && had.includes(kind),
+  );
+  return { rulesets, ...withSettings(mode, settings), ...withMissed(mode, back) };
 }
 
 export function removeSeason(mode: Mode, key: string): Transition {
@@ -100,7 +113,13 @@ export function finishClosing(mode: Mode, window: string, withBoards: string[], 
   if (!mode.closing.includes(window)) return {};
   const endOf = (key: string): number => windowByKey(mode.settings, key)?.end ?? Infinity;
   const open = withBoards.filter((key) => windowState(mode, key) === "open" && heldUntil(mode, key) === undefined);
-  const reach = Math.min(now - longestLateMs(mode.settings) - HORIZON_MARGIN_MS, ...open.map((key) => endOf(key) - 1));
+  const due = now - longestLateMs(mode.settings);
+  const crowdedAt =
+    mode.closed
+      .map(endOf)
+      .filter((end) => end <= due)
+      .sort((a, b) => b - a)[CLOSED_IN_MARGIN] ?? -Infinity;
+  const reach = Math.min(Math.max(due - HORIZON_MARGIN_MS, crowdedAt), ...open.map((key) => endOf(key) - 1));
   const horizon = Math.max(mode.horizon ?? reach, reach);
   // A replay into another time zone can move a window's end by a day or so, and must not reopen it.
   const closed = [...mode.closed, window].filter((key) => endOf(key) + 2 * DAY > horizon);

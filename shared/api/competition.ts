@@ -5,6 +5,7 @@ import { SCHEDULE } from "../limits/schedules.ts";
 import { isWindowKind } from "../rules/calendar.ts";
 import { cronFault, longestMs } from "../schedules/cron.ts";
 import { distinct, list, Name, plainText, SegmentValue } from "./fields.ts";
+import { checkedText } from "./metadata.ts";
 
 export const MaxAttempts = z
   .int()
@@ -83,10 +84,21 @@ export const Teams = z.strictObject({
     .describe("How many of its best contributions make a team's score. Null is all."),
 });
 
-export const Reward = z.record(z.string(), z.unknown());
+export const Reward = z
+  .preprocess(
+    (value, context) => {
+      checkedText(value, COMPETITION.rewardBytes, context);
+      // A record would drop the field without a word.
+      if (Object.hasOwn(Object(value) as object, "__proto__"))
+        context.addIssue({ code: "custom", message: "__proto__ is a reserved name" });
+      return value;
+    },
+    z.record(z.string(), z.unknown()),
+  )
+  .describe(`At most ${COMPETITION.rewardBytes} bytes of JSON`);
 
 export const RewardRow = z.strictObject({
-  window: Name.describe("A window kind, a season's key or a schedule's name"),
+  window: Name.describe(`A window kind, a schedule's name, a season's key, or "season" for all`),
   top: z.int().min(1).optional(),
   top_percent: z.number().gt(0).max(100).optional(),
   division: DivisionName.optional().describe("The bounds are then on the place in the group"),

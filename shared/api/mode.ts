@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { COMPETITION, MODE, REQUEST } from "../limits.ts";
 import { WINDOW_KINDS } from "../rules/calendar.ts";
@@ -7,13 +8,19 @@ import { columns, distinct, FieldName, list, Milliseconds, Name, plainText } fro
 
 export const Order = z.enum(["desc", "asc"]);
 
+/** Every score may name one, and looking it up is slow. */
+const knownZones = new LRUCache<string, true>({ max: 1024 });
+
 function isTimeZone(name: string): boolean {
+  if (knownZones.has(name)) return true;
   try {
     // An offset or a time is accepted here too, but is not a name.
-    return /^[A-Za-z]/.test(name) && Temporal.Now.zonedDateTimeISO(name).timeZoneId !== "";
+    if (!/^[A-Za-z]/.test(name) || Temporal.Now.zonedDateTimeISO(name).timeZoneId === "") return false;
   } catch {
     return false;
   }
+  knownZones.set(name, true);
+  return true;
 }
 
 export const TimeZone = z.string().max(64).refine(isTimeZone, "it must be an IANA name, such as Europe/Paris");

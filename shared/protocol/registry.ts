@@ -169,6 +169,8 @@ export interface RegistryApi {
   /** From here on, the mode's segments are read from their windows' coordinators. */
   joinSegments(id: string): Mode;
   holdWindows(id: string, windows: string[]): Promise<Outcome<Mode>>;
+  /** Refuses now the settings that `beginReplay` would, and changes nothing. */
+  checkReplay(id: string, body: ReplayBody): Outcome<void>;
   beginReplay(id: string, plan: ReplayPlan): Outcome<Mode>;
   swapRules(id: string, rules: number, body: ReplayBody): Mode;
   /** Drops the rules, unless they have been swapped in. */

@@ -1,6 +1,9 @@
 // The rules for changing a mode's settings.
+import { checkLeague, checkLeagueChange, playedLeague } from "../leagues/settings.ts";
 import { MODE } from "../limits.ts";
-import { type Mode, type ModeSettings, RULE_FIELDS, type Rules, type Season } from "./mode.ts";
+import { checkSchedules, pastSchedules } from "../schedules/changes.ts";
+import { checkCompetitions } from "./competition-settings.ts";
+import { activeRules, type Mode, type ModeSettings, type Past, RULE_FIELDS, type Rules, type Season } from "./mode.ts";
 import { invalid, Problem, quote } from "../problem.ts";
 import type { ModeChanges } from "../api/mode.ts";
 import { lateUntil, windowState } from "./window-state.ts";
@@ -72,8 +75,23 @@ function checkOpenSeasons(mode: Mode | undefined, settings: ModeSettings, now: n
   }
 }
 
-/** The settings of `mode`, or the defaults, with the changes made. */
-export function mergeSettings(mode: Mode | undefined, changes: ModeChanges, now: number): ModeSettings {
+/** Undefined while there is nothing to remember. */
+function pastOf(mode: Mode, settings: ModeSettings, known: string[], now: number): Past | undefined {
+  const { schedules, zones } = pastSchedules(mode, settings, known, now);
+  const declared = new Set([...(mode.settings.past?.segments ?? []), ...mode.settings.segments]);
+  const segments = [...declared.difference(new Set(settings.segments))];
+  const league = settings.league ? undefined : playedLeague(mode, known);
+  const isEmpty = !league && [schedules, zones, segments].every((list) => !list?.length);
+  return isEmpty ? undefined : { schedules, zones, segments, league };
+}
+
+/** The settings of `mode`, or the defaults, with the changes made. `withBoards` are its windows that have objects. */
+export function mergeSettings(
+  mode: Mode | undefined,
+  changes: ModeChanges,
+  now: number,
+  withBoards: string[] = [],
+): ModeSettings {
   const seasons = mergeSeasons(mode, changes.seasons ?? [], now);
   const settings = { ...DEFAULT_SETTINGS, ...mode?.settings, ...changes, seasons };
   checkOpenSeasons(mode, settings, now);
@@ -81,20 +99,40 @@ export function mergeSettings(mode: Mode | undefined, changes: ModeChanges, now:
   if (min_score !== null && max_score !== null && min_score > max_score) {
     throw invalid("min_score", min_score, `it must not be above max_score, ${max_score}`);
   }
-  return settings;
-}
-
-export function checkSameRules(mode: Mode, settings: ModeSettings): void {
-  for (const field of RULE_FIELDS) {
-    if (JSON.stringify(settings[field]) === JSON.stringify(mode.settings[field])) continue;
-    const change = `${field} cannot change from ${quote(mode.settings[field])} to ${quote(settings[field])}`;
-    throw new Problem(409, "rule_change", `${change} here; POST /v1/modes/${mode.name}/replay does that`);
-  }
+  checkSchedules(mode, settings);
+  checkLeague(mode, settings);
+  checkCompetitions(mode, settings);
+  if (!mode) return settings;
+  const known = [...withBoards, ...mode.closing, ...mode.closed, ...mode.held.map(([key]) => key)];
+  checkLeagueChange(mode, settings, known);
+  return { ...settings, past: pastOf(mode, settings, known, now) };
 }
 
 function competitionRules({ teams, segment_rules }: ModeSettings): Pick<Rules, "teams" | "follows"> {
   const follows = Object.keys(segment_rules).filter((name) => segment_rules[name]?.follows_player);
-  return { ...(teams && { teams }), ...(follows.length > 0 && { follows }) };
+  return { ...(teams && { teams }), ...(follows.length > 0 && { follows: follows.sort() }) };
+}
+
+/**
+ * The mode's rules under settings that come without a replay, or a 409. They may gain only what no accepted score
+ * can have: teams, if the mode never had them, and a following segment that it never declared.
+ */
+export function amendRules(mode: Mode, settings: ModeSettings): Rules[] {
+  const keep = (field: string, was: unknown, is: unknown): void => {
+    if (JSON.stringify(was) === JSON.stringify(is)) return;
+    const change = `${field} cannot change from ${quote(was)} to ${quote(is)}`;
+    throw new Problem(409, "rule_change", `${change} here; POST /v1/modes/${mode.name}/replay does that`);
+  };
+  for (const field of RULE_FIELDS) keep(field, mode.settings[field], settings[field]);
+  if (mode.rulesets.some(({ teams }) => teams)) keep("teams", mode.settings.teams, settings.teams);
+  const wanted = competitionRules(settings);
+  const { follows = [] } = activeRules(mode);
+  for (const name of [...mode.settings.segments, ...(mode.settings.past?.segments ?? [])])
+    keep(`segment_rules.${name}.follows_player`, follows.includes(name), wanted.follows?.includes(name) ?? false);
+  // A refill under way is about to swap in a copy of the active rules.
+  const isInForce = ({ id, replayed }: Rules): boolean =>
+    id === mode.activeRules || (id === mode.nextRules && replayed?.refill === true);
+  return mode.rulesets.map((rules) => (isInForce(rules) ? { ...rules, ...wanted } : rules));
 }
 
 export function rulesFrom(id: number, settings: ModeSettings): Rules {

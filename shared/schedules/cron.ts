@@ -3,6 +3,7 @@ import { Cron } from "croner";
 import { LRUCache } from "lru-cache";
 import { ensure } from "../collections.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../limits.ts";
+import { timeAfter } from "./wall-clock.ts";
 
 const crons = new LRUCache<string, Cron>({ max: 1024 });
 
@@ -65,9 +66,10 @@ export function overlapsMoreThan(most: number, cron: string, duration: Temporal.
   const days = firings(`0 0 ${fieldsOf(cron).slice(2).join(" ")}`, SAMPLE.from, SAMPLE.to, SAMPLE.days);
   const startOf = (index: number): number =>
     (days[Math.floor(index / times.length)] ?? Infinity) + (times[index % times.length] ?? 0);
+  const lengthFrom = (day: number): number => timeAfter(day, duration, "UTC") - day;
+  const fixedLength = duration.years + duration.months === 0 ? lengthFrom(0) : undefined;
   return days.some((day, dayIndex) => {
-    const length =
-      Temporal.Instant.fromEpochMilliseconds(day).toZonedDateTimeISO("UTC").add(duration).epochMilliseconds - day;
+    const length = fixedLength ?? lengthFrom(day);
     return times.some((time, i) => startOf(dayIndex * times.length + i + most) < day + time + length);
   });
 }

@@ -107,7 +107,7 @@ test("current lists the windows that contain a time, now by default", async () =
       ends_at: "2026-10-16T15:00:00.000Z",
     },
     { key: "all-time", kind: "all-time", starts_at: null, ends_at: null },
-    season("s1", "10-01", "11-01"),
+    { ...season("s1", "10-01", "11-01"), kind: "season" },
   ]);
   expect((await get("/v1/modes/arena?at=2026-11-01T16:00:00%2B01:00")).current.map(({ key }) => key)).toEqual([
     "daily-2026-11-02",

@@ -1,6 +1,7 @@
 import * as replies from "../../shared/api/replies.ts";
 import { unknownWindow } from "../../shared/reading/boards.ts";
 import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
+import { parseSettings } from "../../shared/api/metadata.ts";
 import { etagOf } from "../../shared/api/mode-tag.ts";
 import { activeRules, type Mode } from "../../shared/rules/mode.ts";
 import { unwrap } from "../../shared/problem.ts";
@@ -28,6 +29,7 @@ export const modeRoutes = [
     summary: "Create or change a mode",
     who: OPERATOR,
     body: ModeChanges,
+    parseBody: parseSettings,
     reply: [200, replies.Mode],
     async handle({ services: { platform, directory }, request, params, body }, headers) {
       const { ifMatch: match, ifNoneMatch: noneMatch } = request;
