@@ -215,7 +215,7 @@ test("the list and the metrics name each board, up to their limits", async () =>
 
   withLimits(REQUEST, { listedBoards: 5, meteredBoards: 4 });
   await advance(5000);
-  expect([await listed(), await metered()]).toEqual([segments.slice(0, 1 + 5), counts.slice(0, 4)]);
+  expect([await listed(), await metered()]).toEqual([segments.slice(0, 5), counts.slice(0, 4)]);
 });
 
 test("a rebuild and a verification of a segment report that board's entries", async () => {

@@ -36,7 +36,7 @@ export class Context {
   }
 
   async seed(generation: Generation): Promise<void> {
-    await fanOut(generation.shards, ({ id }) => this.shard(id).activate(0, []));
+    await fanOut(generation.shards, ({ id }) => this.shard(id).activate(0, [], [], this.layout.tieColumns));
     generation.seeded = true;
     this.store.save();
     if (generation === this.layout.live) this.watchers.owe("");

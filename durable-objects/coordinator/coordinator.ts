@@ -2,7 +2,15 @@ import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import type { Bytes } from "../../shared/bytes.ts";
 import { BOARD } from "../../shared/limits.ts";
-import type { Bins, CoordinatorApi, Gone, Progress, Report, WindowView } from "../../shared/protocol/coordinator.ts";
+import type {
+  Bins,
+  CoordinatorApi,
+  Gone,
+  Progress,
+  Report,
+  Ticket,
+  WindowView,
+} from "../../shared/protocol/coordinator.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import { isNewer } from "../../shared/protocol/summary.ts";
 import { scaleBins } from "../../shared/ranking/histogram.ts";
@@ -18,6 +26,8 @@ import { openLayout, seedLayout } from "./opening.ts";
 import { wipeShards } from "./retired.ts";
 import { CoordinatorStore } from "./store.ts";
 import { Tasks } from "./tasks.ts";
+import { Tickets } from "./tickets.ts";
+import { countTies } from "./ties.ts";
 
 /** The shard map of one window's boards, with the counts and histograms of the large ones. Its alarm runs `Tasks`. */
 export class Coordinator extends DurableObject<Env> implements CoordinatorApi {
@@ -26,12 +36,15 @@ export class Coordinator extends DurableObject<Env> implements CoordinatorApi {
   readonly #context: Context;
   readonly #alarm: Alarm;
   readonly #watchers: Watchers;
+  readonly #tickets: Tickets;
   #tasks: Tasks;
   /** Opening, each alarm step and destruction all span awaits, and take turns. */
   readonly #exclusive = pLimit(1);
   #knownEmpty = false;
   /** Run for a reader, ahead of the alarm. */
   #catchingUp: Promise<void> | undefined;
+  /** Shared by the readers that need it. */
+  #countingTies: Promise<void> | undefined;
 
   constructor(ctx: DurableObjectState, env: Env, platform: Platform = platformOf(env)) {
     super(ctx, env);
@@ -43,12 +56,25 @@ export class Coordinator extends DurableObject<Env> implements CoordinatorApi {
     });
     this.#context = new Context(ctx.id.name ?? ctx.id.toString(), this.#store, platform, this.#watchers);
     this.#alarm = new Alarm(ctx.storage, platform, this.#context.id);
+    this.#tickets = new Tickets(this.#context);
     this.#tasks = new Tasks(this.#context);
   }
 
   async view(moved?: number): Promise<WindowView> {
     await this.#recover();
     if (this.#store.layout) this.#noteMoved(moved);
+    return this.#view();
+  }
+
+  async viewWithTies(columns: number): Promise<WindowView> {
+    await this.#recover();
+    if (this.#store.layout && !this.#store.layout.destroying) {
+      this.#countingTies ??= countTies(this.#context, columns).finally(() => {
+        this.#countingTies = undefined;
+        this.#arm();
+      });
+      await this.#countingTies;
+    }
     return this.#view();
   }
 
@@ -114,6 +140,13 @@ export class Coordinator extends DurableObject<Env> implements CoordinatorApi {
     layout.catchUpAt ??= this.#platform.now() + BOARD.catchUpMs;
     if (needsAlarm || store.mustSave) store.save();
     if (needsAlarm) this.#arm();
+  }
+
+  async ticket(generation: number, moved?: number): Promise<Ticket | "needless" | "lost"> {
+    await this.#open();
+    if (!this.#store.layout || this.#store.layout.destroying) return "needless";
+    this.#noteMoved(moved);
+    return this.#tickets.take(generation);
   }
 
   async rebuild(since: number | null): Promise<Progress> {

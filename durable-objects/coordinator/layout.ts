@@ -6,7 +6,8 @@ import { BOARD, SHARD } from "../../shared/limits.ts";
 import type { ShardRecord } from "../../shared/protocol/coordinator.ts";
 import type { Sizing } from "../../shared/protocol/messages.ts";
 import type { Summary, Tally } from "../../shared/protocol/summary.ts";
-import { boardAt } from "../../shared/ranking/spans.ts";
+import { prefixOf } from "../../shared/ranking/prefix.ts";
+import { boardAt, toEdgeTies } from "../../shared/ranking/spans.ts";
 
 export interface KnownShard extends ShardRecord {
   /** The version up to which its leaders are checked, and whether it then held its first board's leader. */
@@ -57,6 +58,10 @@ export interface Layout {
   catchUpAt?: number;
   /** "ignored" while no webhook wants them, then "noting" until the present ones are known. Otherwise they are announced. */
   leaders?: "ignored" | "noting";
+  /** Set once dense ranks are wanted: how many columns a key has. New shards are told to report their ties. */
+  tieColumns?: number;
+  /** See tickets.ts. */
+  ticketSeries?: number;
 }
 
 export function findGeneration(layout: Layout, id: number): Generation | undefined {
@@ -78,9 +83,12 @@ export function isResized(a: number, b: number): boolean {
 }
 
 /** A summary as the map holds it, for the shard between these edges. */
-export function countsOf({ ends, ...tally }: Summary, low: Bytes, high?: Bytes): Omit<ShardRecord, "id" | "low"> {
+export function countsOf({ ends, ties, ...tally }: Summary, low: Bytes, high?: Bytes): Omit<ShardRecord, "id" | "low"> {
   const countAt = (edge: Bytes | undefined): number => ends.find(([prefix]) => prefix === boardAt(edge))?.[1] ?? 0;
-  return { ...tally, first: countAt(low), last: countAt(high) };
+  const counts = { ...tally, first: countAt(low), last: countAt(high) };
+  const edgeTies =
+    ties && high !== undefined && counts.last > 0 ? toEdgeTies(ties, prefixOf(high), low, high) : undefined;
+  return { ...counts, ties: edgeTies };
 }
 
 /** Gives a shard's size as a share of that at which it splits. Both limits grow in a window that is running out of shards. */

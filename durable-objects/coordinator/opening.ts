@@ -8,9 +8,9 @@ import { fanOut } from "../../shared/protocol/fan-out.ts";
 import { reason } from "../../shared/protocol/platform.ts";
 import { prefixOf, segmentPrefix } from "../../shared/ranking/prefix.ts";
 import { evenEdges, type Range } from "../../shared/ranking/range-map.ts";
-import { COLUMN_BYTES } from "../../shared/ranking/sort-key.ts";
+import { COLUMN_BYTES, columnCount } from "../../shared/ranking/sort-key.ts";
 import { boardId, boardKey, parseBoardId } from "../../shared/rules/board-id.ts";
-import type { Mode } from "../../shared/rules/mode.ts";
+import { findRules, type Mode } from "../../shared/rules/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
 import { previousWindow } from "../../shared/rules/windows.ts";
 import type { Context } from "./context.ts";
@@ -60,14 +60,20 @@ export async function openLayout(context: Context): Promise<void> {
   if (!found) return;
   const { mode, numbersUsed } = found;
   const sizing = { version: mode.version, maxEntries: mode.settings.max_shard_entries };
+  const rules = findRules(mode, parseBoardId(context.id).rules);
+  const tieColumns = rules && mode.settings.ties === "dense" ? columnCount(rules) : undefined;
   if (numbersUsed > 0) {
-    context.store.create({ sizing, rebuildWanted: true, orphansBelow: numbersUsed });
+    context.store.create({ sizing, tieColumns, rebuildWanted: true, orphansBelow: numbersUsed });
     platform.log("coordinator_lost", { board: context.id });
     return;
   }
   const edges = await inheritedEdges(context, mode);
   const mergeAfter = edges.length > 1 ? platform.now() + BOARD.mergeDelayMs : 0;
-  context.store.create({ sizing, live: { id: 0, shards: emptyShards(edges, 0), seeded: false, mergeAfter } });
+  context.store.create({
+    sizing,
+    tieColumns,
+    live: { id: 0, shards: emptyShards(edges, 0), seeded: false, mergeAfter },
+  });
 }
 
 /** Registers the coordinator and makes its first shards. False if its mode or window has gone meanwhile. */

@@ -108,7 +108,8 @@ async function advance(context: Context, reshape: Reshape, generation: Generatio
     const high = (reshape.targets[index + 1] ?? generation.shards[end])?.low;
     const counted = new Set([low, high].flatMap((edge) => boardAt(edge) ?? []));
     const boards = [...counted].map((prefix): SampleQuery => [prefix, sizeOf(generation, prefix)]);
-    const answer = await context.shard(id).activate(count, recordsFor(records, reshape.targets, index), boards);
+    const theirs = recordsFor(records, reshape.targets, index);
+    const answer = await context.shard(id).activate(count, theirs, boards, context.layout.tieColumns);
     const { summary, samples } = present(answer, id);
     for (const sample of samples) context.store.saveSample(id, summary.version, sample);
     shards.push({ id, low, ...countsOf(summary, low, high) });

@@ -5,6 +5,7 @@ import { BOARD } from "../../shared/limits.ts";
 import type { Delivery } from "../../shared/protocol/delivery.ts";
 import type { Cut, Leaders, Sample, Slice, SliceQuery } from "../../shared/protocol/shard.ts";
 import type { Summary } from "../../shared/protocol/summary.ts";
+import { type Digest, NO_TIES, type Ties } from "../../shared/ranking/digest.ts";
 import { sampleBins, type Sorted } from "../../shared/ranking/histogram.ts";
 import { boardEnd, prefixOf } from "../../shared/ranking/prefix.ts";
 import { keyAt, packAll, recordEnd, unpackEntries } from "../../shared/ranking/records.ts";
@@ -45,12 +46,18 @@ export class BoardEntries implements Sorted {
     return packAll(unpackEntries(packed).map(({ key, value }) => ({ key: key.slice(prefix.length), value })));
   }
 
-  slice({ at, before, after, probe, maxBytes }: SliceQuery): Slice {
+  slice({ at, before, after, probe, maxBytes, columns }: SliceQuery): Slice {
     const position = typeof at === "number" ? Math.min(at, this.count) : this.position(at);
     const entries = this.read(Math.max(0, position - before), position + after, maxBytes);
     const slice: Slice = { count: this.count, position, entries };
     if (probe !== undefined) slice.probed = this.#entries.has(this.prefix + probe);
+    if (columns !== undefined) slice.digest = this.digest(position, columns);
     return slice;
+  }
+
+  /** Of its first `count` entries. */
+  digest(count: number, columns: number): Digest {
+    return this.#entries.digest(this.start, this.start + count, columns);
   }
 
   /** `total` is the board's size in all shards. */
@@ -86,6 +93,12 @@ export function endsOf(entries: Entries): Summary["ends"] {
   const first = boardAround(entries, 0);
   const boards = first.count === entries.count ? [first] : [first, boardAround(entries, entries.count - 1)];
   return boards.map(({ prefix, count }) => [prefix, count]);
+}
+
+export function lastBoardTies(entries: Entries, columns: number): Ties {
+  if (entries.count === 0) return NO_TIES;
+  const board = boardAround(entries, entries.count - 1);
+  return board.digest(board.count, columns).ties;
 }
 
 /** `parts` is at most the number of entries. */

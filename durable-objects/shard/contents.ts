@@ -2,7 +2,7 @@ import { sum, zip } from "../../shared/collections.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { type Delivery, DeliveryRecords } from "../../shared/protocol/delivery.ts";
 import type { Summary } from "../../shared/protocol/summary.ts";
-import { endsOf } from "./boards.ts";
+import { endsOf, lastBoardTies } from "./boards.ts";
 import { Entries } from "./entries.ts";
 import type { PageCache } from "./page-cache.ts";
 import { type Journalled, journalSize, type ShardStore } from "./store.ts";
@@ -27,6 +27,7 @@ export class Contents {
   #unsaved: Journalled[] = [];
   /** By ledger, the highest version among the unsaved deliveries. */
   readonly #unsavedVersions = new Map<number, number>();
+  #tieColumns: number | undefined;
   #saves: number;
   #journalRows: number;
   #journalBytes: number;
@@ -35,6 +36,7 @@ export class Contents {
 
   constructor(store: ShardStore, pages: PageCache) {
     this.#store = store;
+    this.#tieColumns = store.tieColumns();
     const rows = store.readJournal();
     const deliveries = rows.flatMap((row) => row.deliveries);
     this.entries = new Entries(store, pages, deliveries);
@@ -49,7 +51,18 @@ export class Contents {
   summary(): Summary {
     const ends = endsOf(this.entries);
     const { version, count, bytes } = this.entries;
-    return { saves: this.#saves, version, count, bytes, ends };
+    const summary: Summary = { saves: this.#saves, version, count, bytes, ends };
+    if (this.#tieColumns !== undefined) summary.ties = lastBoardTies(this.entries, this.#tieColumns);
+    return summary;
+  }
+
+  reportTies(columns: number): void {
+    if (this.#tieColumns !== columns) this.#store.setTieColumns((this.#tieColumns = columns));
+  }
+
+  /** Whether a read has made digests that can be stored now. With unsaved changes, they wait for the next save. */
+  get hasNewDigests(): boolean {
+    return this.entries.digests.isAhead && this.#unsaved.length === 0;
   }
 
   /** Afterwards, storage holds each delivery that is not direct, or whatever has overtaken it. */
@@ -123,6 +136,7 @@ export class Contents {
   /** The caller sees to it that nothing unsaved is left out: it is in these deliveries, or about to be in pages. */
   #append(deliveries: Journalled[]): void {
     this.#saves = this.#store.appendJournal(this.#saves, deliveries);
+    this.entries.digests.save();
     this.#journalRows++;
     this.#unsaved = [];
     this.#unsavedVersions.clear();

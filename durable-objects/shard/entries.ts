@@ -8,13 +8,15 @@ import { type Bytes, compareBytes, edgeBetween, fromBlob, toBlob } from "../../s
 import { runsOf, sum } from "../../shared/collections.ts";
 import { SHARD } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
+import { type Digest, EMPTY_DIGEST, joinDigests } from "../../shared/ranking/digest.ts";
 import { COUNT_CHANGE, type Effect, effectOf, Page } from "../../shared/ranking/page.ts";
 import { prefixOf } from "../../shared/ranking/prefix.ts";
 import { rangeOfKey } from "../../shared/ranking/range-map.ts";
 import { isDelete, keyAt, packAll, recordEnd, unpackEntries } from "../../shared/ranking/records.ts";
-import { SkipList } from "../../shared/ranking/skip-list.ts";
+import { type Run, SkipList } from "../../shared/ranking/skip-list.ts";
 import { ChangedBoards } from "./changed-boards.ts";
 import type { PageCache } from "./page-cache.ts";
+import { digestIn, PageDigests } from "./page-digests.ts";
 import type { Journalled, PageHeader, ShardStore } from "./store.ts";
 
 interface Slot {
@@ -60,8 +62,9 @@ function sizeAfter(packed: Bytes, at: number): number {
 
 export class Entries {
   readonly changed: ChangedBoards;
+  readonly digests: PageDigests;
   readonly #store: ShardStore;
-  readonly #index: SkipList<Slot>;
+  readonly #index: SkipList<Slot, Digest>;
   readonly #pages: PageCache;
   #bytes = 0;
   #nextId = 1;
@@ -75,6 +78,7 @@ export class Entries {
     pages.clear();
     this.#version = store.checkpointVersion();
     this.changed = new ChangedBoards(this.#version);
+    this.digests = new PageDigests(store);
     const headers = store.pageHeaders();
     if (headers[0]?.low !== "") headers.unshift({ id: 0, low: "", count: 0, version: 0, bytes: 0 });
     const runs = headers.map((header) => ({ low: header.low, count: header.count, slot: this.#slot(header) }));
@@ -169,6 +173,13 @@ export class Entries {
     return this.#load(this.#index.find(key).value).has(key);
   }
 
+  /** Null if there is no such key. */
+  valueAt(key: Bytes): Bytes | null {
+    const position = this.position(key);
+    const [found] = unpackEntries(this.read(position, position + 1));
+    return found?.key === key ? found.value : null;
+  }
+
   key(position: number): Bytes {
     const { value, before } = this.#index.at(position);
     return this.#load(value).key(position - before);
@@ -187,6 +198,25 @@ export class Entries {
     return packed;
   }
 
+  /** Of the entries at positions [from, to), which are of one board. It reads the page at each end, and those that have no digest. */
+  digest(from: number, to: number, columns: number): Digest {
+    if (from >= to) return EMPTY_DIGEST;
+    const [first, last] = [this.#index.at(from), this.#index.at(to - 1)];
+    const partOf = ({ value, before, weight }: Run<Slot>): Digest =>
+      digestIn(this.#load(value), columns, Math.max(0, from - before), Math.min(weight, to - before));
+    if (first.value === last.value) return partOf(first);
+    const between = this.#index.fold(first.before + first.weight, last.before, {
+      empty: EMPTY_DIGEST,
+      of: (slot) => this.digests.of(slot.id, columns, () => this.#pageToWrite(slot)),
+      join: joinDigests,
+    });
+    return [partOf(first), between, partOf(last)].reduce(joinDigests);
+  }
+
+  #noteChanged(slot: Slot): void {
+    this.digests.changed(slot.id, () => this.#pageToWrite(slot));
+  }
+
   #applyToSlot(slot: Slot, changes: Change[]): void {
     // The sort is stable, so each key's changes stay in order. In key order, no insert has to move an earlier one.
     changes.sort((a, b) => compareBytes(a.key, b.key));
@@ -194,6 +224,7 @@ export class Entries {
     else this.#findEffects(slot, changes);
     slot.edits += changes.map(({ record, effect }) => (effect === "." ? "" : record)).join("");
     this.#index.update(slot.low, () => sum(changes, ({ effect }) => COUNT_CHANGE[effect]));
+    if (changes.some(({ effect }) => COUNT_CHANGE[effect] !== 0)) this.#noteChanged(slot);
   }
 
   #applyToPage(slot: Slot, changes: Change[]): void {
@@ -301,6 +332,7 @@ export class Entries {
     if (fullness(this.#index.find(slot.low).weight, slot.bytes) <= 1) return;
     const page = this.#pageToWrite(slot);
     this.#pages.drop(slot.id);
+    this.#noteChanged(slot);
     this.#halve(slot, page, 0, page.count);
   }
 
@@ -320,7 +352,9 @@ export class Entries {
     const joined = slots.map((slot) => fromBlob(this.#pageToWrite(slot).view())).join("");
     this.#pages.drop(lowest.id);
     this.#write(lowest, new Page(toBlob(joined)));
+    this.#noteChanged(lowest);
     for (const slot of others) {
+      this.digests.deleted(slot.id);
       this.#resize(slot, 0);
       this.#pages.drop(slot.id);
       this.#store.deletePage(slot.id);

@@ -72,12 +72,20 @@ export class Shard extends DurableObject<Env> implements ShardApi {
     return this.#readBoard(prefix, (board) => queries.map((query) => board.slice(query)));
   }
 
+  slicesAcross(queries: [prefix: Bytes, query: SliceQuery][]): Slice[] | Moved {
+    return this.#read((entries) => queries.map(([prefix, query]) => new BoardEntries(entries, prefix).slice(query)));
+  }
+
   positions(keys: Bytes[], prefix = ""): number[] | Moved {
     return this.#readBoard(prefix, (board) => keys.map((key) => board.position(key)));
   }
 
   lookUp(keys: Bytes[], prefix = ""): Bytes[] | Moved {
     return this.#readBoard(prefix, (board) => keys.map((at) => board.slice({ at, before: 0, after: 1 }).entries));
+  }
+
+  valuesOf(stored: Bytes[]): (Bytes | null)[] | Moved {
+    return this.#read((entries) => stored.map((key) => entries.valueAt(key)));
   }
 
   bins(prefix: Bytes): Bin[] | Moved {
@@ -104,6 +112,15 @@ export class Shard extends DurableObject<Env> implements ShardApi {
     return this.#readSaved((entries) => leadersOf(entries, since, from, limit));
   }
 
+  reportTies(columns: number): Summary | Moved {
+    if (this.#phase !== "active" && this.#phase !== "sealed") return "moved";
+    this.#write(this.#phase, () => {
+      this.#wake().reportTies(columns);
+      this.#wake().save();
+    });
+    return this.summary();
+  }
+
   seal(): { summary: Summary; records: Delivery[] } | Moved {
     if (this.#phase === "active") this.#write("sealed", () => this.#wake().save());
     return this.#read((_entries, contents) => ({ summary: contents.summary(), records: contents.records.export() }));
@@ -125,13 +142,14 @@ export class Shard extends DurableObject<Env> implements ShardApi {
     return entries.count;
   }
 
-  activate(count: number, records: Delivery[], boards: SampleQuery[] = []): Sampled | Moved {
+  activate(count: number, records: Delivery[], boards: SampleQuery[] = [], tieColumns?: number): Sampled | Moved {
     if (this.#phase === undefined || this.#phase === "filling") {
       this.#write("active", () => {
         const contents = this.#wake();
         // It has lost its storage since it was filled. The coordinator's next try fills it again.
         if (contents.entries.count !== count) throw new Error("the shard is not whole");
         for (const record of records) contents.records.record(record);
+        if (tieColumns !== undefined) contents.reportTies(tieColumns);
         contents.checkpoint();
       });
     }
@@ -189,7 +207,9 @@ export class Shard extends DurableObject<Env> implements ShardApi {
     if (this.#phase !== "active" && this.#phase !== "sealed") return "moved";
     const contents = this.#wake();
     this.#pages.renew();
-    return read(contents.entries, contents);
+    const answer = read(contents.entries, contents);
+    if (contents.hasNewDigests) this.#write(this.#phase, () => contents.entries.digests.save());
+    return answer;
   }
 
   #readBoard<T>(prefix: Bytes, read: (board: BoardEntries) => T): T | Moved {

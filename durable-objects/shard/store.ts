@@ -3,6 +3,7 @@ import { type Bytes, fromBlob, toBlob } from "../../shared/bytes.ts";
 import { runsOf } from "../../shared/collections.ts";
 import type { Delivery } from "../../shared/protocol/delivery.ts";
 import { SHARD } from "../../shared/limits.ts";
+import type { Digest } from "../../shared/ranking/digest.ts";
 import { Database, type Owner } from "../storage/database.ts";
 
 /** A shard is filled once, and only ever moves rightwards through these. */
@@ -22,6 +23,11 @@ export interface Journalled extends Delivery {
 }
 
 type Header = [ledger: number, version: number, watermark: number, length: number, effects: string];
+
+export interface StoredDigests {
+  columns: number;
+  pages: [id: number, digest: Digest][];
+}
 
 const HEADER_BYTES = 32;
 
@@ -55,6 +61,24 @@ export class ShardStore {
     if (phase !== "retired") return;
     this.#db.run("DELETE FROM pages");
     this.#db.run("DELETE FROM journal");
+    this.#db.delete("digests");
+  }
+
+  /** Set once the shard is to report its ties. */
+  tieColumns(): number | undefined {
+    return this.#db.get("tieColumns");
+  }
+
+  setTieColumns(columns: number): void {
+    this.#db.set("tieColumns", columns);
+  }
+
+  digests(): StoredDigests | undefined {
+    return this.#db.get("digests");
+  }
+
+  setDigests(digests: StoredDigests): void {
+    this.#db.set("digests", digests);
   }
 
   /** SQLite knows a blob's length without reading it. */

@@ -2,9 +2,10 @@
 import { type Bytes, toBlob } from "../bytes.ts";
 import { firstIndex } from "../collections.ts";
 import { BOARD } from "../limits.ts";
+import { digestOf, type Ties } from "../ranking/digest.ts";
 import { type Bin, Histogram, sampleBins } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
-import { placeOf } from "../ranking/sort-key.ts";
+import { columnCount, type Columns, placeOf } from "../ranking/sort-key.ts";
 import type { Rules } from "../rules/mode.ts";
 import { type Bucket, checkFormat, FILE_FORMAT, readBytes, writeBytes } from "./bucket.ts";
 
@@ -25,6 +26,10 @@ export function positionIn(chunk: Page, rules: Rules, key: Bytes): number {
   let position = firstIndex(chunk.count, (i) => chunk.key(i) >= place);
   while (position < chunk.count && chunk.key(position) < key) position++;
   return position;
+}
+
+export function tiesOfChunk(rules: Columns, packed: Bytes): Ties {
+  return digestOf(packed, columnCount(rules)).ties;
 }
 
 /** Extends a board's histogram by its next chunk. It stays as fine as an open board's, and no finer. */

@@ -8,6 +8,7 @@
 // closed/<mode id>/<window>.json is written last, so the window is whole once it exists.
 // A revision writes again only the chunks that it changes, and shares the rest with the one before.
 // A small board has no file of its own until its second revision. Its first stays in the pack.
+import type { Ties } from "../ranking/digest.ts";
 import type { Bin } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
 import { segmentPrefix } from "../ranking/prefix.ts";
@@ -39,6 +40,8 @@ export interface FinalWindow extends Pick<ModeSettings, "ties" | "tiers" | "segm
 export interface Chunk extends Range {
   /** The revision that last wrote it. */
   revision: number;
+  /** For dense ranks. Absent from a pack's boards, which have one chunk, and from the files of version 0.1.0. */
+  ties?: Ties;
   /** For one that is part of a pack: which, and the position there of its first entry. */
   packed?: { pack: number; first: number };
 }

@@ -11,8 +11,9 @@ import type { Bin } from "../ranking/histogram.ts";
 import { Page } from "../ranking/page.ts";
 import { boardEnd, prefixOf, segmentOf } from "../ranking/prefix.ts";
 import { type Entry, pack } from "../ranking/records.ts";
+import type { Columns } from "../ranking/sort-key.ts";
 import { deleteSome, readJson, writeJson } from "./bucket.ts";
-import { finalBins, withBins, writeEntries } from "./chunks.ts";
+import { finalBins, tiesOfChunk, withBins, writeEntries } from "./chunks.ts";
 import type { Chunk, FinalFiles } from "./final-files.ts";
 import { listOwnBoard, listPackedBoards } from "./final-lists.ts";
 import type { PackedBoard } from "./pack-directory.ts";
@@ -75,17 +76,19 @@ export function deleteDrafts(files: FinalFiles): Promise<boolean> {
 
 export class FinalWriter {
   readonly #files: FinalFiles;
+  readonly #rules: Columns | undefined;
   readonly #draft: Draft;
 
-  private constructor(files: FinalFiles, draft: Draft) {
+  private constructor(files: FinalFiles, rules: Columns | undefined, draft: Draft) {
+    this.#rules = rules;
     this.#files = files;
     this.#draft = draft;
   }
 
   /** The writer as it was saved for a step. Step 0 begins afresh. */
-  static async resume(files: FinalFiles, step: number): Promise<FinalWriter> {
+  static async resume(files: FinalFiles, step: number, rules?: Columns): Promise<FinalWriter> {
     if (step === 0) {
-      return new FinalWriter(files, {
+      return new FinalWriter(files, rules, {
         board: openBoard(""),
         pack: { number: 0, entries: "", count: 0 },
         edges: [],
@@ -95,7 +98,7 @@ export class FinalWriter {
     }
     const saved = await readJson<Draft>(files.bucket, draftPath(files, step));
     assert(saved, "a draft stays until its window is sealed");
-    return new FinalWriter(files, recoded(saved, fromBase64));
+    return new FinalWriter(files, rules, recoded(saved, fromBase64));
   }
 
   saveFor(step: number): Promise<void> {
@@ -152,7 +155,8 @@ export class FinalWriter {
 
   async #endChunk(): Promise<void> {
     const { board } = this.#draft;
-    const chunk = { id: board.chunks.length, revision: 1, count: board.count, low: board.low };
+    const ties = this.#rules && tiesOfChunk(this.#rules, board.entries);
+    const chunk = { id: board.chunks.length, revision: 1, count: board.count, low: board.low, ties };
     await writeEntries(this.#files.bucket, this.#files.chunkPath(segmentOf(board.prefix), chunk), board.entries);
     board.chunks.push(chunk);
     Object.assign(board, { bins: withBins(board.bins, new Page(toBlob(board.entries))), entries: "", count: 0 });

@@ -9,7 +9,7 @@ import { indexOfKey } from "../ranking/range-map.ts";
 import { type Change, pack } from "../ranking/records.ts";
 import { decodeColumn } from "../ranking/sort-key.ts";
 import type { Rules } from "../rules/mode.ts";
-import { positionIn, writeEntries } from "./chunks.ts";
+import { positionIn, tiesOfChunk, writeEntries } from "./chunks.ts";
 import { type Chunk, type FinalBoard, finalEntry, type FinalFiles, type FinalPlayer } from "./final-files.ts";
 import { listOwnBoard } from "./final-lists.ts";
 
@@ -72,7 +72,13 @@ export async function reviseBoard(
       const old = itemAt(chunks, index);
       const result = edited(old.count > 0 ? await files.chunk(segment, old) : new Page(), rules, inside, buckets);
       if (!result) return;
-      const chunk = { id: old.id, low: old.low, count: result.count, revision };
+      const chunk = {
+        id: old.id,
+        low: old.low,
+        count: result.count,
+        revision,
+        ties: tiesOfChunk(rules, result.entries),
+      };
       await writeEntries(files.bucket, files.chunkPath(segment, chunk), result.entries);
       chunks[index] = chunk;
     },

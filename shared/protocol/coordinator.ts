@@ -19,6 +19,12 @@ export interface WindowView {
   health: "sound" | "stale" | "lost";
 }
 
+/** Leave to read team totals from these shards. A later ticket's stamp is higher, as text. */
+export interface Ticket {
+  shards: ShardRecord[];
+  stamp: string;
+}
+
 export interface Bins {
   /** Best first, and adding up to the board's count. */
   bins: Bin[];
@@ -48,6 +54,8 @@ export interface Progress {
 export interface CoordinatorApi {
   /** For readers. `moved` is a shard that gave that answer. */
   view(moved?: number): Promise<WindowView>;
+  /** As `view`, once some of the shards whose ties the map lacks have been asked for them. */
+  viewWithTies(columns: number): Promise<WindowView>;
   /**
    * As `view`, for a hub. It is then told when other shards take the place of these, and of each report
    * on its board if that spans shards. `isWatched` is false if there was no room for it.
@@ -65,6 +73,11 @@ export interface CoordinatorApi {
   /** For the consumer: where a generation's changes go. The first call creates the shards. */
   route(generation: number, moved?: number): Promise<Range[] | Gone>;
   report(report: Report): Promise<void>;
+  /**
+   * For a consumer that has sent contributions to a generation. They are "needless" to read if they only fill a copy
+   * of sound shards, or if the window has gone. "lost" means that no generation can be read yet.
+   */
+  ticket(generation: number, moved?: number): Promise<Ticket | "needless" | "lost">;
   /** Asks for a rebuild, unless one is under way or a generation newer than `since` is already live. */
   rebuild(since: number | null): Promise<Progress>;
   progress(): Promise<Progress>;

@@ -1,6 +1,7 @@
 // A shard as its callers see it. It holds one range of a window's stored keys, which may be part of one
 // board or many whole ones. A method that takes a `prefix` deals in that board's own keys and positions.
 import type { Bytes } from "../bytes.ts";
+import type { Digest } from "../ranking/digest.ts";
 import type { Bin } from "../ranking/histogram.ts";
 import type { Columns } from "../ranking/sort-key.ts";
 import type { Delivery } from "./delivery.ts";
@@ -19,6 +20,8 @@ export interface SliceQuery {
   probe?: Bytes;
   /** Ends the slice at about this size, even if `after` is not reached. */
   maxBytes?: number;
+  /** Asks for a `digest`, by saying how many columns a key has. */
+  columns?: number;
   /** A hub to tell of the board's changes from here on. */
   watcher?: string;
 }
@@ -31,6 +34,8 @@ export interface Slice {
   /** Up to `before` entries before that place, then up to `after` from it on, packed. */
   entries: Bytes;
   probed?: boolean;
+  /** Of the entries that sort before the place asked for. */
+  digest?: Digest;
   /** There was no room for the watcher. */
   unwatched?: true;
 }
@@ -77,9 +82,12 @@ export interface ShardApi {
 
   slice(query: SliceQuery, prefix?: Bytes): Slice | Moved;
   slices(queries: SliceQuery[], prefix?: Bytes): Slice[] | Moved;
+  slicesAcross(queries: [prefix: Bytes, query: SliceQuery][]): Slice[] | Moved;
   positions(keys: Bytes[], prefix?: Bytes): number[] | Moved;
   /** For each key, the board's first entry at or after it, packed. */
   lookUp(keys: Bytes[], prefix?: Bytes): Bytes[] | Moved;
+  /** The value of each stored key, or null where there is none. */
+  valuesOf(stored: Bytes[]): (Bytes | null)[] | Moved;
   /** The histogram of a board that lies wholly in this shard. */
   bins(prefix: Bytes): Bin[] | Moved;
   /** Its first boards from a stored key on, which must not fall inside one. */
@@ -92,6 +100,9 @@ export interface ShardApi {
   /** Of its first board, and at least of those that have changed after the version `since`, from a stored key on. */
   leaders(since: number, from: Bytes, limit: number): Leaders | Moved;
 
+  /** Its summaries have `ties` from this one on. */
+  reportTies(columns: number): Summary | Moved;
+
   /** Stops writes for good, so that what is copied out is everything. Reads go on. */
   seal(): { summary: Summary; records: Delivery[] } | Moved;
   /** The cuts that make `parts` parts of about equal count, each between two boards if two meet nearby. */
@@ -100,8 +111,11 @@ export interface ShardApi {
   chunk(from: number, to: number): { packed: Bytes } | Moved;
   /** Appends a chunk if the shard holds exactly `offset` entries, and answers how many it holds. */
   fill(offset: number, packed: Bytes): number | Moved;
-  /** Ends the fill, with the delivery records of the shards that it was copied from. Answers as `sample` does. */
-  activate(count: number, records: Delivery[], boards?: SampleQuery[]): Sampled | Moved;
+  /**
+   * Ends the fill, with the delivery records of the shards that it was copied from. Answers as `sample` does.
+   * With `tieColumns` it reports ties from the start.
+   */
+  activate(count: number, records: Delivery[], boards?: SampleQuery[], tieColumns?: number): Sampled | Moved;
 
   /** Removes what is left of an erased player: a deleted key lingers in the journal, and perhaps as a page's edge. */
   scrub(scrub: Scrub): "clean" | Moved | "sealed";

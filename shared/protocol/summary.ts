@@ -1,4 +1,5 @@
 import type { Bytes } from "../bytes.ts";
+import type { Ties } from "../ranking/digest.ts";
 
 /** A shard's size. Absolute and ordered, so that a repeated or late report is harmless. */
 export interface Tally {
@@ -14,6 +15,8 @@ export interface Tally {
 export interface Summary extends Tally {
   /** The boards of its first and last entries, which are the only ones that can go on in another shard. */
   ends: [prefix: Bytes, count: number][];
+  /** On the board of its last entry, once it has been asked to report them. */
+  ties?: Ties;
 }
 
 export function isNewer(a: Tally, b: Tally): boolean {

@@ -77,6 +77,19 @@ export class Histogram {
     return this.#counts.before(index) + inside;
   }
 
+  /** About how many different scores are strictly better, if each bin's entries fall at random within it. */
+  scoresBetter(score: number): number {
+    let [scores, counted] = [0, -Infinity];
+    for (const [from, to, count] of this.#bins) {
+      // Two bins share the score at which two ranges meet.
+      const width = Math.min(to, score - 1) - Math.max(from, counted + 1) + 1;
+      if (width <= 0 || count === 0) continue;
+      scores += width * -Math.expm1(count * Math.log1p(-1 / (to - from + 1)));
+      counted = to;
+    }
+    return Math.round(scores);
+  }
+
   /** At most `most` bins of about equal count, no two of which share a score. */
   coarse(most: number): Bin[] {
     const target = this.total / most;

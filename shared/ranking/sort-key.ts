@@ -54,8 +54,17 @@ function readNumber(key: Bytes, at: number, length: number, bias: number): numbe
   return value;
 }
 
+/** The column that starts at `at`, on the ascending scale. */
+export function columnAt(bytes: Bytes, at: number): number {
+  return readNumber(bytes, at, COLUMN_BYTES, COLUMN_BIAS);
+}
+
+export function timeAt(bytes: Bytes, at: number): number {
+  return readNumber(bytes, at, TIME_BYTES, TIME_BIAS);
+}
+
 export function decodeColumn(key: Bytes, column: number, order: Order): number {
-  const signed = readNumber(key, column * COLUMN_BYTES, COLUMN_BYTES, COLUMN_BIAS);
+  const signed = columnAt(key, column * COLUMN_BYTES);
   return order === "desc" ? 0 - signed : signed;
 }
 
@@ -65,14 +74,19 @@ export function encodeKey(rules: Columns, columns: readonly Whole[], achievedAt:
   return key + encodeTime(achievedAt) + utf8(player);
 }
 
+/** The score and the tiebreakers. */
+export function columnCount(rules: Columns): number {
+  return 1 + rules.tiebreakers.length;
+}
+
 function columnBytes(rules: Columns): number {
-  return (1 + rules.tiebreakers.length) * COLUMN_BYTES;
+  return columnCount(rules) * COLUMN_BYTES;
 }
 
 export function decodeKey(rules: Columns, key: Bytes): KeyParts {
   const columns: number[] = [];
   for (let i = 0; i <= rules.tiebreakers.length; i++) columns.push(decodeColumn(key, i, orderOf(rules, i)));
-  const achievedAt = readNumber(key, columnBytes(rules), TIME_BYTES, TIME_BIAS);
+  const achievedAt = timeAt(key, columnBytes(rules));
   return { columns, achievedAt, player: playerOf(rules, key) };
 }
 

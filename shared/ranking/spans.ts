@@ -2,15 +2,41 @@
 // does not grow with the others. The first edge, the empty key, falls inside the whole window's board.
 // A board within one shard changes without the map's knowing, so only that shard has its true size.
 import type { Bytes } from "../bytes.ts";
-import { firstWhere } from "../collections.ts";
+import { firstWhere, itemAt } from "../collections.ts";
+import { NO_TIES, type Ties } from "./digest.ts";
 import { boardEnd, prefixOf } from "./prefix.ts";
 import { indexOfKey, type Range } from "./range-map.ts";
+import { COLUMN_BYTES } from "./sort-key.ts";
 
 export interface CountedRange extends Range {
   /** Its entries on the board that its own edge falls inside. */
   first: number;
   /** Its entries on the board that the next range's edge falls inside. */
   last: number;
+  /** Their ties, if the shard reports those. */
+  ties?: EdgeTies;
+}
+
+/** Small, since the map is one row. A tie can go on over an edge only if the edge begins with it, so a flag can name it. */
+export type EdgeTies = [count: number, startsOnEdge: 0 | 1, endsOnEdge: 0 | 1];
+
+/** For the ties of the board with this prefix, in the range between two edges. */
+export function toEdgeTies({ count, first, last }: Ties, prefix: Bytes, low: Bytes, high: Bytes): EdgeTies {
+  return [count, low.startsWith(prefix + first) ? 1 : 0, high.startsWith(prefix + last) ? 1 : 0];
+}
+
+export function lacksTies(entries: number, { ties }: CountedRange): boolean {
+  return entries > 0 && !ties;
+}
+
+/** The ties of each of a board's parts but the last, as far as the map has them. */
+export function tiesOfParts(parts: readonly CountedRange[], columns: number): Ties[] {
+  const tieAt = (index: number): Bytes => itemAt(parts, index).low.slice(0, columns * COLUMN_BYTES);
+  const end = parts.findIndex((part, i) => i === parts.length - 1 || lacksTies(part.count, part));
+  return parts.slice(0, end).map(({ count, ties }, i) => {
+    if (count === 0 || !ties) return NO_TIES;
+    return { count: ties[0], first: ties[1] ? tieAt(i) : undefined, last: ties[2] ? tieAt(i + 1) : undefined };
+  });
 }
 
 /** The prefix of the board that an edge falls inside, or undefined for an edge between two boards. */

@@ -20,5 +20,6 @@ export function batched(source: Source): Source {
   };
   const positions: Source["positions"] = (index, keys) =>
     Promise.all(keys.map(async (at) => (await slice(index, { at, before: 0, after: 0 })).position));
-  return { ...source, slice, positions };
+  const slices: Source["slices"] = (index, queries) => Promise.all(queries.map((query) => slice(index, query)));
+  return { ...source, slice, slices, positions };
 }

@@ -1,4 +1,4 @@
-import { positionIn } from "../archive/chunks.ts";
+import { positionIn, tiesOfChunk } from "../archive/chunks.ts";
 import type { FileCache } from "../archive/file-cache.ts";
 import {
   type Chunk,
@@ -17,6 +17,7 @@ import { fanOut } from "../protocol/fan-out.ts";
 import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Platform } from "../protocol/platform.ts";
 import type { Slice, SliceQuery } from "../protocol/shard.ts";
+import { digestOf, type Ties, tiesBefore } from "../ranking/digest.ts";
 import { Histogram } from "../ranking/histogram.ts";
 import type { Page } from "../ranking/page.ts";
 import { RangeMap } from "../ranking/range-map.ts";
@@ -65,7 +66,7 @@ export class ClosedCaches implements FileCache {
 export interface ClosedParts {
   name: string;
   /** The mode's name. */
-  mode?: string;
+  mode: string;
   files: FinalFiles;
   window: FinalWindow;
   segment: string;
@@ -73,11 +74,18 @@ export interface ClosedParts {
 }
 
 const maps = new WeakMap<FinalBoard, RangeMap>();
+const tiesInBoards = new WeakMap<Chunk[], Ties[]>();
 
-function sliceOf(chunk: Page, rules: Rules, { at, before, after }: SliceQuery): Slice {
+function sliceOf(chunk: Page, rules: Rules, { at, before, after, probe, columns }: SliceQuery): Slice {
   const position = typeof at === "number" ? Math.min(at, chunk.count) : positionIn(chunk, rules, at);
   const entries = fromBlob(chunk.view(Math.max(0, position - before), Math.min(chunk.count, position + after)));
-  return { count: chunk.count, position, entries };
+  const slice: Slice = { count: chunk.count, position, entries };
+  if (probe !== undefined) {
+    const found = positionIn(chunk, rules, probe);
+    slice.probed = found < chunk.count && chunk.key(found) === probe;
+  }
+  if (columns !== undefined) slice.digest = digestOf(fromBlob(chunk.view(0, position)), columns);
+  return slice;
 }
 
 /** One revision of a board that R2 serves. */
@@ -92,7 +100,7 @@ export class ClosedBoard implements Readable {
 
   constructor(parts: ClosedParts, caches: ClosedCaches) {
     this.name = parts.name;
-    this.ranking = { ...parts.window, mode: parts.mode ?? "" };
+    this.ranking = { ...parts.window, mode: parts.mode };
     this.files = parts.files;
     this.chunks = parts.board.value.chunks;
     this.revision = parts.board.value.revision;
@@ -112,6 +120,7 @@ export class ClosedBoard implements Readable {
       slices: (index, queries) =>
         this.#chunk(index).then((chunk) => queries.map((query) => sliceOf(chunk, rules, query))),
       positions: (index, keys) => this.#chunk(index).then((chunk) => keys.map((key) => positionIn(chunk, rules, key))),
+      tiesAbove: (index) => this.#tiesAbove(index),
     });
   }
 
@@ -153,6 +162,19 @@ export class ClosedBoard implements Readable {
   /** Its bins are coarse, and would miss the bound that is promised of an approximate rank. */
   histogramAfter(error: unknown): Promise<never> {
     return Promise.reject(error);
+  }
+
+  /** Only a closing that version 0.1.0 began leaves chunks that do not list their ties. Those are read. */
+  async #tiesAbove(index: number): Promise<Ties> {
+    if (this.chunks.every(({ ties }) => ties)) {
+      const listed = (): Ties[] => tiesBefore(this.chunks.flatMap(({ ties }) => ties ?? []));
+      return itemAt(ensure(tiesInBoards, this.chunks, listed), index);
+    }
+    const runs = await fanOut(
+      this.chunks.slice(0, index),
+      async ({ ties }, i) => ties ?? tiesOfChunk(this.ranking.rules, fromBlob((await this.#chunk(i)).view())),
+    );
+    return itemAt(tiesBefore(runs), index);
   }
 
   #chunk(index: number): Promise<Page> {

@@ -8,7 +8,8 @@ import type { Rules } from "../rules/mode.ts";
 import { decodeDetails } from "../rules/standing.ts";
 import { tierOf } from "../rules/tiers.ts";
 import { isoTime } from "../rules/windows.ts";
-import { positionsOf, type Ranking, type Source, type Stretch } from "./source.ts";
+import { ranksOf } from "./ranks.ts";
+import { type Ranking, type Source, type Stretch } from "./source.ts";
 
 export function describeEntry(
   { rules, mode }: Pick<Ranking, "rules" | "mode">,
@@ -38,7 +39,7 @@ export function withoutRepeats(rules: Rules, entries: Entry[]): Entry[] {
   });
 }
 
-/** `firstRank` differs from the first entry's position only if its tie began before the stretch. */
+/** The others' ranks follow from `firstRank` and their positions. */
 export function rankEntries(
   { rules, mode, ties, tiers }: Ranking,
   { entries, position, total }: Stretch,
@@ -47,7 +48,7 @@ export function rankEntries(
   let rank = firstRank;
   return entries.map((stored, i) => {
     if (i > 0 && (ties === "earliest" || tieOf(rules, stored.key) !== tieOf(rules, itemAt(entries, i - 1).key)))
-      rank = position + i + 1;
+      rank = ties === "dense" ? rank + 1 : position + i + 1;
     const entry = describeEntry({ rules, mode }, stored, rank);
     if (tiers.length > 0)
       entry.tier = tierOf({ tiers, order: rules.order }, { position: position + i, score: entry.score }, total);
@@ -55,16 +56,16 @@ export function rankEntries(
   });
 }
 
-/** Ranks a stretch, asking the board where its first tie begins if ties are shared. */
+/** Ranks a stretch, asking the board for its first rank if ties share one. */
 export async function rankStretch(source: Source, ranking: Ranking, stretch: Stretch): Promise<RankedEntry[]> {
   const [first] = stretch.entries;
-  let start = stretch.position;
-  if (ranking.ties === "shared" && first && start > 0) {
-    start = Math.min(start, ...(await positionsOf(source, [tieOf(ranking.rules, first.key)])));
-  }
-  return rankEntries(ranking, stretch, start + 1);
+  const isTied = ranking.ties !== "earliest" && first && stretch.position > 0;
+  // The board may have changed since the stretch was read, and no rank is past its position.
+  const rank = Math.min(stretch.position + 1, ...(isTied ? await ranksOf(source, ranking, [first.key]) : []));
+  return rankEntries(ranking, stretch, rank);
 }
 
+/** `rank` is a `place`: see ranks.ts. */
 export function percentile(rank: number, total: number): number {
   return total === 0 ? 0 : Math.max(0, (100 * (total - rank)) / total);
 }

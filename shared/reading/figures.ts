@@ -2,34 +2,42 @@
 import type { Cutoff, Histogram as HistogramReply, ScoreRank } from "../api/replies.ts";
 import { itemAt } from "../collections.ts";
 import { BOARD } from "../limits.ts";
+import { joinTies } from "../ranking/digest.ts";
 import type { Histogram } from "../ranking/histogram.ts";
-import { decodeColumn, encodeColumn, justAfter } from "../ranking/sort-key.ts";
+import { columnCount, decodeColumn, encodeColumn, justAfter } from "../ranking/sort-key.ts";
 import { fromUnits, toUnits } from "../rules/decimal.ts";
 import type { Rules } from "../rules/mode.ts";
 import { seatsOf } from "../rules/tiers.ts";
 import { ClosedBoard } from "./closed-board.ts";
 import { percentile } from "./entries.ts";
+import { estimatedRank } from "./ranks.ts";
 import { positionsOf, type Readable, readFrom, type Source, totalWith } from "./source.ts";
 
-function scoreRank(better: number, total: number, stale: boolean): ScoreRank {
-  return { rank: better + 1, total, percentile: percentile(better + 1, total), stale: stale || undefined };
+/** `rank` is needed only under dense ties. */
+function scoreRank(better: number, total: number, stale: boolean, rank = better + 1): ScoreRank {
+  return { rank, total, percentile: percentile(better + 1, total), stale: stale || undefined };
 }
 
 /** `score` fits the board's decimals. */
 export async function rankOfScore(board: Readable, score: number, approximate: boolean): Promise<ScoreRank> {
-  const { decimals, order } = board.ranking.rules;
+  const { rules, ties } = board.ranking;
+  const { decimals, order } = rules;
   const key = encodeColumn(toUnits(score, decimals), order);
   const estimate = ({ histogram, stale }: { histogram: Histogram; stale: boolean }): ScoreRank => {
-    return { ...scoreRank(histogram.better(decodeColumn(key, 0, "asc")), histogram.total, stale), approximate: true };
+    const units = decodeColumn(key, 0, "asc");
+    const rank = estimatedRank(board.ranking, histogram, units);
+    return { ...scoreRank(histogram.better(units), histogram.total, stale, rank), approximate: true };
   };
   const exact = async (source: Source): Promise<ScoreRank> => {
     if (source.map.ranges.length === 0) return scoreRank(0, 0, source.stale);
     const index = source.map.indexOfKey(key);
-    const slice = await source.slice(index, { at: key, before: 0, after: 0 });
-    return scoreRank(source.map.before(index) + slice.position, totalWith(source, index, slice), source.stale);
+    const columns = ties === "dense" ? columnCount(rules) : undefined;
+    const slice = await source.slice(index, { at: key, before: 0, after: 0, columns });
+    const rank = slice.digest && joinTies(await source.tiesAbove(index), slice.digest.ties).count + 1;
+    return scoreRank(source.map.before(index) + slice.position, totalWith(source, index, slice), source.stale, rank);
   };
-  // A closed board keeps only coarse bins, which would miss the promised bound.
-  if (approximate && !(board instanceof ClosedBoard)) return estimate(await board.histogram());
+  // A closed board keeps only coarse bins, and no bins count ties. Either would miss the promised bound.
+  if (approximate && ties !== "dense" && !(board instanceof ClosedBoard)) return estimate(await board.histogram());
   return board.read(exact).catch((error: unknown) => board.histogramAfter(error).then(estimate));
 }
 

@@ -7,10 +7,12 @@ import { fanOut, ledgerAt } from "../protocol/fan-out.ts";
 import type { OwnEntry } from "../protocol/ledger.ts";
 import { noteOutage, type Platform, type Remote } from "../protocol/platform.ts";
 import type { Moved, ShardApi } from "../protocol/shard.ts";
+import { NO_TIES, type Ties, tiesBefore } from "../ranking/digest.ts";
 import { type Bin, Histogram } from "../ranking/histogram.ts";
 import { RangeMap } from "../ranking/range-map.ts";
 import { type Entry, unpackEntries } from "../ranking/records.ts";
-import { spanOf } from "../ranking/spans.ts";
+import { columnCount } from "../ranking/sort-key.ts";
+import { spanOf, tiesOfParts } from "../ranking/spans.ts";
 import { boardId, type BoardId, boardKey, type BoardKey } from "../rules/board-id.ts";
 import { ledgerOf } from "../rules/ledger-map.ts";
 import { findRules, type Mode } from "../rules/mode.ts";
@@ -31,6 +33,8 @@ interface BoardMap {
 
 /** By prefix. A segment's board within one shard is left out, since there are many and each is cheap to find. */
 const maps = new WeakMap<WindowView, Map<Bytes, BoardMap>>();
+/** For each of a map's ranges, as far as it has them, the ties of those before it. */
+const tiesInMaps = new WeakMap<RangeMap, Ties[]>();
 const histograms = new WeakMap<Bin[], Histogram>();
 
 function mapOf(view: WindowView, prefix: Bytes): BoardMap {
@@ -63,9 +67,9 @@ export class LiveBoard implements Readable {
   readonly key: BoardKey;
   readonly name: string;
   readonly ranking: Ranking;
+  readonly prefix: Bytes;
+  readonly window: LiveWindow;
   readonly #mode: Mode;
-  readonly #prefix: Bytes;
-  readonly #window: LiveWindow;
   readonly #platform: Platform;
   readonly #caches: LiveCaches | undefined;
 
@@ -82,8 +86,8 @@ export class LiveBoard implements Readable {
     this.name = boardName(mode.id, window, segment);
     this.ranking = { rules, mode: mode.name, ties: mode.settings.ties, tiers: mode.settings.tiers };
     this.#mode = mode;
-    this.#prefix = prefix;
-    this.#window = new LiveWindow(platform, this.id, caches);
+    this.prefix = prefix;
+    this.window = new LiveWindow(platform, this.id, caches);
     this.#platform = platform;
     this.#caches = caches;
   }
@@ -94,12 +98,30 @@ export class LiveBoard implements Readable {
   }
 
   read<T>(read: (source: Source) => Promise<T>): Promise<T> {
-    return this.#window.read((view) => read(this.#source(view)));
+    return this.window.read((view) => read(this.sourceIn(view)));
+  }
+
+  /** Only for use inside its window's `read`. */
+  sourceIn({ value: view, asOf }: Stamped<WindowView>): Source {
+    const prefix = this.prefix;
+    const { map, isCounted } = mapOf(view, prefix);
+    const stale = view.health !== "sound";
+    return {
+      map,
+      uncounted: !isCounted,
+      count: () => this.#count(map, stale),
+      asOf,
+      stale,
+      slice: (index, query) => this.#call(map, index, (shard) => shard.slice(query, prefix)),
+      slices: (index, queries) => this.#call(map, index, (shard) => shard.slices(queries, prefix)),
+      positions: (index, keys) => this.#call(map, index, (shard) => shard.positions(keys, prefix)),
+      tiesAbove: (index) => this.#tiesAbove(map, index),
+    };
   }
 
   /** Before a read whose result will be cached, and so must not begin from a map that is about to expire. */
   renewMap(): Promise<void> {
-    return this.#window.renewMap();
+    return this.window.renewMap();
   }
 
   ledgerOf(player: string): number {
@@ -135,9 +157,9 @@ export class LiveBoard implements Readable {
   /** A segment's board within one shard has no histogram but that shard's, so only an earlier one can stand in. */
   async histogramAfter(error: unknown): Promise<{ histogram: Histogram; stale: boolean }> {
     noteOutage(this.#platform, "approximate_rank", { board: this.id }, error);
-    if (this.#prefix === "") return this.#histogramBy(() => this.#coordinatorBins());
+    if (this.prefix === "") return this.#histogramBy(() => this.#coordinatorBins());
     const view = this.#caches?.views.last(this.id)?.value;
-    if (!view || mapOf(view, this.#prefix).isCounted) return this.histogram();
+    if (!view || mapOf(view, this.prefix).isCounted) return this.histogram();
     return histogramFrom(this.#lastBins(unavailable()));
   }
 
@@ -145,8 +167,11 @@ export class LiveBoard implements Readable {
   valuesOf(keys: Bytes[]): Promise<(Bytes | null)[]> {
     return this.read(async ({ map }) => {
       if (map.ranges.length === 0) return keys.map(() => null);
-      const found = await askRanges(map, keys, (index, inside) =>
-        this.#call(map, index, (shard) => shard.lookUp(inside, this.#prefix)),
+      const found = await askRanges(
+        map,
+        keys,
+        (key) => key,
+        (index, inside) => this.#call(map, index, (shard) => shard.lookUp(inside, this.prefix)),
       );
       return found.map((packed, i) => unpackEntries(packed).find(({ key }) => key === keys[i])?.value ?? null);
     });
@@ -165,7 +190,7 @@ export class LiveBoard implements Readable {
     return this.read(({ map, uncounted, stale }) =>
       uncounted ? this.#shardBins(itemAt(map.ranges, 0).id, stale) : this.#coordinatorBins(),
     ).catch((error: unknown) => {
-      if (this.#prefix !== "") throw error;
+      if (this.prefix !== "") throw error;
       // The coordinator keeps a copy of the whole window's histogram, even when that board lies within one shard.
       noteOutage(this.#platform, "stale_page", { board: this.id }, error);
       return this.#coordinatorBins();
@@ -173,13 +198,13 @@ export class LiveBoard implements Readable {
   }
 
   async #coordinatorBins(): Promise<Bins> {
-    const answer = await this.#platform.deadline(this.#platform.coordinator(this.id).bins(this.#prefix), SHARD.callMs);
+    const answer = await this.#platform.deadline(this.#platform.coordinator(this.id).bins(this.prefix), SHARD.callMs);
     if (answer === "lost") throw unavailable();
     return "shard" in answer ? this.#shardBins(answer.shard, false) : answer;
   }
 
   async #shardBins(id: number, stale: boolean): Promise<Bins> {
-    return { bins: await this.#window.call(id, (shard) => shard.bins(this.#prefix)), stale };
+    return { bins: await this.window.call(id, (shard) => shard.bins(this.prefix)), stale };
   }
 
   #lastBins(error: unknown): Bins {
@@ -189,27 +214,25 @@ export class LiveBoard implements Readable {
     return { ...last.value, stale: true };
   }
 
-  #source({ value: view, asOf }: Stamped<WindowView>): Source {
-    const prefix = this.#prefix;
-    const { map, isCounted } = mapOf(view, prefix);
-    const stale = view.health !== "sound";
-    return {
-      map,
-      uncounted: !isCounted,
-      count: () => this.#count(map, stale),
-      asOf,
-      stale,
-      slice: (index, query) => this.#call(map, index, (shard) => shard.slice(query, prefix)),
-      slices: (index, queries) => this.#call(map, index, (shard) => shard.slices(queries, prefix)),
-      positions: (index, keys) => this.#call(map, index, (shard) => shard.positions(keys, prefix)),
-    };
+  /** The map lacks them only at first, when a mode has changed to dense ties. */
+  async #tiesAbove(map: RangeMap<ShardRecord>, index: number): Promise<Ties> {
+    if (index === 0) return NO_TIES;
+    const columns = columnCount(this.ranking.rules);
+    const tiesIn = (one: typeof map): Ties[] =>
+      ensure(tiesInMaps, one, () => tiesBefore(tiesOfParts(one.ranges, columns)));
+    const known = tiesIn(map)[index];
+    if (known) return known;
+    const { map: newer } = mapOf(await this.window.viewWithTies(columns), this.prefix);
+    const found = tiesIn(newer)[newer.ranges.findIndex(({ low }) => low === itemAt(map.ranges, index).low)];
+    if (!found) throw unavailable();
+    return found;
   }
 
   /** A segment's empty board has no ranges. The whole window's board has an estimate for when its shard is down. */
   async #count(map: RangeMap, stale: boolean): Promise<Pick<Source, "map" | "stale">> {
-    const isWhole = this.#prefix === "";
+    const isWhole = this.prefix === "";
     const slice = await this.#call(map, 0, (shard) => {
-      const asked = shard.slice({ at: 0, before: 0, after: 0 }, this.#prefix);
+      const asked = shard.slice({ at: 0, before: 0, after: 0 }, this.prefix);
       if (!isWhole) return asked;
       return this.#platform
         .deadline(asked, SHARD.callMs / 2)
@@ -221,6 +244,6 @@ export class LiveBoard implements Readable {
   }
 
   #call<T>(map: RangeMap, index: number, call: (shard: Remote<ShardApi>) => Promise<T | Moved>): Promise<T> {
-    return this.#window.call(itemAt(map.ranges, index).id, call);
+    return this.window.call(itemAt(map.ranges, index).id, call);
   }
 }

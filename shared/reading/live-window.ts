@@ -46,6 +46,7 @@ export class LiveWindow {
   readonly #views: ShortCache<WindowView> | undefined;
   /** Kept for the read that follows, since a slow coordinator's map has expired by the time it arrives. */
   #renewed: Stamped<WindowView> | undefined;
+  #withTies: Promise<WindowView> | undefined;
 
   constructor(platform: Platform, id: BoardId, caches?: LiveCaches) {
     this.id = id;
@@ -79,6 +80,18 @@ export class LiveWindow {
   /** Before a read whose result will be cached, and so must not begin from a map that is about to expire. */
   async renewMap(): Promise<void> {
     this.#renewed = await this.#views?.getRenewed(this.id, () => this.#fetchView());
+  }
+
+  /** The newest map, with more of the shards' ties than the cached one has. Reads by this object share one call. */
+  viewWithTies(columns: number): Promise<WindowView> {
+    const platform = this.#platform;
+    const fetch = async (): Promise<WindowView> => {
+      const asOf = platform.now();
+      const value = await platform.deadline(platform.coordinator(this.id).viewWithTies(columns), SHARD.callMs);
+      if (value.health !== "lost") this.#views?.set(this.id, { value, asOf });
+      return value;
+    };
+    return (this.#withTies ??= fetch().finally(() => (this.#withTies = undefined)));
   }
 
   async #view(): Promise<Stamped<WindowView>> {

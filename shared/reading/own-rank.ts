@@ -8,6 +8,7 @@ import { type Entry, unpackEntries } from "../ranking/records.ts";
 import { decodeColumn } from "../ranking/sort-key.ts";
 import { isoTime } from "../rules/windows.ts";
 import { percentile, rankEntries, rankStretch, withoutRepeats } from "./entries.ts";
+import { estimatedRank, placingsOf } from "./ranks.ts";
 import { beyond, type Ranking, type Readable, type Source, type Stretch, totalWith } from "./source.ts";
 
 export type PlayerBoard = Pick<Readable, "ranking" | "own" | "read" | "histogramAfter">;
@@ -53,15 +54,32 @@ async function neighbourhood(
   return { entries, position: place - index, total: Math.max(counted, place + 1 + below.length), index };
 }
 
-function pageOf(ranked: RankedEntry[], index: number, total: number, asOf: number): PlayerPage {
+/** `place` is the rank that the percentile goes by, if that is not the player's own. */
+export function pageOf(ranked: RankedEntry[], index: number, total: number, asOf: number, place?: number): PlayerPage {
   const own = itemAt(ranked, index);
   const [above, below] = [ranked.slice(0, index), ranked.slice(index + 1)];
-  return { ...own, as_of: isoTime(asOf), total, percentile: percentile(own.rank, total), above, below };
+  return { ...own, as_of: isoTime(asOf), total, percentile: percentile(place ?? own.rank, total), above, below };
+}
+
+async function densePage(
+  source: Source,
+  ranking: Ranking,
+  { entry, demotedFrom: without }: OwnEntry,
+  stretch: Stretch & { index: number },
+): Promise<PlayerPage> {
+  const { entries, position, total, index } = stretch;
+  const asked = [itemAt(entries, 0), entry].map(({ key }) => ({ key, without }));
+  const placings = await placingsOf(source, ranking, asked);
+  const ranked = rankEntries(ranking, stretch, Math.min(position + 1, itemAt(placings, 0).rank));
+  return pageOf(ranked, index, total, source.asOf, Math.min(position + index + 1, itemAt(placings, 1).place));
 }
 
 export async function pageAround(source: Source, ranking: Ranking, own: OwnEntry, around: number): Promise<PlayerPage> {
   const stretch = await neighbourhood(source, ranking, own, around);
-  const page = pageOf(await rankStretch(source, ranking, stretch), stretch.index, stretch.total, source.asOf);
+  const page =
+    ranking.ties === "dense"
+      ? await densePage(source, ranking, own, stretch)
+      : pageOf(await rankStretch(source, ranking, stretch), stretch.index, stretch.total, source.asOf);
   if (source.stale) page.stale = true;
   return page;
 }
@@ -75,10 +93,11 @@ export function filled(page: PlayerPage, around: number): PlayerPage {
 
 /** With a shard down, the histogram stands in, and there are no neighbours to show. */
 function approximatePage(ranking: Ranking, histogram: Histogram, { entry }: OwnEntry, now: number): PlayerPage {
-  const position = histogram.better(decodeColumn(entry.key, 0, "asc"));
+  const score = decodeColumn(entry.key, 0, "asc");
+  const position = histogram.better(score);
   const total = Math.max(histogram.total, position + 1);
-  const ranked = rankEntries(ranking, { entries: [entry], position, total }, position + 1);
-  return { ...pageOf(ranked, 0, total, now), approximate: true };
+  const ranked = rankEntries(ranking, { entries: [entry], position, total }, estimatedRank(ranking, histogram, score));
+  return { ...pageOf(ranked, 0, total, now, position + 1), approximate: true };
 }
 
 /** Undefined if the player has no standing. */

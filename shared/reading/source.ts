@@ -4,6 +4,7 @@ import { itemAt, zip } from "../collections.ts";
 import { fanOut } from "../protocol/fan-out.ts";
 import type { OwnEntry } from "../protocol/ledger.ts";
 import type { Slice, SliceQuery } from "../protocol/shard.ts";
+import type { Ties } from "../ranking/digest.ts";
 import type { Histogram } from "../ranking/histogram.ts";
 import type { RangeMap } from "../ranking/range-map.ts";
 import { type Entry, unpackEntries } from "../ranking/records.ts";
@@ -20,8 +21,10 @@ export interface Source {
   /** Something is down, so what is read may be out of date. */
   stale: boolean;
   slice(index: number, query: SliceQuery): Promise<Slice>;
-  slices(index: number, queries: SliceQuery[]): Promise<Slice[]>;
+  slices: (index: number, queries: SliceQuery[]) => Promise<Slice[]>;
   positions(index: number, keys: Bytes[]): Promise<number[]>;
+  /** For dense ranks: the ties in the ranges before the one at `index`. */
+  tiesAbove(index: number): Promise<Ties>;
 }
 
 export interface Ranking extends Pick<ModeSettings, "ties" | "tiers"> {
@@ -117,16 +120,17 @@ export async function scanFrom(source: Source, from: Bytes | number, maxBytes: n
   }
 }
 
-/** Asks each range once about the keys that fall in it, and returns the answers in the order of the keys. */
-export async function askRanges<T>(
+/** Asks each range once about the questions whose keys fall in it, and returns the answers in the order of the questions. */
+export async function askRanges<Q, T>(
   map: RangeMap,
-  keys: Bytes[],
-  ask: (index: number, keys: Bytes[]) => Promise<T[]>,
+  questions: Q[],
+  keyOf: (question: Q) => Bytes,
+  ask: (index: number, questions: Q[]) => Promise<T[]>,
 ): Promise<T[]> {
   const answers: T[] = [];
-  const byRange = Map.groupBy(keys.entries(), ([, key]) => map.indexOfKey(key));
+  const byRange = Map.groupBy(questions.entries(), ([, question]) => map.indexOfKey(keyOf(question)));
   await fanOut(byRange, async ([index, members]) => {
-    const inside = members.map(([, key]) => key);
+    const inside = members.map(([, question]) => question);
     for (const [[place], answer] of zip(members, await ask(index, inside))) answers[place] = answer;
   });
   return answers;
@@ -136,7 +140,10 @@ export async function askRanges<T>(
 export async function positionsOf(source: Source, keys: Bytes[]): Promise<number[]> {
   const { map } = source;
   if (map.ranges.length === 0) return keys.map(() => 0);
-  return askRanges(map, keys, async (index, inside) =>
-    (await source.positions(index, inside)).map((at) => map.before(index) + at),
+  return askRanges(
+    map,
+    keys,
+    (key) => key,
+    async (index, inside) => (await source.positions(index, inside)).map((at) => map.before(index) + at),
   );
 }
