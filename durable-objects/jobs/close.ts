@@ -13,7 +13,7 @@ import { successor } from "../../shared/reading/source.ts";
 import { scanStored } from "../../shared/reading/window-scan.ts";
 import { rewardsOf } from "../../shared/rewards/rules.ts";
 import { boardId, boardKey } from "../../shared/rules/board-id.ts";
-import type { Mode } from "../../shared/rules/mode.ts";
+import { activeRules, type Mode } from "../../shared/rules/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
 import { indexPlayers } from "./close-index.ts";
 import { drainSeats, moveDivisions, releaseWaiting, takeTurn } from "./close-round.ts";
@@ -63,7 +63,7 @@ async function writeBoards(job: Job<CloseMemo>): Promise<Next> {
   const { generation, rebuilding } = await coordinator.progress();
   if (rebuilding) return SOON;
   if (generation === null) return "done";
-  const writer = await FinalWriter.resume(filesOf(job), cursor.step);
+  const writer = await FinalWriter.resume(filesOf(job), cursor.step, activeRules(mode));
   for (let scans = 0; ; scans++) {
     if (scans === SCANS_PER_STEP) return writer.saveFor(++cursor.step).then(() => AGAIN);
     const from = writer.last === undefined ? "" : successor(writer.last);
