@@ -23,7 +23,18 @@ export interface Health {
 
 type Problems = replies.Status["problems"];
 
-/** Jobs are asked after the ledgers: a correction passes from a ledger to them, and must be seen in one or the other. */
+/** Whether the ledgers may only seem to have nothing pending, since a team's total has passed from one to another. */
+function mayHideTotals(ledgers: Health["ledgers"]): boolean {
+  const answers = answeringLedgers({ ledgers });
+  return answers.every(({ pending }) => pending === 0) && answers.some(({ hasTeams }) => hasTeams);
+}
+
+/**
+ * A team's owner has its total before the member's change is confirmed, but may have been asked before either.
+ * Asking again finds it, since a total is passed on only once.
+ *
+ * Jobs are asked after the ledgers: a correction passes from a ledger to them, and must be seen in one or the other.
+ */
 export async function healthOf(platform: Platform): Promise<Health> {
   const ask = <T>(object: string, answer: Promise<T>): Promise<T | Down> =>
     platform.deadline(answer, SHARD.callMs).catch((error: unknown) => {
@@ -33,13 +44,14 @@ export async function healthOf(platform: Platform): Promise<Health> {
   const registry = await ask("registry", platform.registry.status());
   const deployment = registry === DOWN ? null : registry.deployment;
   if (!deployment) checkPartitions(platform.partitions);
-  const ledgers = deployment
-    ? await everyLedger(platform, deployment, (ledger, index) => ask(`ledger ${index}`, ledger.status()))
-    : [];
+  const askLedgers = async (): Promise<Health["ledgers"]> =>
+    deployment ? everyLedger(platform, deployment, (ledger, index) => ask(`ledger ${index}`, ledger.status())) : [];
+  const first = await askLedgers();
+  const ledgers = mayHideTotals(first) ? await askLedgers() : first;
   return { registry, ledgers, jobs: await ask("jobs", platform.jobs.status()) };
 }
 
-export function answeringLedgers({ ledgers }: Health): LedgerStatus[] {
+export function answeringLedgers({ ledgers }: Pick<Health, "ledgers">): LedgerStatus[] {
   return ledgers.filter((status) => typeof status === "object" && status !== null);
 }
 

@@ -1,13 +1,23 @@
 // The Queue is the shuffle: many ledgers' batches are regrouped into one call for each shard and
-// one report for each window. Only then are the ledgers told, so a confirmed change is counted too.
+// one report for each window, and the teams that they touch get new totals. Only then are the ledgers
+// told, so a confirmed change is counted too.
+import type { Bytes } from "../../shared/bytes.ts";
 import { ensure } from "../../shared/collections.ts";
 import { type Call, type Part, Router } from "../../shared/delivery/router.ts";
 import { CONSUMER } from "../../shared/limits.ts";
 import { type Batch, isTask, type Receipt } from "../../shared/protocol/messages.ts";
 import { errorFields, type Platform } from "../../shared/protocol/platform.ts";
-import { keysOnly } from "../../shared/ranking/records.ts";
+import { pack, unpackChanges } from "../../shared/ranking/records.ts";
 import { type Address, ledgerName, parseBoardId } from "../../shared/rules/board-id.ts";
+import { TeamRefresh } from "../../shared/teams/refresh.ts";
+import { contributionsIn, onBoards } from "./contributions.ts";
 import { runTask } from "./tasks.ts";
+
+/** A key can fail twice: in its shard, and in its team's total. */
+function distinctKeys(parts: Part[]): Bytes {
+  const keys = new Set(parts.flatMap(({ changes }) => unpackChanges(changes).map(({ key }) => key)));
+  return [...keys].map((key) => pack(key, null)).join("");
+}
 
 export class Consumer {
   readonly #platform: Platform;
@@ -31,16 +41,23 @@ export class Consumer {
       for (const [address, changes, version] of source.changes)
         ensure(byAddress, address, () => []).push({ source, version, changes });
     const call = this.#router.budget();
+    const teams = new TeamRefresh(this.#platform, call);
+    const failures = new Map<Address, Part<Batch>[]>();
     await Promise.all(
       [...byAddress].map(async ([address, parts]) => {
-        const failed = await (isTask(address)
-          ? runTask(this.#platform, address, parts, call)
-          : this.#apply(address, parts, call));
-        for (const [batch, theirs] of Map.groupBy(failed, (part) => part.source)) {
-          receiptOf(batch).failed.push([address, keysOnly(theirs.map((part) => part.changes).join(""))]);
-        }
+        if (isTask(address)) return void failures.set(address, await runTask(this.#platform, address, parts, call));
+        failures.set(address, await this.#apply(address, parts, call));
+        await teams.read(address, contributionsIn(parts));
       }),
     );
+    // A change whose team has no new total is parked too. So every change is followed by a total that includes it.
+    for (const [address, failed] of Map.groupBy(await teams.send(), ([address]) => address)) {
+      const labels = failed.map(([, label]) => label);
+      failures.set(address, [...(failures.get(address) ?? []), ...onBoards(byAddress.get(address) ?? [], labels)]);
+    }
+    for (const [address, failed] of failures)
+      for (const [batch, theirs] of Map.groupBy(failed, (part) => part.source))
+        receiptOf(batch).failed.push([address, distinctKeys(theirs)]);
     const unconfirmed = await Promise.all(
       [...Map.groupBy(batches, ({ epoch, ledger }) => ledgerName(epoch, ledger))].map(async ([name, theirs]) => {
         const confirm = this.#platform.ledger(name).confirm(theirs.map(receiptOf));
