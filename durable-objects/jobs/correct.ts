@@ -1,18 +1,21 @@
 // After bans, lifted bans and voids: brings the players' closed boards in line with the ledgers. In each
 // window their records in the player index are recounted first, and the boards are then made to match.
 // A record keeps every standing that it has had, so a job that is cut off between the two loses no entry.
+// The teams that they have played for follow, in the same way.
 import { FinalFiles, type FinalPlayer } from "../../shared/archive/final-files.ts";
 import { PlayerIndex } from "../../shared/archive/player-index.ts";
-import { changesByBoard, reviseBoard } from "../../shared/archive/revisions.ts";
+import { type BoardChanges, changesByBoard, reviseBoard } from "../../shared/archive/revisions.ts";
 import { runsOf, sum } from "../../shared/collections.ts";
 import { ARCHIVE, PLATFORM } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import { notice } from "../../shared/protocol/notices.ts";
+import { type Label, parseLabel } from "../../shared/rules/label.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
 import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
+import { contributionsOf, recountTeams, withStandings } from "./correct-teams.ts";
 import { AGAIN, type Job, type JobKind, type Next } from "./job.ts";
 
 export type CorrectMemo = JobMemos["correct"] & {
@@ -31,7 +34,12 @@ interface Revising {
   group: string[];
   /** The last of those boards done. */
   segment?: string;
+  /** Set once they all are: the last board of contributions whose team has been revised too, or "". */
+  team?: Label;
 }
+
+/** What a team costs, in the units of `Budget`: its contributions are read, and its record and entry written. */
+const TEAM_COST = 2;
 
 /** A change to one player that a job of schema 1 had begun: it wrote the boards first, and the record last. */
 interface BegunChange {
@@ -56,6 +64,9 @@ async function announce(
 ): Promise<void> {
   const { platform } = job;
   await platform.registry.noteRevised(modeId, window);
+  // The same correction revises the round's whole board, or the teams' board, and that is the event.
+  const { group, team } = parseLabel(segment);
+  if (group || team !== undefined) return;
   await platform.notify(
     notice({ type: "window.revised", at: platform.now(), modeId, window, segment, revision }, String(revision)),
   );
@@ -89,10 +100,7 @@ async function recounted(
     key,
     [...record.standings, ...(record.former ?? [])],
   );
-  const kept = new Set(standings.map((standing) => JSON.stringify(standing)));
-  const replaced = record.standings.filter((standing) => !kept.has(JSON.stringify(standing)));
-  const former = replaced.length > 0 ? [...(record.former ?? []), ...replaced] : record.former;
-  return { ...record, banned, standings, former };
+  return { ...withStandings(record, standings), banned };
 }
 
 /** Recounts the players of the next index files, a few files at a time. Returns their records. */
@@ -127,6 +135,23 @@ async function recountGroup(
   return group;
 }
 
+/** `work` names this part of the job, so that a repeat of it still announces what its first try wrote. */
+async function reviseBoards(
+  job: CorrectingJob,
+  mode: Mode,
+  { key, files, window }: Visit,
+  boards: BoardChanges[],
+  work: string,
+): Promise<void> {
+  // A large board has several chunks in memory at once, so boards that may be large go one at a time.
+  for (const run of runsOf(boards, PLATFORM.concurrentCalls, ([, changes]) => changes.length)) {
+    await fanOut(run, async (board) => {
+      const { revision, writtenBy } = await reviseBoard(files, window.rules, board, work);
+      if (writtenBy === work) await announce(job, mode.id, key, board[0], revision);
+    });
+  }
+}
+
 async function reviseSome(
   job: CorrectingJob,
   mode: Mode,
@@ -134,25 +159,29 @@ async function reviseSome(
   players: string[],
   state: Revising,
 ): Promise<Revising | null> {
-  const { key, files, window, budget } = visit;
+  const { files, window, budget } = visit;
   const index = new PlayerIndex(files);
   const located = await index.locate(window, players);
   const records =
     state.group.length > 0
       ? await index.find(window, state.group)
       : await recountGroup(job, mode, visit, located, state);
-  const boards = changesByBoard(window.rules, records, state.segment);
-  const taken = budget.take(boards, ([, changes]) => changes.length);
+  const unfinished = { files: state.files, group: records.map(({ player }) => player) };
   const work = `${job.id}/${state.files}`;
-  // A large board has several chunks in memory at once, so boards that may be large go one at a time.
-  for (const run of runsOf(taken, PLATFORM.concurrentCalls, ([, changes]) => changes.length)) {
-    await fanOut(run, async (board) => {
-      const { revision, writtenBy } = await reviseBoard(files, window.rules, board, work);
-      if (writtenBy === work) await announce(job, mode.id, key, board[0], revision);
-    });
+  if (state.team === undefined) {
+    const boards = changesByBoard(window.rules, records, state.segment);
+    const taken = budget.take(boards, ([, changes]) => changes.length);
+    await reviseBoards(job, mode, visit, taken, work);
+    if (taken.length < boards.length) return { ...unfinished, segment: taken.at(-1)?.[0] };
   }
-  if (taken.length < boards.length)
-    return { files: state.files, group: records.map(({ player }) => player), segment: taken.at(-1)?.[0] };
+  const labels = contributionsOf(records, state.team);
+  // With too little left of this step, the teams would be spread over more revisions than they need.
+  if (state.team === undefined && labels.length * TEAM_COST > Math.max(0, budget.left))
+    return { ...unfinished, team: "" };
+  const taken = budget.take(labels, () => TEAM_COST);
+  const teams = await recountTeams(job.platform, mode, visit, taken);
+  await reviseBoards(job, mode, visit, changesByBoard(window.rules, teams, undefined), `${work}/${labels.length}`);
+  if (taken.length < labels.length) return { ...unfinished, team: taken.at(-1) };
   return state.files < located.length ? { files: state.files, group: [] } : null;
 }
 
