@@ -1,13 +1,21 @@
-import { CACHE } from "../../shared/limits.ts";
+import { Router } from "../../shared/delivery/router.ts";
+import { CACHE, SHARD } from "../../shared/limits.ts";
 import type { OfBoard } from "../../shared/protocol/jobs.ts";
+import { boardEnd, prefixOf, segmentOf } from "../../shared/ranking/prefix.ts";
+import { playerOf } from "../../shared/ranking/sort-key.ts";
 import { LiveBoard } from "../../shared/reading/live-board.ts";
-import { counted } from "../../shared/reading/source.ts";
-import type { Mode } from "../../shared/rules/mode.ts";
+import { counted, successor } from "../../shared/reading/source.ts";
+import { scanStored } from "../../shared/reading/window-scan.ts";
+import { addressOf } from "../../shared/rules/board-id.ts";
+import { teamOfPlayer } from "../../shared/rules/ids.ts";
+import { labelOf, parseLabel } from "../../shared/rules/label.ts";
+import { activeRules, type Mode } from "../../shared/rules/mode.ts";
 import { checkOpen } from "../../shared/rules/window-state.ts";
-import { type Job, type JobKind, SOON } from "./job.ts";
+import { TeamRefresh } from "../../shared/teams/refresh.ts";
+import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { drain, modeOf, outlastCaches } from "./phases.ts";
 
-export async function openBoardOf(job: Job<OfBoard>): Promise<{ mode: Mode; board: LiveBoard }> {
+async function openBoardOf(job: Job<OfBoard>): Promise<{ mode: Mode; board: LiveBoard }> {
   const mode = await modeOf(job);
   const { window, segment } = job.memo;
   checkOpen(mode, window);
@@ -18,6 +26,32 @@ export interface RebuildMemo extends OfBoard {
   /** The generation to replace. */
   from?: number | null;
   entries?: number;
+}
+
+/** Totals that were read from faulty shards would outlast them. So each team that has a contribution or an entry is read again. */
+async function refreshTeams(job: Job<RebuildMemo>): Promise<Next> {
+  const { platform } = job;
+  const { mode, board } = await openBoardOf(job);
+  const rules = activeRules(mode);
+  if (!rules.teams) return "done";
+  const { generation, rebuilding } = await platform.coordinator(board.id).progress();
+  if (rebuilding) return SOON;
+  // The window's whole board comes first, and has no teams.
+  const cursor = job.cursor({ from: boardEnd("") });
+  const entries = await scanStored(platform, mode, job.memo.window, cursor.from, SHARD.chunkBytes / 8);
+  const last = entries.at(-1);
+  if (!last || generation === null) return "done";
+  const labels = entries.flatMap(({ key }) => {
+    const prefix = prefixOf(key);
+    const { level, team, teams } = parseLabel(segmentOf(prefix));
+    const id = teams ? teamOfPlayer(playerOf(rules, key.slice(prefix.length))) : team;
+    return id === undefined ? [] : labelOf({ level, team: id });
+  });
+  const refresh = new TeamRefresh(platform, new Router(platform).budget());
+  await refresh.read(addressOf(board.id, generation), [...new Set(labels)]);
+  if ((await refresh.send()).length > 0) throw new Error("some teams' totals could not be read or stored");
+  cursor.from = successor(last.key);
+  return AGAIN;
 }
 
 /** The coordinator rebuilds all of its window's boards, as it does by itself when a shard is lost. This asks, and waits. */
@@ -32,12 +66,21 @@ export const rebuild: JobKind<RebuildMemo> = {
       return generation !== null || rebuilding ? "done" : drain(job, mode, `${board.id}#`);
     },
     async rebuild(job) {
-      const { board } = await openBoardOf(job);
+      const { mode, board } = await openBoardOf(job);
       const progress = await job.platform.coordinator(board.id).rebuild(job.memo.from ?? null);
       job.progress(progress.rebuiltEntries / Math.max(1, progress.entries));
       if (progress.rebuilding) return SOON;
-      job.memo.entries = await board.read(async (source) => (await counted(source)).map.total);
+      // A mode with levels has no board across them to report on.
+      job.memo.entries =
+        mode.settings.levels && job.memo.segment === ""
+          ? progress.entries
+          : await board.read(async (source) => (await counted(source)).map.total);
       return "done";
+    },
+    teams: refreshTeams,
+    async deliver(job) {
+      const { mode, board } = await openBoardOf(job);
+      return activeRules(mode).teams ? drain(job, mode, `${board.id}#`) : "done";
     },
     publish: (job) => outlastCaches(job, CACHE.boardMs),
   },
