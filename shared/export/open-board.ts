@@ -2,22 +2,25 @@
 //
 // Walking the shards cannot give that: a player who moves from ahead of the walk to behind it is missed. But a move
 // reaches one shard as one change, so a board within one shard is read there, in one call. A larger one comes from
-// the ledgers, which hold each player once whatever their score, and is sorted here.
-import type { RankedEntry } from "../api/replies.ts";
+// the ledgers, which hold each player once whatever their score, and is sorted here. So do all of a window's boards together.
 import { EXPORT, SECOND } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { everyLedger } from "../protocol/fan-out.ts";
-import type { Platform } from "../protocol/platform.ts";
+import type { After, LedgerApi } from "../protocol/ledger.ts";
+import type { Platform, Remote } from "../protocol/platform.ts";
 import { type Entry, unpackEntries } from "../ranking/records.ts";
-import { tieOf } from "../ranking/sort-key.ts";
-import { rankEntries, withoutRepeats } from "../reading/entries.ts";
+import type { BoardKind } from "../reading/board-walk.ts";
+import { withoutRepeats } from "../reading/entries.ts";
 import { type BoardAddress, LiveBoard } from "../reading/live-board.ts";
 import type { Ranking, Source } from "../reading/source.ts";
+import type { Label } from "../rules/label.ts";
 import { ledgerIndexes } from "../rules/ledger-map.ts";
 import { type Deployment, type Mode, refOf } from "../rules/mode.ts";
 import { windowState } from "../rules/window-state.ts";
+import type { Run } from "./runs.ts";
 import { Scratch } from "./scratch.ts";
 import { Sorter } from "./sorter.ts";
+import { storedEntries, storedRuns } from "./stored-keys.ts";
 
 interface Context {
   platform: Platform;
@@ -27,6 +30,9 @@ interface Context {
   /** Made to ledgers so far. */
   calls: number;
 }
+
+/** One step of reading a ledger. */
+type Scan = (ledger: Remote<LedgerApi>, after: string) => Promise<{ entries: Entry[]; after: After }>;
 
 function tryAgain(why: string): Problem {
   return new Problem(503, "board_unavailable", `${why}: ask again`, 5);
@@ -85,15 +91,15 @@ function checkSize({ calls, scratch }: Context, sorter: Sorter): void {
     throw tooLarge(`the mode has more players than an export of an open board can read in ${EXPORT.calls} calls`);
 }
 
-async function scanLedgers(context: Context, ledgers: Deployment): Promise<Sorter> {
+async function scanLedgers(context: Context, ledgers: Deployment, scan: Scan): Promise<Sorter> {
   const sorter = new Sorter(context.scratch);
   await everyLedger(context.platform, ledgers, async (ledger) => {
     for (let after: string | null = ""; after !== null;) {
       context.calls++;
       checkSize(context, sorter);
-      const scan = await ledger.scanEntries(refOf(context.mode), context.board.key, after);
-      await sorter.add(unpackEntries(scan.entries));
-      after = scan.after;
+      const step = await scan(ledger, after);
+      await sorter.add(step.entries);
+      after = step.after;
     }
   });
   checkSize(context, sorter);
@@ -101,12 +107,12 @@ async function scanLedgers(context: Context, ledgers: Deployment): Promise<Sorte
 }
 
 /** A ledger that splits during a scan takes players out of its way, so that scan is thrown away. */
-async function fromLedgers(context: Context): Promise<Sorter> {
+async function fromLedgers(context: Context, scan: Scan): Promise<Sorter> {
   for (let tries = 0; tries < EXPORT.scanTries && context.calls < EXPORT.rescanCalls; tries++) {
     if (tries > 0) await context.platform.sleep(SECOND);
     const before = await currentLedgers(context);
     if (before.splitting) continue;
-    const sorter = await scanLedgers(context, before);
+    const sorter = await scanLedgers(context, before, scan);
     if (await wereAll(context, before)) return sorter;
   }
   throw tryAgain("a ledger is splitting");
@@ -120,30 +126,49 @@ async function checkStillOpen({ platform, board }: Context, address: BoardAddres
     throw tryAgain("the board was closed or replaced during the export");
 }
 
-async function* ranked(sorter: Sorter, ranking: Ranking): AsyncGenerator<RankedEntry[]> {
+async function* boardRuns(sorter: Sorter, label: Label): AsyncGenerator<Run, void> {
   let position = 0;
-  let last = { tie: "", rank: 0 };
   for await (const block of sorter.sorted()) {
     const entries = unpackEntries(block);
-    const tieAt = (index: number): string => tieOf(ranking.rules, entries.at(index)?.key ?? "");
-    const firstRank = ranking.ties === "shared" && tieAt(0) === last.tie ? last.rank : position + 1;
-    const run = rankEntries(ranking, { entries, position, total: sorter.entries }, firstRank);
-    last = { tie: tieAt(-1), rank: run.at(-1)?.rank ?? 0 };
+    yield { label, entries, position, total: sorter.entries };
     position += entries.length;
-    yield run;
   }
 }
 
-/** A bounded run at a time. The first comes only once the whole board has been read. */
-export async function* openBoardEntries(platform: Platform, address: BoardAddress): AsyncGenerator<RankedEntry[]> {
+/** The first run comes only once everything has been read. */
+async function* sortedRuns(
+  platform: Platform,
+  address: BoardAddress,
+  read: (context: Context) => Promise<Sorter>,
+  runsOf: (sorter: Sorter) => AsyncIterable<Run>,
+): AsyncGenerator<Run, void> {
   // Without caches, since an old map may show as empty a board that has just had its first scores.
   const board = new LiveBoard(platform, address);
   const context: Context = { platform, mode: address.mode, board, scratch: new Scratch(platform), calls: 0 };
   try {
-    const sorter = (await fromShard(context)) ?? (await fromLedgers(context));
+    const sorter = await read(context);
     await checkStillOpen(context, address);
-    yield* ranked(sorter, board.ranking);
+    yield* runsOf(sorter);
   } finally {
     await context.scratch.delete();
   }
+}
+
+export function openBoardRuns(platform: Platform, address: BoardAddress): AsyncGenerator<Run, void> {
+  const read = async (context: Context): Promise<Sorter> =>
+    (await fromShard(context)) ??
+    fromLedgers(context, async (ledger, from) => {
+      const { entries, after } = await ledger.scanEntries(refOf(address.mode), context.board.key, from);
+      return { entries: unpackEntries(entries), after };
+    });
+  return sortedRuns(platform, address, read, (sorter) => boardRuns(sorter, address.segment));
+}
+
+/** Every board of a kind in the address's window. */
+export function openWindowRuns(platform: Platform, address: BoardAddress, kind: BoardKind, ranking: Ranking): AsyncGenerator<Run, void> {
+  const scan: Scan = async (ledger, from) => {
+    const { players, after } = await ledger.scanWindow(refOf(address.mode), address.window, from);
+    return { entries: storedEntries(players, kind, ranking), after };
+  };
+  return sortedRuns(platform, address, (context) => fromLedgers(context, scan), storedRuns);
 }

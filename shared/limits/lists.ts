@@ -9,3 +9,11 @@ export const LISTING = {
   /** Of one mode. Only an import of old scores opens more than a few dozen. */
   openWindows: 5000,
 } as const;
+
+/** An export of all of a closed window's boards. */
+export const WINDOW_EXPORT = {
+  /** Boards with files of their own. Each takes two of the request's 10,000 calls, where a packed board takes none. */
+  ownBoards: 4000,
+  /** The most files of a window that a member of the pool exports. A small window has 3 for its own board and 3 for a pack. */
+  poolFiles: 9,
+} as const;

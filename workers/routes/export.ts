@@ -1,134 +1,147 @@
-import { stringify } from "csv-stringify/sync";
-import type { RankedEntry } from "../../shared/api/replies.ts";
-import { closedBoardEntries } from "../../shared/export/closed-board.ts";
-import { openBoardEntries } from "../../shared/export/open-board.ts";
+import type { z } from "zod";
+import { ExportQuery } from "../../shared/api/queries.ts";
+import { FinalFiles } from "../../shared/archive/final-files.ts";
+import { sum } from "../../shared/collections.ts";
+import { closedBoardRuns, closedWindowRuns, isSmallWindow } from "../../shared/export/closed-board.ts";
+import { openBoardRuns, openWindowRuns } from "../../shared/export/open-board.ts";
+import { FORMATS, type Layout } from "../../shared/export/rows.ts";
+import { type RankedRun, rankRuns, type Run } from "../../shared/export/runs.ts";
+import { roundLeague } from "../../shared/leagues/groups.ts";
+import { EXPORT, REQUEST } from "../../shared/limits.ts";
+import { invalid } from "../../shared/problem.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import type { BoardAddress, LiveBoard } from "../../shared/reading/live-board.ts";
-import { counted, type Ranking } from "../../shared/reading/source.ts";
-import { EXPORT } from "../../shared/limits.ts";
-import { ExportQuery } from "../../shared/api/queries.ts";
+import { LiveWindow } from "../../shared/reading/live-window.ts";
+import { counted } from "../../shared/reading/source.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
+import { checkTeams } from "../../shared/teams/entries.ts";
 import { checkCovers } from "../auth/caller.ts";
 import { BASE_HEADERS } from "../reply.ts";
+import { addressOf, type BoardCall, readableMode } from "./boards.ts";
 import { rawRoute } from "./route.ts";
-import { addressOf, type BoardCall } from "./boards.ts";
 
-/** Which board an export is of. Every row says so, so that an import can put it back there. */
-interface Origin {
-  window: string;
-  segment: string | null;
+type Query = z.output<typeof ExportQuery>;
+type ExportCall = BoardCall & { query: Query };
+
+/** The parameters that each flag leaves no room for. */
+const EXCLUDES = { league: ["all", "teams", "level", "segment"], all: ["level", "segment"], teams: ["segment"] } as const;
+
+function checkFlags(query: Query): void {
+  for (const flag of ["league", "all", "teams"] as const) {
+    const other = query[flag] && EXCLUDES[flag].find((name) => query[name]);
+    if (other) throw invalid(other, query[other], `it cannot go with ${flag}=true`);
+  }
 }
 
-/** Text that starts as an escaped formula does. It gets an apostrophe too, so that a reader can always take one off. */
-const LIKE_ESCAPED = /^'+[=+\-@\t\r＝＋－＠]/;
-
-interface Format {
-  type: string;
-  header(ranking: Ranking): string;
-  lines(entries: RankedEntry[], ranking: Ranking, origin: Origin): string;
+interface Subject {
+  address: BoardAddress;
+  /** For an export of many boards, the window's own, which gives its state and its ranking. */
+  board: LiveBoard | ClosedBoard;
+  isMany: boolean;
+  layout: Layout;
 }
 
-const FORMATS: Record<"csv" | "ndjson", Format> = {
-  csv: {
-    type: "text/csv; charset=utf-8",
-    header({ rules, tiers }) {
-      const tiebreakers = rules.tiebreakers.map(({ name }) => `tiebreakers.${name}`);
-      const columns = [
-        "rank",
-        "player_id",
-        "name",
-        "score",
-        "achieved_at",
-        ...tiebreakers,
-        "metadata",
-        ...(tiers.length > 0 ? ["tier"] : []),
-        "window",
-        "segment",
-      ];
-      // Excel reads a file with no byte-order mark in the local code page.
-      return stringify([columns], { bom: true });
-    },
-    lines(entries, { rules, tiers }, { window, segment }) {
-      const rows = entries.map(({ rank, player_id, name, score, achieved_at, tiebreakers, metadata, tier }) => {
-        const columns = rules.tiebreakers.map((column) => tiebreakers?.[column.name]);
-        const tierCell = tiers.length > 0 ? [tier] : [];
-        return [rank, player_id, name, score, achieved_at, ...columns, metadata, ...tierCell, window, segment];
-      });
-      // Text that a spreadsheet would run gets a leading apostrophe, and a negative number does not.
-      // Quotes keep it one cell where the separator is a semicolon, and keep the spaces at its ends.
-      const number = (value: number): { value: string; escape_formulas: boolean } => ({
-        value: String(value),
-        escape_formulas: false,
-      });
-      const string = (value: string): string => (LIKE_ESCAPED.test(value) ? `'${value}` : value);
-      return stringify(rows, { escape_formulas: true, quoted_match: /;|^\s|\s$/, cast: { number, string } });
-    },
-  },
-  ndjson: {
-    type: "application/x-ndjson",
-    header: () => "",
-    lines: (entries, _ranking, origin) =>
-      entries.map((entry) => `${JSON.stringify({ ...entry, ...origin })}\n`).join(""),
-  },
-};
-
-async function boardToExport(
-  call: BoardCall & { query: { revision?: number } },
-): Promise<{ address: BoardAddress; board: LiveBoard | ClosedBoard }> {
+async function subjectOf(call: ExportCall): Promise<Subject> {
   const { services, caller, params, query } = call;
+  const { window } = params;
   checkCovers(caller, params.mode);
-  const address = await addressOf(call);
+  checkFlags(query);
+  const isMany = query.all || query.league;
+  const address = isMany
+    ? { mode: await readableMode(call), window, segment: "" }
+    : await addressOf(call, query.teams ? { teams: true } : undefined);
   // A cached mode may not know yet that the board has been closed or replayed.
-  if (windowState(address.mode, address.window) !== "closed")
-    address.mode = await services.directory.currentMode(params.mode);
-  return { address, board: await services.boards.open(address, query.revision) };
+  if (windowState(address.mode, window) !== "closed") address.mode = await services.directory.currentMode(params.mode);
+  const { mode } = address;
+  // Each of many boards has revisions of its own, so one board's lacking this one is no error.
+  const isEachRevised = isMany && windowState(mode, window) === "closed";
+  const board = await services.boards.open(address, isEachRevised ? undefined : query.revision);
+  if (query.teams) checkTeams(mode, window);
+  const kind = query.league ? "groups" : query.teams ? "teams" : "players";
+  const layout: Layout = {
+    kind,
+    window,
+    ranking: kind === "players" ? board.ranking : { ...board.ranking, tiers: [] },
+    hasLevel: mode.settings.levels || query.all,
+    league: query.league ? roundLeague(mode, window, board instanceof ClosedBoard ? board.ranking : undefined) : undefined,
+  };
+  return { address, board, isMany, layout };
+}
+
+async function isLarge(platform: Platform, { address, board, isMany }: Subject): Promise<boolean> {
+  if (!isMany) return (await board.read(counted)).map.total > EXPORT.poolEntries;
+  if (board instanceof ClosedBoard) return !(await isSmallWindow(new FinalFiles(platform.bucket, address.mode.id, address.window)));
+  const shards = await new LiveWindow(platform, board.id).read(async ({ value }) => value.shards);
+  return sum(shards, ({ count }) => count) > EXPORT.poolEntries;
+}
+
+function runsOf(platform: Platform, { address, board, isMany, layout }: Subject, revision?: number): AsyncIterable<Run> {
+  const { mode, window, segment } = address;
+  if (!(board instanceof ClosedBoard))
+    return isMany ? openWindowRuns(platform, address, layout.kind, layout.ranking) : openBoardRuns(platform, address);
+  if (!isMany) return closedBoardRuns(board, segment);
+  const files = new FinalFiles(platform.bucket, mode.id, window);
+  return closedWindowRuns({ files, modeId: mode.id, window }, layout.kind, revision);
+}
+
+/** Small boards are written together, since each piece of a stream has a cost. Empty at the end. */
+async function nextRuns(runs: AsyncIterator<RankedRun, void>): Promise<RankedRun[]> {
+  const taken: RankedRun[] = [];
+  for (let entries = 0; entries < REQUEST.pageEntries; ) {
+    const { done, value } = await runs.next();
+    if (done) break;
+    taken.push(value);
+    entries += value.entries.length;
+  }
+  return taken;
+}
+
+/** A level or a segment's value may hold any text, so only characters that are safe in a header and a path stay. */
+function fileName({ params, query }: ExportCall, { board, isMany }: Subject): string {
+  const revision = isMany ? query.revision : board instanceof ClosedBoard && board.revision;
+  const flags = (["all", "teams", "league"] as const).filter((flag) => query[flag]);
+  const parts = [params.mode, params.window, query.level, query.segment, ...flags, revision && `r${revision}`];
+  return `${parts.filter(Boolean).join("_").replaceAll(/[^\w-]/gu, "-")}.${query.format}`;
 }
 
 export const exportRoutes = [
   rawRoute({
     method: "GET",
     path: "/v1/boards/:mode/:window/export",
-    summary: "The whole board as CSV or NDJSON",
+    summary: "A whole board, or all of a window's, as CSV or NDJSON",
     who: { scope: "read" },
     query: ExportQuery,
     reply: [200, ["text/csv", "application/x-ndjson"]],
     async isTooLong(call) {
-      const { board } = await boardToExport(call);
-      const size = board.read(async (source) => (await counted(source)).map.total);
       // A board whose shard is down can still be exported, from the ledgers.
-      return (await size.catch(() => Infinity)) > EXPORT.poolEntries;
+      return isLarge(call.services.platform, await subjectOf(call)).catch(() => true);
     },
     async handle(call) {
-      const { services, params, query } = call;
-      const { address, board } = await boardToExport(call);
-      const format = FORMATS[query.format];
-      const origin = { window: params.window, segment: query.segment ?? null };
-      const runs =
-        board instanceof ClosedBoard ? closedBoardEntries(board) : openBoardEntries(services.platform, address);
+      const subject = await subjectOf(call);
+      const { layout } = subject;
+      const format = FORMATS[call.query.format];
+      const runs = rankRuns(runsOf(call.services.platform, subject, call.query.revision), layout.ranking);
       // Read before the reply starts, while a failure can still be a proper error.
-      const first = await runs.next();
+      const first = await nextRuns(runs);
       const encoder = new TextEncoder();
       const body = new ReadableStream<Uint8Array>({
         start(stream) {
-          const lines = format.lines(first.done ? [] : first.value, board.ranking, origin);
-          stream.enqueue(encoder.encode(format.header(board.ranking) + lines));
+          stream.enqueue(encoder.encode(format.header(layout) + format.lines(layout, first)));
         },
         async pull(stream) {
-          const { done, value } = await runs.next();
-          if (done) stream.close();
-          else stream.enqueue(encoder.encode(format.lines(value, board.ranking, origin)));
+          const next = await nextRuns(runs);
+          if (next.length === 0) stream.close();
+          else stream.enqueue(encoder.encode(format.lines(layout, next)));
         },
         async cancel() {
           await runs.return(undefined);
         },
       });
-      const revision = board instanceof ClosedBoard ? `r${board.revision}` : undefined;
-      const name = [params.mode, params.window, query.segment?.replace(":", "-"), revision].filter(Boolean).join("_");
-      const disposition = `attachment; filename="${name}.${query.format}"`;
       const headers = {
         ...BASE_HEADERS,
         "content-type": format.type,
-        "content-disposition": disposition,
+        "content-disposition": `attachment; filename="${fileName(call, subject)}"`,
         "cache-control": "no-store",
       };
       return { status: 200, headers, body };
