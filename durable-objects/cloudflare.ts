@@ -25,6 +25,7 @@ export interface Env {
   WEBHOOKS: Queue<Notice>;
   GUEST_LIMIT: RateLimit;
   UNKNOWN_NAME_LIMIT: RateLimit;
+  UPLOAD_LIMIT: RateLimit;
 }
 
 type Methods = Record<string, (...args: unknown[]) => Promise<unknown>>;
@@ -121,7 +122,8 @@ function createPlatform(env: Env): Platform {
     coordinator: objectsOf(env.COORDINATOR, location),
     shard: objectsOf(env.SHARD, location),
     async withinLimit(limit, key) {
-      return (await { guests: env.GUEST_LIMIT, unknownNames: env.UNKNOWN_NAME_LIMIT }[limit].limit({ key })).success;
+      const bindings = { guests: env.GUEST_LIMIT, unknownNames: env.UNKNOWN_NAME_LIMIT, uploads: env.UPLOAD_LIMIT };
+      return (await bindings[limit].limit({ key })).success;
     },
     // JSON would spend six bytes on each control byte of a key.
     async send(batch) {

@@ -31,6 +31,7 @@ export class Services implements Basics {
   readonly consumer: Consumer;
   readonly unknownNames: Throttle;
   readonly guests: Throttle;
+  readonly uploads: Throttle;
 
   constructor(platform: Platform) {
     this.platform = platform;
@@ -43,6 +44,7 @@ export class Services implements Basics {
     this.consumer = new Consumer(platform);
     this.unknownNames = new Throttle(platform, "unknownNames");
     this.guests = new Throttle(platform, "guests");
+    this.uploads = new Throttle(platform, "uploads");
   }
 }
 

@@ -76,6 +76,8 @@ export const RATE_LIMITS = {
   guests: { limit: 20, seconds: 60, what: "new guests" },
   /** Each is a call to the registry, which no cache can spare. */
   unknownNames: { limit: 500, seconds: 10, what: "look-ups of keys, modes or boards that do not exist" },
+  /** Each is a write to R2 that the operator pays for. */
+  uploads: { limit: 30, seconds: 60, what: "attachments from a player's own token" },
 } as const;
 export type RateLimitName = keyof typeof RATE_LIMITS;
 

@@ -1,9 +1,11 @@
 import { invalidCursor, pageOf, placeAfter } from "../../shared/api/cursor.ts";
-import { BanQuery, PageQuery } from "../../shared/api/queries.ts";
+import { BanQuery, LevelQuery, PageQuery, ScoreListQuery } from "../../shared/api/queries.ts";
 import { compareUtf8 } from "../../shared/bytes.ts";
 import { unwrap } from "../../shared/problem.ts";
 import { everyLedger } from "../../shared/protocol/fan-out.ts";
 import type { ScoreCursor } from "../../shared/protocol/ledger.ts";
+import { parseScoreId, scoreId } from "../../shared/rules/ids.ts";
+import { levelIn } from "../../shared/rules/levels.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
 import type { Score } from "../../shared/rules/score.ts";
 import { isoTime } from "../../shared/rules/windows.ts";
@@ -20,8 +22,11 @@ function modeOf({ services, caller, guard, params }: Visit & { params: { mode: s
 }
 
 function describeScore(score: Score): replies.Score {
+  const { level, match } = parseScoreId(score.match);
   return {
-    match_id: score.match,
+    match_id: match,
+    level,
+    team: score.team,
     score: score.value,
     ended_at: isoTime(score.endedAt),
     received_at: isoTime(score.receivedAt),
@@ -29,6 +34,7 @@ function describeScore(score: Score): replies.Score {
     segments: score.segments,
     metadata: score.metadata === undefined ? undefined : (JSON.parse(score.metadata) as Record<string, unknown>),
     windows: score.windows,
+    exhausted: score.exhausted,
     key_id: score.sender,
     imported: score.source !== "live",
     voided: score.voided === true,
@@ -95,17 +101,19 @@ export const moderationRoutes = [
     path: "/v1/modes/:mode/players/:player_id/scores",
     summary: "A player's remembered scores, newest first",
     who: MODERATORS,
-    query: PageQuery,
+    query: ScoreListQuery,
     reply: [200, replies.Scores],
     async handle(call) {
       const { params, query } = call;
       const mode = await modeOf(call);
-      const list = `scores/${mode.id}/${params.player_id}`;
+      const level = query.level && levelIn(mode, query.level);
+      const list = `scores/${mode.id}/${scoreId(level, params.player_id)}`;
       const { scores, banned } = await homeOf(call, mode, params.player_id).scores(
         refOf(mode),
         params.player_id,
         scoreCursor(list, query.cursor),
         query.limit + 1,
+        level,
       );
       const { items, next_cursor } = pageOf(list, scores, query.limit, ({ endedAt, match }) => `${endedAt} ${match}`);
       return { banned, scores: items.map(describeScore), next_cursor };
@@ -116,11 +124,13 @@ export const moderationRoutes = [
     path: "/v1/modes/:mode/players/:player_id/scores/:match_id",
     summary: "Void a score",
     who: MODERATORS,
+    query: LevelQuery,
     reply: [200, replies.Score],
     async handle(call) {
       const { player_id, match_id } = call.params;
       const mode = await modeOf(call);
-      return describeScore(unwrap(await homeOf(call, mode, player_id).voidScore(refOf(mode), player_id, match_id)));
+      const match = scoreId(levelIn(mode, call.query.level), match_id);
+      return describeScore(unwrap(await homeOf(call, mode, player_id).voidScore(refOf(mode), player_id, match)));
     },
   }),
 ];

@@ -1,21 +1,16 @@
 import * as replies from "../../shared/api/replies.ts";
 import { FriendsBody, RenameBody, TokenBody } from "../../shared/api/access.ts";
-import { StandingsQuery } from "../../shared/api/queries.ts";
 import { ACCESS } from "../../shared/limits.ts";
-import { attempt, Problem, quote, unwrap } from "../../shared/problem.ts";
-import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
+import { Problem, quote, unwrap } from "../../shared/problem.ts";
+import { ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { LedgerApi } from "../../shared/protocol/ledger.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
-import { parseBoardKey } from "../../shared/rules/board-id.ts";
 import { takesGuests } from "../../shared/rules/guests.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import type { Deployment } from "../../shared/rules/mode.ts";
-import { windowState } from "../../shared/rules/window-state.ts";
-import { offeredWindow } from "../../shared/rules/windows.ts";
 import {
   checkCovers,
   checkGuest,
-  checkMember,
   checkSelf,
   covers,
   forbidden,
@@ -24,7 +19,6 @@ import {
 } from "../auth/caller.ts";
 import { clientOf } from "../auth/throttle.ts";
 import { GUEST_ISSUER, OPERATOR_ISSUER } from "../auth/tokens.ts";
-import { describeStanding } from "../submit.ts";
 import { route, type Visit } from "./route.ts";
 
 export function homeOf({ services }: Visit, deployment: Deployment, player: string): Remote<LedgerApi> {
@@ -90,35 +84,6 @@ export const playerRoutes = [
       const home = homeOf(call, await services.directory.ensureDeployment(), params.player_id);
       unwrap(await home.setFriends(params.player_id, ids, signatureOf(caller)));
       return { player_id: params.player_id, ids };
-    },
-  }),
-  route({
-    method: "GET",
-    path: "/v1/players/:player_id/standings",
-    summary: "A player's open boards and scores",
-    who: { scope: "read", players: true },
-    query: StandingsQuery,
-    reply: [200, replies.Standings],
-    async handle(call) {
-      const { services, caller, guard, params, query } = call;
-      checkSelf(caller, params.player_id);
-      const only = query.mode === undefined ? undefined : await services.directory.mode(query.mode, guard);
-      if (only) checkMember(caller, only);
-      const deployment = await services.directory.deployment();
-      const played = deployment
-        ? await homeOf(call, deployment, params.player_id).standings(params.player_id, { modeId: only?.id })
-        : [];
-      const standings = await fanOut(played, async ({ name, version, keys }) => {
-        const cached = await services.directory.mode(name);
-        const mode = cached.version < version ? await services.directory.currentMode(name) : cached;
-        if (attempt(() => checkMember(caller, mode)).refusal) return [];
-        const isOpen = (window: string): boolean =>
-          windowState(mode, window) !== "closed" && offeredWindow(mode.settings, window) !== undefined;
-        return keys
-          .filter(([board]) => isOpen(parseBoardKey(board).window))
-          .map(([board, key]) => ({ mode: name, ...describeStanding(mode, board, key) }));
-      });
-      return { player_id: params.player_id, standings: standings.flat() };
     },
   }),
   route({
