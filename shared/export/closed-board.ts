@@ -16,7 +16,7 @@ import type { Run } from "./runs.ts";
 
 /** One revision of a closed board. It goes on by position, since erased entries share keys. */
 export async function* closedBoardRuns(board: ClosedBoard, label: Label): AsyncGenerator<Run, void> {
-  for (let position = 0; ; ) {
+  for (let position = 0; ;) {
     const stretch = await board.read((source) => scanFrom(source, position, ARCHIVE.chunkBytes));
     if (stretch.entries.length === 0) return;
     position += stretch.entries.length;
@@ -31,18 +31,28 @@ export interface ClosedWindow {
 }
 
 async function* boardsOfKind({ files, modeId, window }: ClosedWindow, kind: BoardKind): AsyncGenerator<ClosedLabel> {
-  const list: BoardLister<ClosedLabel> = (after, limit) => closedSegments(files.bucket, modeId, { window, after, limit });
+  const list: BoardLister<ClosedLabel> = (after, limit) =>
+    closedSegments(files.bucket, modeId, { window, after, limit });
   let after: BoardPlace | null = { window, segment: "" };
   if (kind === "players") yield after;
   while (after) {
-    const page: { boards: ClosedLabel[]; next: BoardPlace | null } = await walkBoards(list, kind, after, LISTING.roundBoards);
+    const page: { boards: ClosedLabel[]; next: BoardPlace | null } = await walkBoards(
+      list,
+      kind,
+      after,
+      LISTING.roundBoards,
+    );
     yield* page.boards;
     after = page.next;
   }
 }
 
 /** A packed board costs no read of its own, since its neighbours share its pack and its page of the directory. */
-async function revisionOf(files: FinalFiles, { segment, total }: ClosedLabel, revision: number | undefined): Promise<FinalBoard> {
+async function revisionOf(
+  files: FinalFiles,
+  { segment, total }: ClosedLabel,
+  revision: number | undefined,
+): Promise<FinalBoard> {
   if (total !== undefined) return files.unrevised(segment);
   const asked = revision === undefined ? undefined : await files.revision(segment, revision);
   return asked ?? files.board(segment);
@@ -65,11 +75,19 @@ async function allEntries(files: FinalFiles, label: Label, board: FinalBoard | u
 }
 
 /** Every board of a kind, each at `revision` or, if it has fewer, at its latest. */
-export async function* closedWindowRuns(closed: ClosedWindow, kind: BoardKind, revision?: number): AsyncGenerator<Run, void> {
+export async function* closedWindowRuns(
+  closed: ClosedWindow,
+  kind: BoardKind,
+  revision?: number,
+): AsyncGenerator<Run, void> {
   const { files } = closed;
   const most = WINDOW_EXPORT.ownBoards;
   if ((await ownBoards(files, most + 1)).length > most)
-    throw new Problem(409, "export_too_large", `the window has over ${most} large or revised boards: export them one by one`);
+    throw new Problem(
+      409,
+      "export_too_large",
+      `the window has over ${most} large or revised boards: export them one by one`,
+    );
   for await (const listed of boardsOfKind(closed, kind)) {
     const [label, board] = [listed.segment, await revisionOf(files, listed, revision)];
     if (kind !== "groups" || board.revision === 1) {

@@ -165,7 +165,12 @@ export function openBoardRuns(platform: Platform, address: BoardAddress): AsyncG
 }
 
 /** Every board of a kind in the address's window. */
-export function openWindowRuns(platform: Platform, address: BoardAddress, kind: BoardKind, ranking: Ranking): AsyncGenerator<Run, void> {
+export function openWindowRuns(
+  platform: Platform,
+  address: BoardAddress,
+  kind: BoardKind,
+  ranking: Ranking,
+): AsyncGenerator<Run, void> {
   const scan: Scan = async (ledger, from) => {
     const { players, after } = await ledger.scanWindow(refOf(address.mode), address.window, from);
     return { entries: storedEntries(players, kind, ranking), after };

@@ -24,7 +24,8 @@ type Row = Record<string, unknown> & { tiebreakers?: Record<string, number> };
 function groupRows({ window, ranking, league }: Layout, run: RankedRun): Row[] {
   const { group } = parseLabel(run.label);
   assert(group && league, "only a league's round has groups");
-  const settled = run.firstRevision && settledZones({ league, rules: ranking.rules }, group.division, run.firstRevision, run.entries);
+  const settled =
+    run.firstRevision && settledZones({ league, rules: ranking.rules }, group.division, run.firstRevision, run.entries);
   return run.ranked.map((entry, i) => {
     const zone = settled?.[i] ?? zoneOf(league, group.division, run.position + i);
     return { ...entry, window, ...group, zone };
@@ -36,7 +37,9 @@ function rowsOf(layout: Layout, run: RankedRun): Row[] {
   if (kind === "groups") return groupRows(layout, run);
   const { level = null, segment = null } = parseLabel(run.label);
   const origin = hasLevel ? { window, level } : { window };
-  return run.ranked.map((entry) => (kind === "teams" ? { ...teamEntry(entry), ...origin } : { ...entry, ...origin, segment }));
+  return run.ranked.map((entry) =>
+    kind === "teams" ? { ...teamEntry(entry), ...origin } : { ...entry, ...origin, segment },
+  );
 }
 
 const TIEBREAKER = "tiebreakers.";
@@ -89,6 +92,10 @@ export const FORMATS: Record<"csv" | "ndjson", Format> = {
   ndjson: {
     type: "application/x-ndjson",
     header: () => "",
-    lines: (layout, runs) => runs.flatMap((run) => rowsOf(layout, run)).map((row) => `${JSON.stringify(row)}\n`).join(""),
+    lines: (layout, runs) =>
+      runs
+        .flatMap((run) => rowsOf(layout, run))
+        .map((row) => `${JSON.stringify(row)}\n`)
+        .join(""),
   },
 };

@@ -7,7 +7,7 @@ import { noteOutage } from "../../shared/protocol/platform.ts";
 import { scoreId } from "../../shared/rules/ids.ts";
 import { levelIn } from "../../shared/rules/levels.ts";
 import { type Mode, refOf } from "../../shared/rules/mode.ts";
-import { checkCovers, checkRead, checkSubmit, READERS } from "../auth/caller.ts";
+import { checkCovers, checkRead, checkSubmit, READERS, signatureOf } from "../auth/caller.ts";
 import { clientOf } from "../auth/throttle.ts";
 import { download, OCTET_STREAM } from "../reply.ts";
 import { cacheControl } from "./boards.ts";
@@ -19,7 +19,9 @@ const TOKEN_BYTES = 16;
 /** Anyone can become any number of guests, so theirs count against their address. */
 async function limitOwnUploads({ services, caller, request }: Visit, mode: Mode): Promise<void> {
   if (caller.kind !== "player") return;
-  await services.uploads.take(caller.guest ? clientOf(request.address) : playerAttachmentsPrefix(mode.id, caller.player));
+  await services.uploads.take(
+    caller.guest ? clientOf(request.address) : playerAttachmentsPrefix(mode.id, caller.player),
+  );
 }
 
 export const attachmentRoutes = [
@@ -46,7 +48,7 @@ export const attachmentRoutes = [
       const token = platform.random(TOKEN_BYTES);
       const path = attachmentPath(mode.id, player, token);
       await platform.bucket.put(path, request.body ?? "");
-      const attached = await home.attach(refOf(mode), player, match, token);
+      const attached = await home.attach(refOf(mode), player, match, token, signatureOf(caller));
       // After an outage the ledger may have taken the token, and a board may show it. So only a clear refusal deletes.
       if (attached.refusal && attached.refusal.status < 500) {
         await platform.bucket

@@ -25,7 +25,11 @@ type Query = z.output<typeof ExportQuery>;
 type ExportCall = BoardCall & { query: Query };
 
 /** The parameters that each flag leaves no room for. */
-const EXCLUDES = { league: ["all", "teams", "level", "segment"], all: ["level", "segment"], teams: ["segment"] } as const;
+const EXCLUDES = {
+  league: ["all", "teams", "level", "segment"],
+  all: ["level", "segment"],
+  teams: ["segment"],
+} as const;
 
 function checkFlags(query: Query): void {
   for (const flag of ["league", "all", "teams"] as const) {
@@ -64,19 +68,26 @@ async function subjectOf(call: ExportCall): Promise<Subject> {
     window,
     ranking: kind === "players" ? board.ranking : { ...board.ranking, tiers: [] },
     hasLevel: mode.settings.levels || query.all,
-    league: query.league ? roundLeague(mode, window, board instanceof ClosedBoard ? board.ranking : undefined) : undefined,
+    league: query.league
+      ? roundLeague(mode, window, board instanceof ClosedBoard ? board.ranking : undefined)
+      : undefined,
   };
   return { address, board, isMany, layout };
 }
 
 async function isLarge(platform: Platform, { address, board, isMany }: Subject): Promise<boolean> {
   if (!isMany) return (await board.read(counted)).map.total > EXPORT.poolEntries;
-  if (board instanceof ClosedBoard) return !(await isSmallWindow(new FinalFiles(platform.bucket, address.mode.id, address.window)));
+  if (board instanceof ClosedBoard)
+    return !(await isSmallWindow(new FinalFiles(platform.bucket, address.mode.id, address.window)));
   const shards = await new LiveWindow(platform, board.id).read(async ({ value }) => value.shards);
   return sum(shards, ({ count }) => count) > EXPORT.poolEntries;
 }
 
-function runsOf(platform: Platform, { address, board, isMany, layout }: Subject, revision?: number): AsyncIterable<Run> {
+function runsOf(
+  platform: Platform,
+  { address, board, isMany, layout }: Subject,
+  revision?: number,
+): AsyncIterable<Run> {
   const { mode, window, segment } = address;
   if (!(board instanceof ClosedBoard))
     return isMany ? openWindowRuns(platform, address, layout.kind, layout.ranking) : openBoardRuns(platform, address);
@@ -88,7 +99,7 @@ function runsOf(platform: Platform, { address, board, isMany, layout }: Subject,
 /** Small boards are written together, since each piece of a stream has a cost. Empty at the end. */
 async function nextRuns(runs: AsyncIterator<RankedRun, void>): Promise<RankedRun[]> {
   const taken: RankedRun[] = [];
-  for (let entries = 0; entries < REQUEST.pageEntries; ) {
+  for (let entries = 0; entries < REQUEST.pageEntries;) {
     const { done, value } = await runs.next();
     if (done) break;
     taken.push(value);
@@ -102,7 +113,10 @@ function fileName({ params, query }: ExportCall, { board, isMany }: Subject): st
   const revision = isMany ? query.revision : board instanceof ClosedBoard && board.revision;
   const flags = (["all", "teams", "league"] as const).filter((flag) => query[flag]);
   const parts = [params.mode, params.window, query.level, query.segment, ...flags, revision && `r${revision}`];
-  return `${parts.filter(Boolean).join("_").replaceAll(/[^\w-]/gu, "-")}.${query.format}`;
+  return `${parts
+    .filter(Boolean)
+    .join("_")
+    .replaceAll(/[^\w-]/gu, "-")}.${query.format}`;
 }
 
 export const exportRoutes = [

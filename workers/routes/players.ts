@@ -8,15 +8,7 @@ import type { Remote } from "../../shared/protocol/platform.ts";
 import { takesGuests } from "../../shared/rules/guests.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import type { Deployment } from "../../shared/rules/mode.ts";
-import {
-  checkCovers,
-  checkGuest,
-  checkSelf,
-  covers,
-  forbidden,
-  nameScopeOf,
-  signatureOf,
-} from "../auth/caller.ts";
+import { checkCovers, checkGuest, checkSelf, covers, forbidden, nameScopeOf, signatureOf } from "../auth/caller.ts";
 import { clientOf } from "../auth/throttle.ts";
 import { GUEST_ISSUER, OPERATOR_ISSUER } from "../auth/tokens.ts";
 import { route, type Visit } from "./route.ts";

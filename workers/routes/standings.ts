@@ -40,13 +40,21 @@ function placeIn(list: string, cursor: string | undefined): StandingsFilter["aft
 }
 
 /** Undefined for a mode that the caller may not read. */
-async function shownOf({ services, caller }: Visit, { name, version, keys, attemptsLeft }: ModeStandings): Promise<Held[] | undefined> {
+async function shownOf(
+  { services, caller }: Visit,
+  { name, version, keys, attemptsLeft }: ModeStandings,
+): Promise<Held[] | undefined> {
   const cached = await services.directory.mode(name);
   const mode = cached.version < version ? await services.directory.currentMode(name) : cached;
   if (attempt(() => checkMember(caller, mode)).refusal) return undefined;
   const held = keys.map(([board, key]): Held => {
     const standing = describeStanding(mode, board, key);
-    return { mode, board, key, standing: { mode: name, ...standing, attempts_left: own(attemptsLeft, standing.window) } };
+    return {
+      mode,
+      board,
+      key,
+      standing: { mode: name, ...standing, attempts_left: own(attemptsLeft, standing.window) },
+    };
   });
   const isOpen = (window: string): boolean =>
     windowState(mode, window) !== "closed" && offeredWindow(mode.settings, window) !== undefined;
@@ -87,7 +95,10 @@ async function addRanks({ services: { platform } }: Visit, held: Held[]): Promis
   });
 }
 
-async function filterOf({ services, caller, guard }: Visit, query: z.output<typeof StandingsQuery>): Promise<StandingsFilter> {
+async function filterOf(
+  { services, caller, guard }: Visit,
+  query: z.output<typeof StandingsQuery>,
+): Promise<StandingsFilter> {
   const only = query.mode === undefined ? undefined : await services.directory.mode(query.mode, guard);
   if (only) checkMember(caller, only);
   if (only && query.level) levelIn(only, query.level[0]);
