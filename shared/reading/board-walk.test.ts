@@ -37,7 +37,7 @@ test.for([
   for (const kind of ["players", "teams", "groups"] as const) {
     for (const limit of [1, 4, 1000]) {
       const found: string[] = [];
-      for (let from: BoardPlace | null | undefined; from !== null; ) {
+      for (let from: BoardPlace | null | undefined; from !== null;) {
         const { boards, next } = await page(kind, limit, from);
         found.push(...boards.map(({ segment }) => segment));
         from = next;

@@ -6,14 +6,15 @@ import { closedBoardRuns, closedWindowRuns, isSmallWindow } from "../../shared/e
 import { openBoardRuns, openWindowRuns } from "../../shared/export/open-board.ts";
 import { FORMATS, type Layout } from "../../shared/export/rows.ts";
 import { type RankedRun, rankRuns, type Run } from "../../shared/export/runs.ts";
-import { roundLeague } from "../../shared/leagues/groups.ts";
+import { isRound } from "../../shared/leagues/rounds.ts";
 import { EXPORT, REQUEST } from "../../shared/limits.ts";
-import { invalid } from "../../shared/problem.ts";
+import { invalid, Problem, quote } from "../../shared/problem.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import type { BoardAddress, LiveBoard } from "../../shared/reading/live-board.ts";
 import { LiveWindow } from "../../shared/reading/live-window.ts";
 import { counted } from "../../shared/reading/source.ts";
+import type { League } from "../../shared/rules/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
 import { checkTeams } from "../../shared/teams/entries.ts";
 import { checkCovers } from "../auth/caller.ts";
@@ -46,6 +47,14 @@ interface Subject {
   layout: Layout;
 }
 
+/** A closed round keeps the league that it closed with. */
+function leagueOf({ mode, window }: BoardAddress, board: LiveBoard | ClosedBoard): League {
+  const league =
+    board instanceof ClosedBoard ? board.ranking.league : isRound(mode.settings, window) && mode.settings.league;
+  if (!league) throw new Problem(404, "no_league", `window is ${quote(window)}: it is no round of a league`);
+  return league;
+}
+
 async function subjectOf(call: ExportCall): Promise<Subject> {
   const { services, caller, params, query } = call;
   const { window } = params;
@@ -68,9 +77,7 @@ async function subjectOf(call: ExportCall): Promise<Subject> {
     window,
     ranking: kind === "players" ? board.ranking : { ...board.ranking, tiers: [] },
     hasLevel: mode.settings.levels || query.all,
-    league: query.league
-      ? roundLeague(mode, window, board instanceof ClosedBoard ? board.ranking : undefined)
-      : undefined,
+    league: query.league ? leagueOf(address, board) : undefined,
   };
   return { address, board, isMany, layout };
 }

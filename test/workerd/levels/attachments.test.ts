@@ -1,8 +1,33 @@
 import { expect, test } from "vitest";
 import { listPaths } from "../../../shared/archive/bucket.ts";
 import { COMPETITION, RATE_LIMITS } from "../../../shared/limits.ts";
-import { api, get, intercept, makeMode, ok, outlastSettings, platform, runJob, setClock, settle, submit } from "../harness.ts";
-import { ban, close, erase, exported, gate, loseAndRestore, rebuild, replay, TODAY, unban, verify, voidScore } from "../operations/support.ts";
+import {
+  api,
+  get,
+  intercept,
+  makeMode,
+  ok,
+  outlastSettings,
+  platform,
+  runJob,
+  setClock,
+  settle,
+  submit,
+} from "../harness.ts";
+import {
+  ban,
+  close,
+  erase,
+  exported,
+  gate,
+  loseAndRestore,
+  rebuild,
+  replay,
+  TODAY,
+  unban,
+  verify,
+  voidScore,
+} from "../operations/support.ts";
 import { makeArena } from "../support/boards.ts";
 import { makeKey, signature, signed, tokenFor } from "../support/callers.ts";
 import { expectProblem } from "../support/replies.ts";
@@ -26,7 +51,13 @@ async function shown(window = "all-time", query = "") {
 
 /** Ana's best score, "best", with the file "ghost". */
 async function makeGhost(settings = {}) {
-  await makeArena([["ana", 9, { match_id: "best" }], ["ana", 1, { match_id: "slow" }]], settings);
+  await makeArena(
+    [
+      ["ana", 9, { match_id: "best" }],
+      ["ana", 1, { match_id: "slow" }],
+    ],
+    settings,
+  );
   await ok("PUT", pathOf("best"), "ghost");
   return shownPath();
 }
@@ -45,7 +76,10 @@ test("any bytes up to the limit come back as they were, never as a page, to whoe
   await makeMode("arena", { visibility: "public" });
   const { headers, bytes: read } = await api("GET", stored, undefined, ANYONE);
   expect(Buffer.from(read).equals(bytes)).toBe(true);
-  expect([headers.get("content-type"), headers.get("x-content-type-options")]).toEqual(["application/octet-stream", "nosniff"]);
+  expect([headers.get("content-type"), headers.get("x-content-type-options")]).toEqual([
+    "application/octet-stream",
+    "nosniff",
+  ]);
   expect(await files()).toEqual([expect.stringMatching(/^attachments(\/[0-9a-f]+){3}$/)]);
   await runJob("DELETE", "/v1/modes/arena/levels/l%2F1");
   await settle();
@@ -55,7 +89,8 @@ test("any bytes up to the limit come back as they were, never as a page, to whoe
 
 test("a score that holds no standing gets no file, and a second file replaces the first", async () => {
   const first = await makeGhost();
-  for (const path of [pathOf("slow"), pathOf("unknown"), pathOf("best", "bo")]) expectProblem(await api("PUT", path, "x"), 409, "no_standing");
+  for (const path of [pathOf("slow"), pathOf("unknown"), pathOf("best", "bo")])
+    expectProblem(await api("PUT", path, "x"), 409, "no_standing");
   await ok("PUT", pathOf("best"), "second");
   expect([await shown(), (await files()).length]).toEqual(["second", 1]);
   expectProblem(await api("GET", first), 404);
@@ -73,7 +108,9 @@ test("a signed upload that is sent again does not undo a later one", async () =>
 
 test("a file is deleted if its score is beaten during the upload, and kept if the ledger's answer is lost", async () => {
   await makeArena([["ana", 5, { match_id: "first" }]]);
-  const write = gate(({ kind, method, args }) => kind === "bucket" && method === "put" && args[0].startsWith("attachments/"));
+  const write = gate(
+    ({ kind, method, args }) => kind === "bucket" && method === "put" && args[0].startsWith("attachments/"),
+  );
   const upload = api("PUT", pathOf("first"), "late");
   await expect.poll(() => write.waiting).toBe(1);
   await submit("arena", "ana", 9, { match_id: "best" });
@@ -127,7 +164,8 @@ test("a file outlasts a rename, a rebuild, a replay and a restore", async () => 
     expect([await shownPath(), await shown()]).toEqual([path, "ghost"]);
   }
   expect(await verify("arena")).toMatchObject({ differences: 0 });
-  for (const query of ["", "&all=true"]) expect(await exported("arena", "all-time", query)).toMatchObject([{ attachment: path }]);
+  for (const query of ["", "&all=true"])
+    expect(await exported("arena", "all-time", query)).toMatchObject([{ attachment: path }]);
 });
 
 test.for([
