@@ -1,5 +1,6 @@
 import * as replies from "../../shared/api/replies.ts";
 import { pageOf, placeAfter } from "../../shared/api/cursor.ts";
+import { parseSettings } from "../../shared/api/metadata.ts";
 import { ReplayBody } from "../../shared/api/mode.ts";
 import { BoardQuery, JobListQuery } from "../../shared/api/queries.ts";
 import { savedDeployment } from "../../shared/archive/settings-files.ts";
@@ -11,7 +12,6 @@ import type { Replaceable } from "../../shared/protocol/registry.ts";
 import { windowOf } from "../../shared/reading/boards.ts";
 import { labelOf } from "../../shared/rules/label.ts";
 import { levelIn } from "../../shared/rules/levels.ts";
-import { mergeSettings } from "../../shared/rules/mode-changes.ts";
 import { type Deployment, deploymentOf } from "../../shared/rules/mode.ts";
 import { checkOpen } from "../../shared/rules/window-state.ts";
 import { OPERATOR } from "../auth/caller.ts";
@@ -89,12 +89,13 @@ export const jobRoutes = [
     summary: "Run a mode's log through new rules",
     who: OPERATOR,
     body: ReplayBody,
+    parseBody: parseSettings,
     reply: [202, replies.JobStarted],
     async handle({ services, params, body }, headers) {
       const mode = await services.directory.currentMode(params.mode);
       // The job checks again when its turn comes. This is so that a mistake is a 400 now.
       const requestedAt = services.platform.now();
-      mergeSettings(mode, body, requestedAt);
+      unwrap(await services.platform.registry.checkReplay(mode.id, body));
       return startJob(services, headers, {
         kind: "replay",
         mode: mode.name,
