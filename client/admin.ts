@@ -1,7 +1,8 @@
 import { pause } from "./backoff.ts";
 import { inBatches } from "./batches.ts";
-import { RostrumError } from "./errors.ts";
-import { pages } from "./pages.ts";
+import { boardQuery, type BoardChoice } from "./board.ts";
+import { nullIf, RostrumError } from "./errors.ts";
+import { collect } from "./pages.ts";
 import { route, type Call, type Transport } from "./transport.ts";
 import type * as api from "./types.ts";
 
@@ -27,10 +28,8 @@ export class Admin {
     return this.#transport.json("GET", "/v1/status");
   }
 
-  async modes(): Promise<api.Mode[]> {
-    const modes: api.Mode[] = [];
-    for await (const mode of this.#list<"modes", api.Mode>("/v1/modes", "modes")) modes.push(mode);
-    return modes;
+  modes(): Promise<api.Mode[]> {
+    return collect(this.#transport.list("/v1/modes", "modes"));
   }
 
   /** The mode, with the `etag` that `putMode` takes as `ifMatch`. */
@@ -42,7 +41,7 @@ export class Admin {
   /** Creates the mode, or changes the fields given. A condition that does not hold throws `precondition_failed`. */
   putMode(
     mode: string,
-    settings: Partial<api.ModeSettings> = {},
+    settings: api.ModeChanges = {},
     { ifMatch, createOnly }: ModeCondition = {},
   ): Promise<api.Mode> {
     const headers = {
@@ -62,15 +61,18 @@ export class Admin {
     return this.#start("DELETE", route`/v1/modes/${mode}`);
   }
 
-  /** Every board of the mode, or of one of its windows. */
-  async boards(mode: string, { window }: { window?: string } = {}): Promise<api.BoardName[]> {
-    const boards: api.BoardName[] = [];
-    for await (const page of pages((cursor) => this.boardPage(mode, { window, cursor }))) boards.push(...page.boards);
-    return boards;
+  /** Empties a level's open boards. Closed windows keep it. */
+  emptyLevel(mode: string, level: string): Promise<api.StartedJob> {
+    return this.#start("DELETE", route`/v1/modes/${mode}/levels/${level}`);
   }
 
-  /** The first page has every window's own board, and later ones only segments. */
-  boardPage(mode: string, query: { window?: string; cursor?: string } = {}): Promise<api.BoardPage> {
+  /** Every board of the mode, or of one of its windows. */
+  boards(mode: string, { window }: { window?: string } = {}): Promise<api.BoardName[]> {
+    return collect(this.#transport.list(route`/v1/modes/${mode}/boards`, "boards", { window }));
+  }
+
+  /** A page may be short, or empty, and still not be the last. */
+  boardPage(mode: string, query: { window?: string; limit?: number; cursor?: string } = {}): Promise<api.BoardPage> {
     return this.#transport.json("GET", route`/v1/modes/${mode}/boards`, { query });
   }
 
@@ -99,13 +101,8 @@ export class Admin {
   }
 
   /** Null if the id has no score, ban, name or friend list. */
-  async player(playerId: string): Promise<api.KnownPlayer | null> {
-    try {
-      return await this.#transport.json("GET", route`/v1/players/${playerId}`);
-    } catch (error) {
-      if (error instanceof RostrumError && error.code === "unknown_player") return null;
-      throw error;
-    }
+  player(playerId: string): Promise<api.KnownPlayer | null> {
+    return nullIf("unknown_player", this.#transport.json("GET", route`/v1/players/${playerId}`));
   }
 
   async ban(mode: string, playerId: string, reason?: string): Promise<void> {
@@ -117,15 +114,17 @@ export class Admin {
   }
 
   bans(mode: string): AsyncGenerator<api.Ban> {
-    return this.#list(route`/v1/modes/${mode}/bans`, "bans");
+    return this.#transport.list(route`/v1/modes/${mode}/bans`, "bans");
   }
 
-  scores(mode: string, playerId: string): AsyncGenerator<api.RememberedScore> {
-    return this.#list(route`/v1/modes/${mode}/players/${playerId}/scores`, "scores");
+  scores(mode: string, playerId: string, { level }: { level?: string } = {}): AsyncGenerator<api.RememberedScore> {
+    return this.#transport.list(route`/v1/modes/${mode}/players/${playerId}/scores`, "scores", { level });
   }
 
-  async voidScore(mode: string, playerId: string, matchId: string): Promise<void> {
-    await this.#transport.json("DELETE", route`/v1/modes/${mode}/players/${playerId}/scores/${matchId}`);
+  async voidScore(mode: string, playerId: string, matchId: string, { level }: { level?: string } = {}): Promise<void> {
+    await this.#transport.json("DELETE", route`/v1/modes/${mode}/players/${playerId}/scores/${matchId}`, {
+      query: { level },
+    });
   }
 
   /** Loads history in as many requests as it takes. One result for each score, in order. */
@@ -147,12 +146,12 @@ export class Admin {
     return this.#start("DELETE", route`/v1/players/${playerId}`);
   }
 
-  rebuild(mode: string, window: string, segment?: string): Promise<api.StartedJob> {
-    return this.#start("POST", route`/v1/boards/${mode}/${window}/rebuild`, { query: { segment } });
+  rebuild(mode: string, window: string, board?: string | BoardChoice): Promise<api.StartedJob> {
+    return this.#start("POST", route`/v1/boards/${mode}/${window}/rebuild`, { query: boardQuery(board) });
   }
 
-  verify(mode: string, window: string, segment?: string): Promise<api.StartedJob> {
-    return this.#start("POST", route`/v1/boards/${mode}/${window}/verify`, { query: { segment } });
+  verify(mode: string, window: string, board?: string | BoardChoice): Promise<api.StartedJob> {
+    return this.#start("POST", route`/v1/boards/${mode}/${window}/verify`, { query: boardQuery(board) });
   }
 
   close(mode: string, window: string): Promise<api.StartedJob> {
@@ -196,12 +195,5 @@ export class Admin {
 
   #start(method: string, path: string, call?: Call): Promise<api.StartedJob> {
     return this.#transport.json(method, path, { ...call, repeatable: false });
-  }
-
-  async *#list<Field extends string, Item>(path: string, field: Field): AsyncGenerator<Item> {
-    type Page = Record<Field, Item[]> & { next_cursor: string | null };
-    for await (const page of pages((cursor) => this.#transport.json<Page>("GET", path, { query: { cursor } }))) {
-      yield* page[field];
-    }
   }
 }

@@ -1,14 +1,44 @@
-import { RostrumError } from "./errors.ts";
-import { LiveSubscription, type LiveOptions, type Subscription } from "./live.ts";
+import { nullIf } from "./errors.ts";
+import { LiveSubscription } from "./live.ts";
+import type { Feed, LeagueView, LiveOptions, Subscription, TeamsView, WatchOptions } from "./live.ts";
 import { pages } from "./pages.ts";
 import { route, type Query, type Transport } from "./transport.ts";
-import type { BoardSummary, Entry, FriendEntry, Histogram, PlayerView, RankOfScore, TopPage } from "./types.ts";
+import type * as api from "./types.ts";
 
-export interface BoardAddress {
-  mode: string;
-  window: string;
+/** The largest page that the server gives. */
+const PAGE_ROWS = 1000;
+
+/** Which of a window's boards. */
+export interface BoardChoice {
+  /** Required in a mode with levels. */
+  level?: string;
   /** Such as "region:eu". */
   segment?: string;
+}
+
+export type PageOptions = { limit?: number; cursor?: string };
+
+export interface ExportOptions {
+  format: "csv" | "ndjson";
+  /** An earlier revision of a closed board. */
+  revision?: number;
+  /** Every level and segment of the window. */
+  all?: boolean;
+  /** The teams, in place of the players. */
+  teams?: boolean;
+  /** Every group of a league's round. */
+  league?: boolean;
+}
+
+export interface FriendRanks extends api.Exactness {
+  entries: api.FriendEntry[];
+  /** The ids with no standing on the board. */
+  unranked: string[];
+}
+
+/** Text alone is a segment. */
+export function boardQuery(board: string | BoardChoice = {}): Query {
+  return typeof board === "string" ? { segment: board } : { level: board.level, segment: board.segment };
 }
 
 /** The reads of one board. Making one sends nothing. */
@@ -17,59 +47,127 @@ export class Board {
   readonly #path: string;
   readonly #query: Query;
 
-  constructor(transport: Transport, { mode, window, segment }: BoardAddress) {
+  constructor(transport: Transport, mode: string, window: string, board?: string | BoardChoice) {
     this.#transport = transport;
     this.#path = route`/v1/boards/${mode}/${window}`;
-    this.#query = { segment };
+    this.#query = boardQuery(board);
   }
 
-  summary(): Promise<BoardSummary> {
+  summary(): Promise<api.BoardSummary> {
     return this.#get("");
   }
 
-  top(options: { limit?: number; offset?: number; cursor?: string } = {}): Promise<TopPage> {
+  top(options: PageOptions & { offset?: number } = {}): Promise<api.TopPage> {
     return this.#get("/top", options);
   }
 
   /** Every entry, best first. On an open board this is not a snapshot. */
-  async *entries({ pageSize = 1000 }: { pageSize?: number } = {}): AsyncGenerator<Entry> {
+  async *entries({ pageSize = PAGE_ROWS }: { pageSize?: number } = {}): AsyncGenerator<api.Entry> {
     for await (const page of pages((cursor) => this.top({ limit: pageSize, cursor }))) yield* page.entries;
   }
 
-  /** The player's entry and neighbours, or null if they have no standing here. */
-  async player(playerId: string, options: { around?: number } = {}): Promise<PlayerView | null> {
-    try {
-      return await this.#get(route`/players/${playerId}`, options);
-    } catch (error) {
-      if (error instanceof RostrumError && error.code === "not_ranked") return null;
-      throw error;
-    }
+  /** The player's entry and neighbours, or null if they have no standing here. `fill` makes up for a short side. */
+  player(playerId: string, options: { around?: number; fill?: boolean } = {}): Promise<api.PlayerView | null> {
+    return nullIf("not_ranked", this.#get(route`/players/${playerId}`, options));
   }
 
   /** The rank that a score would have. */
-  rank(score: number | string, options: { approximate?: boolean } = {}): Promise<RankOfScore> {
+  rank(score: number | string, options: { approximate?: boolean } = {}): Promise<api.RankOfScore> {
     return this.#get("/rank", { score, ...options });
   }
 
-  histogram(): Promise<Histogram> {
+  histogram(): Promise<api.Histogram> {
     return this.#get("/histogram");
   }
 
   /** The player among `ids`, or among their stored friends. */
-  async friends(playerId: string, ids?: readonly string[]): Promise<FriendEntry[]> {
-    // No `id` at all would ask for the stored list, so an empty one is sent as the player alone.
-    const id = ids?.length === 0 ? [playerId] : ids;
-    return (await this.#get<{ entries: FriendEntry[] }>("/friends", { player_id: playerId, id })).entries;
+  async friends(playerId: string, ids?: readonly string[]): Promise<api.FriendEntry[]> {
+    return (await this.#friends(playerId, ids)).entries;
   }
 
-  /** The whole board as bytes. `revision` picks an earlier revision of a closed board. */
-  export(options: { format: "csv" | "ndjson"; revision?: number }): Promise<ReadableStream<Uint8Array>> {
+  /** As `friends`, with each entry's `rank` on the board. */
+  friendRanks(playerId: string, ids?: readonly string[]): Promise<FriendRanks> {
+    return this.#friends(playerId, ids, true);
+  }
+
+  /** The player's whole group in this round of a league, or null if they have no seat. */
+  league(playerId: string): Promise<api.LeagueGroup | null> {
+    return nullIf("not_ranked", this.#get("/league", { player_id: playerId }));
+  }
+
+  teams(options: PageOptions & { offset?: number } = {}): Promise<api.TeamsPage> {
+    return this.#get("/teams", options);
+  }
+
+  /** The team's entry, its neighbours and a page of its contributions, or null if it is not ranked. */
+  team(teamId: string, options: PageOptions & { around?: number } = {}): Promise<api.TeamView | null> {
+    return nullIf("not_ranked", this.#get(route`/teams/${teamId}`, options));
+  }
+
+  /** Every contribution to a ranked team, best first. */
+  contributions(teamId: string): AsyncGenerator<api.Contribution> {
+    return this.#list(route`/teams/${teamId}`, "contributions", { around: 0, limit: PAGE_ROWS });
+  }
+
+  /** Takes the player's reward for this closed window. The same `claimId` gets the same answer, and any other throws. */
+  claim(playerId: string, claimId: string): Promise<api.Claim> {
+    const path = this.#path + route`/players/${playerId}/claim`;
+    return this.#transport.json("POST", path, { query: this.#query, body: { claim_id: claimId } });
+  }
+
+  /** The players whose reward differs between two revisions of this closed board. */
+  changes({ from, to }: { from: number; to: number }): AsyncGenerator<api.RewardChange> {
+    return this.#list("/changes", "changes", { from, to, limit: PAGE_ROWS });
+  }
+
+  /** The whole board as bytes. */
+  export(options: ExportOptions): Promise<ReadableStream<Uint8Array>> {
     return this.#transport.stream(`${this.#path}/export`, { ...this.#query, ...options });
   }
 
   /** Follows the top, and a player if given, reconnecting until it is closed or refused. */
   subscribe(options: LiveOptions): Subscription {
-    return new LiveSubscription(this.#transport, this.#path, this.#query, options);
+    return this.#subscribe(options, { player_id: options.playerId }, ["", {}], { top: [], player: null });
+  }
+
+  /** Follows a player's group in this round of a league, from before they have a seat. */
+  subscribeLeague(options: WatchOptions<LeagueView> & { playerId: string }): Subscription {
+    const player = { player_id: options.playerId };
+    const empty = { league: null, top: [], player: null };
+    return this.#subscribe(options, { league: true, ...player }, ["/league", player], empty);
+  }
+
+  /** Follows the best teams, and one team if given. */
+  subscribeTeams(options: WatchOptions<TeamsView> & { teamId?: string }): Subscription {
+    const query = { teams: true, team_id: options.teamId };
+    return this.#subscribe(options, query, ["/teams", { limit: 1 }], { top: [], team: null });
+  }
+
+  #subscribe<View extends { stale?: boolean }>(
+    options: WatchOptions<View>,
+    query: Query,
+    [probePath, probeQuery]: Feed<View>["probe"],
+    empty: NoInfer<View>,
+  ): Subscription {
+    const probe: Feed<View>["probe"] = [probePath, { ...this.#query, ...probeQuery }];
+    const feed = { board: this.#path, query: { ...this.#query, ...query }, probe, empty };
+    return new LiveSubscription(this.#transport, feed, options);
+  }
+
+  async #friends(playerId: string, ids: readonly string[] | undefined, ranks?: true): Promise<FriendRanks> {
+    // No `id` at all would ask for the stored list, so an empty one is sent as the player alone.
+    const query = { player_id: playerId, id: ids?.length === 0 ? [playerId] : ids, ranks };
+    const all: FriendRanks = { entries: [], unranked: [] };
+    for await (const page of pages((cursor) => this.#get<api.FriendsPage>("/friends", { ...query, cursor }))) {
+      all.entries.push(...page.entries);
+      all.unranked.push(...(page.unranked ?? []));
+      if (page.stale) all.stale = true;
+    }
+    return all;
+  }
+
+  #list<Item>(path: string, field: string, query: Query): AsyncGenerator<Item> {
+    return this.#transport.list(this.#path + path, field, { ...this.#query, ...query });
   }
 
   #get<Reply>(path: string, query?: Query): Promise<Reply> {

@@ -47,3 +47,13 @@ function retryAfterMs(header: string | null): number | undefined {
   const wait = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
+
+/** Null in place of the error with this code, which says that there is nothing to read. */
+export async function nullIf<Reply>(code: string, reply: Promise<Reply>): Promise<Reply | null> {
+  try {
+    return await reply;
+  } catch (error) {
+    if (error instanceof RostrumError && error.code === code) return null;
+    throw error;
+  }
+}

@@ -1,51 +1,83 @@
 // A live view that outlasts its sockets. Each connection opens with a snapshot, so a gap loses nothing.
 import { backoffMs, pause } from "./backoff.ts";
-import { RostrumError } from "./errors.ts";
+import { nullIf, RostrumError } from "./errors.ts";
 import { tokenOf, Transport, type Query, type TokenSource } from "./transport.ts";
-import type { Entry, PlayerView } from "./types.ts";
+import type { Entry, LeagueEntry, LeagueGroup, PlayerView, TeamEntry, TeamView } from "./types.ts";
 
-export interface LiveView {
-  top: Entry[];
-  /** Null without `playerId`, or while that player has no standing. */
-  player: PlayerView | null;
-  /** Something is down, so `top` may be out of date. */
+/** Something is down, so the view may be out of date. */
+interface MaybeStale {
   stale?: boolean;
 }
 
-export interface LiveOptions {
+export interface LiveView extends MaybeStale {
+  top: Entry[];
+  /** Null without `playerId`, or while that player has no standing. */
+  player: PlayerView | null;
+}
+
+export interface LeagueView extends MaybeStale {
+  /** The whole group, or null while the player has no seat. */
+  league: LeagueGroup | null;
+  /** The first `limit` of the group. */
+  top: LeagueEntry[];
+  /** Ranked within the group. */
+  player: (PlayerView & LeagueEntry) | null;
+}
+
+export interface TeamsView extends MaybeStale {
+  top: TeamEntry[];
+  /** Null without `teamId`, or while that team is not ranked. */
+  team: Omit<TeamView, "contributions" | "next_cursor"> | null;
+}
+
+export interface WatchOptions<View> {
   /** How many of the top entries to follow. Default 10. */
   limit?: number;
-  playerId?: string;
   /** A player token, which a private mode needs. Default: the client's `token`. */
   token?: TokenSource;
   /** Receives the whole view after every change. */
-  onView: (view: LiveView) => void;
+  onView: (view: View) => void;
   onConnection?: (isConnected: boolean) => void;
   /** The server refuses the subscription, which has ended. Without this, the error is an unhandled rejection. */
   onError?: (error: RostrumError) => void;
+}
+
+export interface LiveOptions extends WatchOptions<LiveView> {
+  playerId?: string;
+}
+
+/** What a subscription follows. */
+export interface Feed<View> {
+  /** The board's path. */
+  board: string;
+  /** The socket's query. */
+  query: Query;
+  /** The read, under the board's path, that is refused whenever the socket is. */
+  probe: [path: string, query: Query];
+  /** The view before its first message. */
+  empty: View;
 }
 
 export interface Subscription {
   close: () => void;
 }
 
-type Message = ({ type: "snapshot" } & LiveView) | ({ type: "update" } & Partial<LiveView>);
+/** Each part that a message has replaces the one that is held. */
+type Message = { type: string; top?: unknown } & MaybeStale;
 
 /** A connection that lasted this long was healthy, so the backoff starts again. */
 const HEALTHY_MS = 10_000;
 
-export class LiveSubscription implements Subscription {
+export class LiveSubscription<View extends MaybeStale> implements Subscription {
   readonly #transport: Transport;
-  readonly #board: string;
-  readonly #query: Query;
-  readonly #options: LiveOptions;
+  readonly #feed: Feed<View>;
+  readonly #options: WatchOptions<View>;
   readonly #closed = new AbortController();
   readonly #signal: AbortSignal;
 
-  constructor(transport: Transport, board: string, query: Query, options: LiveOptions) {
+  constructor(transport: Transport, feed: Feed<View>, options: WatchOptions<View>) {
     this.#transport = transport;
-    this.#board = board;
-    this.#query = query;
+    this.#feed = feed;
     this.#options = options;
     const { signal } = transport.options;
     this.#signal = signal ? AbortSignal.any([signal, this.#closed.signal]) : this.#closed.signal;
@@ -74,12 +106,13 @@ export class LiveSubscription implements Subscription {
   /** Resolves once the socket has ended: true if it got as far as a snapshot. */
   #connect(token: string | undefined): Promise<boolean> {
     if (this.#signal.aborted) return Promise.resolve(false);
-    const { limit, playerId, onView, onConnection } = this.#options;
-    const url = this.#transport.url(`${this.#board}/live`, { ...this.#query, limit, player_id: playerId, token });
+    const { limit, onView, onConnection } = this.#options;
+    const { board, query, empty } = this.#feed;
+    const url = this.#transport.url(`${board}/live`, { ...query, limit, token });
     const socket = new WebSocket(url.href.replace(/^http/, "ws"));
 
     return new Promise((resolve) => {
-      let view: LiveView | undefined;
+      let view: View | undefined;
       let hasEnded = false;
       const end = (): void => {
         if (hasEnded) return;
@@ -103,11 +136,10 @@ export class LiveSubscription implements Subscription {
       socket.addEventListener("message", (event) => {
         wasHeard = true;
         if (event.data === "pong") return;
-        const message = JSON.parse(event.data as string) as Message;
-        if (hasEnded || (message.type !== "snapshot" && message.type !== "update")) return;
+        const { type, ...parts } = JSON.parse(event.data as string) as Message;
+        if (hasEnded || (type !== "snapshot" && type !== "update")) return;
         const isFirst = view === undefined;
-        const { top = view?.top ?? [], player = view?.player ?? null } = message;
-        view = { top, player, stale: (message.top ? message : view)?.stale };
+        view = { ...empty, ...view, ...parts, stale: (parts.top ? parts : view)?.stale };
 
         if (isFirst) onConnection?.(true);
         onView(view);
@@ -119,8 +151,9 @@ export class LiveSubscription implements Subscription {
   async #refusal(token: string | undefined): Promise<RostrumError | undefined> {
     const { url, fetch, timeoutMs } = this.#transport.options;
     const probe = new Transport({ url, fetch, timeoutMs, token, retries: 0, signal: this.#signal });
+    const [path, query] = this.#feed.probe;
     try {
-      await probe.json("GET", this.#board, { query: this.#query });
+      await nullIf("not_ranked", probe.json("GET", this.#feed.board + path, { query }));
     } catch (error) {
       if (error instanceof RostrumError && !error.transient) return error;
     }

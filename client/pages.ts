@@ -9,3 +9,10 @@ export async function* pages<Page extends { next_cursor: string | null }>(
     cursor = page.next_cursor ?? undefined;
   } while (cursor !== undefined);
 }
+
+/** As Array.fromAsync, which some browsers in use lack. */
+export async function collect<Item>(all: AsyncIterable<Item>): Promise<Item[]> {
+  const collected: Item[] = [];
+  for await (const item of all) collected.push(item);
+  return collected;
+}

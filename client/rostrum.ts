@@ -1,13 +1,26 @@
 import { Admin } from "./admin.ts";
 import { inBatches } from "./batches.ts";
-import { Board } from "./board.ts";
-import { RostrumError } from "./errors.ts";
+import { Board, type BoardChoice } from "./board.ts";
+import { badArgument, nullIf, RostrumError } from "./errors.ts";
+import { collect } from "./pages.ts";
 import { route, Transport, type ClientOptions } from "./transport.ts";
-import type { BatchResult, Guest, ModeWithWindows, PlayerStanding, PlayerToken, Receipt, Score } from "./types.ts";
+import type * as api from "./types.ts";
+import { runningWindow } from "./windows.ts";
 
 export interface SubmitOptions {
   /** Answer once the boards show the score, with its ranks. */
   wait?: boolean;
+}
+
+/** What identifies a score. The score itself will do. */
+export type ScoreName = Pick<api.Score, "mode" | "level" | "player_id" | "match_id">;
+
+export interface StandingsOptions {
+  mode?: string;
+  window?: string;
+  levels?: readonly string[];
+  /** Adds each board's `rank` and `total`. */
+  ranks?: boolean;
 }
 
 export class Rostrum {
@@ -20,40 +33,57 @@ export class Rostrum {
   }
 
   /** Resolves once the score is on disk. If a reply is lost, the retry answers `duplicate: true`. */
-  submit(score: Score, { wait }: SubmitOptions = {}): Promise<Receipt> {
+  submit(score: api.Score, { wait }: SubmitOptions = {}): Promise<api.Receipt> {
     return this.#transport.json("POST", "/v1/scores", { query: { wait }, body: score });
   }
 
   /** Sends any number of scores in batches. One result for each, in order: a refused score does not throw. */
   async submitAll(
-    scores: Iterable<Score> | AsyncIterable<Score>,
+    scores: Iterable<api.Score> | AsyncIterable<api.Score>,
     { wait }: SubmitOptions = {},
-  ): Promise<BatchResult[]> {
-    const results: BatchResult[] = [];
+  ): Promise<api.BatchResult[]> {
+    const results: api.BatchResult[] = [];
     for await (const batch of inBatches(scores)) {
       const call = { query: { wait }, body: { scores: batch } };
-      const reply = await this.#transport.json<{ results: BatchResult[] }>("POST", "/v1/scores/batch", call);
+      const reply = await this.#transport.json<{ results: api.BatchResult[] }>("POST", "/v1/scores/batch", call);
       results.push(...reply.results);
     }
     return results;
   }
 
-  /** `window` is a concrete key, such as "all-time" or "daily-2026-10-16". `segment` is like "region:eu". */
-  board(mode: string, window: string, segment?: string): Board {
-    return new Board(this.#transport, { mode, window, segment });
+  /** Stores a file, such as a ghost, with a score that holds a standing. For any other score it throws a 409. */
+  attach({ mode, level, player_id, match_id }: ScoreName, file: Uint8Array | ArrayBuffer): Promise<void> {
+    const path = route`/v1/modes/${mode}/players/${player_id}/scores/${match_id}/attachment`;
+    // A copy, so that a retry sends the same bytes even if the caller has reused their buffer.
+    const bytes = Uint8Array.from(file instanceof ArrayBuffer ? new Uint8Array(file) : file);
+    return this.#transport.json("PUT", path, { query: { level }, bytes });
+  }
+
+  /** The file at an entry's `attachment`, or null if no board shows its score any more. */
+  async attachment(path: string): Promise<Uint8Array<ArrayBuffer> | null> {
+    // Text such as "@example.com" would make the URL another host's, which would get the credential.
+    if (!path.startsWith("/v1/")) throw badArgument(`${JSON.stringify(path)} is not an entry's attachment.`);
+    return nullIf("unknown_attachment", this.#transport.bytes(path));
+  }
+
+  /** `window` is a concrete key, such as "all-time" or "daily-2026-10-16". `board` as text is a segment. */
+  board(mode: string, window: string, board?: string | BoardChoice): Board {
+    return new Board(this.#transport, mode, window, board);
   }
 
   /** The mode's settings, and the windows that contain `at` (default: now). */
-  mode(mode: string, { at }: { at?: string } = {}): Promise<ModeWithWindows> {
+  mode(mode: string, { at }: { at?: string } = {}): Promise<api.ModeWithWindows> {
     return this.#transport.json("GET", route`/v1/modes/${mode}`, { query: { at } });
   }
 
-  /** The key of the window running now, by the server's clock and the mode's time zone. */
-  async currentWindow(mode: string, period: "daily" | "weekly" | "monthly"): Promise<string> {
-    const { current, windows } = await this.mode(mode);
-    const key = windows.includes(period) && current.find((window) => window.key.startsWith(`${period}-`))?.key;
+  /**
+   * The key of the window running now, by the server's clock and the mode's time zone. `kind` is one such as "weekly",
+   * or "season", or a schedule's name.
+   */
+  async currentWindow(mode: string, kind: string): Promise<string> {
+    const key = runningWindow(await this.mode(mode), kind);
     if (key) return key;
-    throw new RostrumError(`Mode ${mode} has no ${period} window.`, { status: 404, code: "unknown_window" });
+    throw new RostrumError(`Mode ${mode} has no ${kind} window running.`, { status: 404, code: "unknown_window" });
   }
 
   async rename(playerId: string, name: string): Promise<void> {
@@ -64,18 +94,44 @@ export class Rostrum {
     await this.#transport.json("PUT", route`/v1/players/${playerId}/friends`, { body: { ids } });
   }
 
-  async standings(playerId: string, { mode }: { mode?: string } = {}): Promise<PlayerStanding[]> {
-    const path = route`/v1/players/${playerId}/standings`;
-    return (await this.#transport.json<{ standings: PlayerStanding[] }>("GET", path, { query: { mode } })).standings;
+  async renameTeam(teamId: string, name: string): Promise<void> {
+    await this.#transport.json("PUT", route`/v1/teams/${teamId}`, { body: { name } });
   }
 
-  /** A token for a game's server to hand to that player's device. With `mode`, it covers that mode alone. */
-  playerToken(playerId: string, scope?: { mode: string }): Promise<PlayerToken> {
+  /** The player's standing on every open board that fits the options. */
+  standings(playerId: string, { levels, ...query }: StandingsOptions = {}): Promise<api.PlayerStanding[]> {
+    // No `level` at all would ask for every one.
+    if (levels?.length === 0) return Promise.resolve([]);
+    const path = route`/v1/players/${playerId}/standings`;
+    return collect(this.#transport.list(path, "standings", { ...query, level: levels }));
+  }
+
+  /** The player's closed windows, newest first. `unclaimed` keeps those with a reward still to claim. */
+  results(playerId: string, query: { mode?: string; unclaimed?: boolean } = {}): AsyncGenerator<api.PlayerResult> {
+    return this.#transport.list(route`/v1/players/${playerId}/results`, "results", query);
+  }
+
+  /** The division of a league in which the player sits now, or will next be seated. */
+  async division(mode: string, playerId: string): Promise<string> {
+    const path = route`/v1/modes/${mode}/players/${playerId}/league`;
+    return (await this.#transport.json<{ division: string }>("GET", path)).division;
+  }
+
+  /** Sets the division of the player's next seat. */
+  async setDivision(mode: string, playerId: string, division: string): Promise<void> {
+    await this.#transport.json("PUT", route`/v1/modes/${mode}/players/${playerId}/league`, { body: { division } });
+  }
+
+  /**
+   * A token for a game's server to hand to that player's device. With `mode`, it covers that mode alone. Its scores
+   * can name no team but `team`.
+   */
+  playerToken(playerId: string, scope?: { mode?: string; team?: string }): Promise<api.PlayerToken> {
     return this.#transport.json("POST", route`/v1/players/${playerId}/token`, { body: scope });
   }
 
   /** A new player and their token, on a mode that takes guests. Keep both on the device. */
-  createGuest(mode: string): Promise<Guest> {
+  createGuest(mode: string): Promise<api.Guest> {
     return this.#transport.json("POST", route`/v1/modes/${mode}/guests`, { repeatable: false });
   }
 }

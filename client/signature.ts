@@ -4,7 +4,7 @@ export interface SignedParts {
   method: string;
   /** The path and query exactly as sent, percent-encoding included. */
   path: string;
-  body?: string;
+  body?: string | Uint8Array;
   /** Unix seconds. Default: now. */
   time?: number;
 }
@@ -15,7 +15,12 @@ export async function signRequest(key: ServerKey, parts: SignedParts): Promise<s
   const utf8 = new TextEncoder();
   const algorithm = { name: "HMAC", hash: "SHA-256" };
   const hmacKey = await crypto.subtle.importKey("raw", utf8.encode(key.secret), algorithm, false, ["sign"]);
-  const mac = await crypto.subtle.sign("HMAC", hmacKey, utf8.encode(`${time}.${method.toUpperCase()}.${path}.${body}`));
+  const head = utf8.encode(`${time}.${method.toUpperCase()}.${path}.`);
+  const tail = typeof body === "string" ? utf8.encode(body) : body;
+  const message = new Uint8Array(head.length + tail.length);
+  message.set(head);
+  message.set(tail, head.length);
+  const mac = await crypto.subtle.sign("HMAC", hmacKey, message);
   const hex = Array.from(new Uint8Array(mac), (byte) => byte.toString(16).padStart(2, "0")).join("");
   return `key=${key.key_id},t=${time},v1=${hex}`;
 }

@@ -1,6 +1,7 @@
 // Every HTTP request goes through here: credentials, the timeout and the retry rule.
 import { backoffMs, pause } from "./backoff.ts";
 import { badArgument, errorOfReply, RostrumError } from "./errors.ts";
+import { pages } from "./pages.ts";
 import { signRequest } from "./signature.ts";
 import type { ServerKey } from "./types.ts";
 
@@ -34,7 +35,10 @@ export interface Call {
   /** For a request that may take longer than the client's `timeoutMs`. */
   leastTimeoutMs?: number;
   query?: Query;
+  /** Sent as JSON. */
   body?: unknown;
+  /** Sent as they are, in place of `body`. */
+  bytes?: Uint8Array<ArrayBuffer>;
   headers?: Record<string, string>;
   /** False where a second delivery would act twice. Such a call is retried only after 429, which did nothing. */
   repeatable?: boolean;
@@ -91,6 +95,18 @@ export class Transport {
     });
   }
 
+  /** The items in one field of every page of a list. */
+  async *list<Item>(path: string, field: string, query?: Query): AsyncGenerator<Item> {
+    type Page = Record<string, unknown> & { next_cursor: string | null };
+    for await (const page of pages((cursor) => this.json<Page>("GET", path, { query: { ...query, cursor } }))) {
+      yield* page[field] as Item[];
+    }
+  }
+
+  bytes(path: string): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#send("GET", path, {}, async (response) => new Uint8Array(await response.arrayBuffer()));
+  }
+
   /** The timeout covers each wait for more bytes. The headers may take `START_MS` if that is longer. */
   async stream(path: string, query: Query): Promise<ReadableStream<Uint8Array>> {
     const { reader, connection } = await this.#send(
@@ -120,7 +136,7 @@ export class Transport {
   ): Promise<Result> {
     const { retries = 5, maxRetryAfterMs = 60_000, signal, fetch: send = fetch } = this.options;
     const url = this.url(path, call.query);
-    const body = call.body === undefined ? undefined : JSON.stringify(call.body);
+    const body = call.body === undefined ? call.bytes : JSON.stringify(call.body);
 
     for (let failures = 0; ; failures++) {
       // Made afresh each time: a signature expires.
@@ -175,9 +191,10 @@ export class Transport {
     }
   }
 
-  async #headers(method: string, url: URL, body: string | undefined): Promise<Record<string, string>> {
+  async #headers(method: string, url: URL, body: string | Uint8Array | undefined): Promise<Record<string, string>> {
     const { adminKey, key, token } = this.options;
-    const headers: Record<string, string> = body === undefined ? {} : { "content-type": "application/json" };
+    const type = typeof body === "string" ? "application/json" : "application/octet-stream";
+    const headers: Record<string, string> = body === undefined ? {} : { "content-type": type };
     const bearer = adminKey || (await tokenOf(token));
     if (bearer) headers.authorization = `Bearer ${bearer}`;
     if (key) headers["rostrum-signature"] = await signRequest(key, { method, path: url.pathname + url.search, body });

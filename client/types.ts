@@ -22,6 +22,64 @@ export interface Tier {
   score?: number;
 }
 
+export interface SegmentRule {
+  /** The only values taken */
+  values?: string[];
+  /** A player stands only under their latest value */
+  follows_player?: boolean;
+}
+
+export interface Schedule {
+  name: string;
+  /** Five fields, read in the mode's time_zone */
+  cron: string;
+  /** ISO 8601. Without it, a window lasts until the next. */
+  duration?: string;
+  /** Only a player's first so many scores count in the window */
+  max_attempts?: number;
+}
+
+export interface League {
+  /** A dated window kind, "seasons" or a schedule */
+  rounds: string;
+  size: number;
+  /** How long a round stays open past its end */
+  late_minutes: number;
+  /** Whether a round with no score costs a division */
+  demote_idle: boolean;
+  /** From the lowest, where everyone starts */
+  divisions: {
+    /** 1 to 64 UTF-8 bytes, no control characters */
+    name: string;
+    promote: number;
+    demote: number;
+  }[];
+}
+
+export interface Teams {
+  /** How many of its best contributions make a team's score. Null is all. */
+  count: number | null;
+}
+
+export interface RewardRow {
+  /** A window kind, a schedule's name, a season's key, or "season" for all */
+  window: string;
+  top?: number;
+  top_percent?: number;
+  /** The bounds are then on the place in the group */
+  division?: string;
+  /** At most 1024 bytes of JSON */
+  reward: Record<string, unknown>;
+}
+
+export interface Display {
+  /** 1 to 128 UTF-8 bytes, no control characters */
+  title?: string;
+  format?: "number" | "seconds" | "milliseconds";
+  /** 1 to 32 UTF-8 bytes, no control characters */
+  unit?: string;
+}
+
 export interface ModeSettings {
   /** desc puts high scores first, and asc low ones */
   order: Order;
@@ -45,65 +103,17 @@ export interface ModeSettings {
   /** Each value of each has boards of its own */
   segments: string[];
   /** By the segment's name */
-  segment_rules: Record<
-    string,
-    {
-      /** The only values taken */
-      values?: string[];
-      /** A player stands only under their latest value */
-      follows_player?: boolean;
-    }
-  >;
+  segment_rules: Record<string, SegmentRule>;
   /** Whether each level has boards of its own. Fixed when the mode is made. */
   levels: boolean;
   /** Windows that recur */
-  schedules: {
-    name: string;
-    /** Five fields, read in the mode's time_zone */
-    cron: string;
-    /** ISO 8601. Without it, a window lasts until the next. */
-    duration?: string;
-    /** Only a player's first so many scores count in the window */
-    max_attempts?: number;
-  }[];
-  league: {
-    /** A dated window kind, "seasons" or a schedule */
-    rounds: string;
-    size: number;
-    /** How long a round stays open past its end */
-    late_minutes: number;
-    /** Whether a round with no score costs a division */
-    demote_idle: boolean;
-    /** From the lowest, where everyone starts */
-    divisions: {
-      /** 1 to 64 UTF-8 bytes, no control characters */
-      name: string;
-      promote: number;
-      demote: number;
-    }[];
-  } | null;
-  teams: {
-    /** How many of its best contributions make a team's score. Null is all. */
-    count: number | null;
-  } | null;
+  schedules: Schedule[];
+  league: League | null;
+  teams: Teams | null;
   /** A player gets the first whose bounds all hold */
-  rewards: {
-    /** A window kind, a season's key or a schedule's name */
-    window: string;
-    top?: number;
-    top_percent?: number;
-    /** The bounds are then on the place in the group */
-    division?: string;
-    reward: Record<string, unknown>;
-  }[];
+  rewards: RewardRow[];
   /** How pages show the mode */
-  display: {
-    /** 1 to 128 UTF-8 bytes, no control characters */
-    title?: string;
-    format?: "number" | "seconds" | "milliseconds";
-    /** 1 to 32 UTF-8 bytes, no control characters */
-    unit?: string;
-  };
+  display: Display;
   /** Anyone may read a public mode */
   visibility: "private" | "public";
   /** Whether players and guests may submit for themselves */
@@ -151,65 +161,17 @@ export interface Mode {
   /** Each value of each has boards of its own */
   segments: string[];
   /** By the segment's name */
-  segment_rules: Record<
-    string,
-    {
-      /** The only values taken */
-      values?: string[];
-      /** A player stands only under their latest value */
-      follows_player?: boolean;
-    }
-  >;
+  segment_rules: Record<string, SegmentRule>;
   /** Whether each level has boards of its own. Fixed when the mode is made. */
   levels: boolean;
   /** Windows that recur */
-  schedules: {
-    name: string;
-    /** Five fields, read in the mode's time_zone */
-    cron: string;
-    /** ISO 8601. Without it, a window lasts until the next. */
-    duration?: string;
-    /** Only a player's first so many scores count in the window */
-    max_attempts?: number;
-  }[];
-  league: {
-    /** A dated window kind, "seasons" or a schedule */
-    rounds: string;
-    size: number;
-    /** How long a round stays open past its end */
-    late_minutes: number;
-    /** Whether a round with no score costs a division */
-    demote_idle: boolean;
-    /** From the lowest, where everyone starts */
-    divisions: {
-      /** 1 to 64 UTF-8 bytes, no control characters */
-      name: string;
-      promote: number;
-      demote: number;
-    }[];
-  } | null;
-  teams: {
-    /** How many of its best contributions make a team's score. Null is all. */
-    count: number | null;
-  } | null;
+  schedules: Schedule[];
+  league: League | null;
+  teams: Teams | null;
   /** A player gets the first whose bounds all hold */
-  rewards: {
-    /** A window kind, a season's key or a schedule's name */
-    window: string;
-    top?: number;
-    top_percent?: number;
-    /** The bounds are then on the place in the group */
-    division?: string;
-    reward: Record<string, unknown>;
-  }[];
+  rewards: RewardRow[];
   /** How pages show the mode */
-  display: {
-    /** 1 to 128 UTF-8 bytes, no control characters */
-    title?: string;
-    format?: "number" | "seconds" | "milliseconds";
-    /** 1 to 32 UTF-8 bytes, no control characters */
-    unit?: string;
-  };
+  display: Display;
   /** Anyone may read a public mode */
   visibility: "private" | "public";
   /** Whether players and guests may submit for themselves */
@@ -265,65 +227,17 @@ export interface ModeWithWindows {
   /** Each value of each has boards of its own */
   segments: string[];
   /** By the segment's name */
-  segment_rules: Record<
-    string,
-    {
-      /** The only values taken */
-      values?: string[];
-      /** A player stands only under their latest value */
-      follows_player?: boolean;
-    }
-  >;
+  segment_rules: Record<string, SegmentRule>;
   /** Whether each level has boards of its own. Fixed when the mode is made. */
   levels: boolean;
   /** Windows that recur */
-  schedules: {
-    name: string;
-    /** Five fields, read in the mode's time_zone */
-    cron: string;
-    /** ISO 8601. Without it, a window lasts until the next. */
-    duration?: string;
-    /** Only a player's first so many scores count in the window */
-    max_attempts?: number;
-  }[];
-  league: {
-    /** A dated window kind, "seasons" or a schedule */
-    rounds: string;
-    size: number;
-    /** How long a round stays open past its end */
-    late_minutes: number;
-    /** Whether a round with no score costs a division */
-    demote_idle: boolean;
-    /** From the lowest, where everyone starts */
-    divisions: {
-      /** 1 to 64 UTF-8 bytes, no control characters */
-      name: string;
-      promote: number;
-      demote: number;
-    }[];
-  } | null;
-  teams: {
-    /** How many of its best contributions make a team's score. Null is all. */
-    count: number | null;
-  } | null;
+  schedules: Schedule[];
+  league: League | null;
+  teams: Teams | null;
   /** A player gets the first whose bounds all hold */
-  rewards: {
-    /** A window kind, a season's key or a schedule's name */
-    window: string;
-    top?: number;
-    top_percent?: number;
-    /** The bounds are then on the place in the group */
-    division?: string;
-    reward: Record<string, unknown>;
-  }[];
+  rewards: RewardRow[];
   /** How pages show the mode */
-  display: {
-    /** 1 to 128 UTF-8 bytes, no control characters */
-    title?: string;
-    format?: "number" | "seconds" | "milliseconds";
-    /** 1 to 32 UTF-8 bytes, no control characters */
-    unit?: string;
-  };
+  display: Display;
   /** Anyone may read a public mode */
   visibility: "private" | "public";
   /** Whether players and guests may submit for themselves */
@@ -372,6 +286,8 @@ export interface Standing {
   attempts_left?: number;
   /** Only with `wait`, and only if the board showed the score in time */
   rank?: number;
+  /** With `rank`: where their earlier standing would be among the others, or null if they had none */
+  previous_rank?: number | null;
 }
 
 export interface Receipt {
@@ -382,6 +298,8 @@ export interface Receipt {
   standings: Standing[];
   /** Windows that were closed, and so did not count the score */
   closed: string[];
+  /** Windows in which the player had no attempt left */
+  exhausted: string[];
 }
 
 export type BatchResult =
@@ -393,6 +311,8 @@ export type BatchResult =
       standings?: Standing[];
       /** Windows that were closed, and so did not count the score */
       closed?: string[];
+      /** Windows in which the player had no attempt left */
+      exhausted?: string[];
     }
   | {
       accepted: false;
@@ -515,6 +435,18 @@ export interface FriendEntry {
   /** The path of the file that was stored with its score */
   attachment?: string;
   rank_among_friends: number;
+  /** With `ranks` */
+  rank?: number;
+}
+
+export interface FriendsPage {
+  entries: FriendEntry[];
+  /** With `ranks`: those with no standing, all on the first page */
+  unranked?: string[];
+  /** Pass as `cursor` for the next page. Null at the end. */
+  next_cursor: string | null;
+  /** Something is down, so this may be out of date */
+  stale?: true;
 }
 
 export interface PlayerStanding {
@@ -525,6 +457,121 @@ export interface PlayerStanding {
   /** In a window that limits attempts */
   attempts_left?: number;
   mode: string;
+  /** With `ranks`, unless the board is down */
+  rank?: number;
+  total?: number;
+}
+
+export interface LeagueEntry {
+  /** Null for an erased player on a closed board */
+  player_id: string | null;
+  name: string | null;
+  score: number;
+  achieved_at: string;
+  tiebreakers?: Record<string, number>;
+  metadata?: Record<string, unknown>;
+  /** The path of the file that was stored with its score */
+  attachment?: string;
+  rank: number;
+  /** Where the round's end takes the player or, once it has closed, took them */
+  zone: "promote" | "stay" | "demote";
+}
+
+export interface LeagueGroup {
+  division: string;
+  /** From 1, within its round and division */
+  group: number;
+  /** The whole group, ranked within it */
+  entries: LeagueEntry[];
+  /** Something is down, so this may be out of date */
+  stale?: true;
+}
+
+export interface TeamEntry {
+  rank: number;
+  team_id: string;
+  name: string | null;
+  score: number;
+  /** The players who have a contribution, counted or not */
+  members: number;
+}
+
+export interface TeamsPage {
+  as_of: string;
+  total: number;
+  entries: TeamEntry[];
+  /** Pass as `cursor` for the next page. Null at the end. */
+  next_cursor: string | null;
+  /** Something is down, so this may be out of date */
+  stale?: true;
+}
+
+export interface Contribution {
+  /** Null for an erased player on a closed board */
+  player_id: string | null;
+  name: string | null;
+  score: number;
+  /** Whether it is part of the team's score */
+  counted: boolean;
+}
+
+export interface TeamView {
+  rank: number;
+  team_id: string;
+  name: string | null;
+  score: number;
+  /** The players who have a contribution, counted or not */
+  members: number;
+  total: number;
+  percentile: number;
+  /** Something is down, so this may be out of date */
+  stale?: true;
+  /** From the histogram */
+  approximate?: true;
+  as_of: string;
+  above: TeamEntry[];
+  below: TeamEntry[];
+  /** Best first */
+  contributions: Contribution[];
+  /** Pass as `cursor` for the next page. Null at the end. */
+  next_cursor: string | null;
+}
+
+export interface PlayerResult {
+  mode: string;
+  window: string;
+  level?: string;
+  revision: number;
+  rank: number;
+  total: number;
+  score: number;
+  tier?: string;
+  league?: {
+    division: string;
+    /** From 1, within its round and division */
+    group: number;
+    rank: number;
+    /** Where the round's end takes the player or, once it has closed, took them */
+    zone: "promote" | "stay" | "demote";
+  };
+  /** Once claimed, the one that was claimed */
+  reward?: Record<string, unknown>;
+  claim_id?: string;
+}
+
+export interface Claim {
+  claim_id: string;
+  /** At most 1024 bytes of JSON */
+  reward: Record<string, unknown>;
+  /** Of the board, when the reward was claimed */
+  revision: number;
+}
+
+export interface RewardChange {
+  player_id: string;
+  before: Record<string, unknown> | null;
+  after: Record<string, unknown> | null;
+  claim_id?: string;
 }
 
 export interface KnownPlayer {
@@ -581,6 +628,8 @@ export interface Ban {
 
 export interface RememberedScore {
   match_id: string;
+  level?: string;
+  team?: string;
   /** As submitted, before any rescore */
   score: number;
   ended_at: string;
@@ -589,6 +638,8 @@ export interface RememberedScore {
   metadata?: Record<string, unknown>;
   segments?: Record<string, string>;
   windows: string[];
+  /** Windows in which the player had no attempt left */
+  exhausted?: string[];
   /** The key that sent it, "operator" or "player" */
   key_id: string;
   imported: boolean;
@@ -597,8 +648,11 @@ export interface RememberedScore {
 
 export interface BoardName {
   window: string;
+  level?: string;
   segment: string | null;
   state: "open" | "closed";
+  /** Absent while the board is down */
+  total?: number;
 }
 
 export interface BoardPage {
@@ -723,6 +777,84 @@ export interface WebhookSettings {
   modes?: string[];
 }
 
+export interface LeagueSettings {
+  /** A dated window kind, "seasons" or a schedule */
+  rounds: string;
+  size?: number;
+  /** How long a round stays open past its end */
+  late_minutes?: number;
+  /** Whether a round with no score costs a division */
+  demote_idle?: boolean;
+  /** From the lowest, where everyone starts */
+  divisions: {
+    /** 1 to 64 UTF-8 bytes, no control characters */
+    name: string;
+    promote?: number;
+    demote?: number;
+  }[];
+}
+
+export interface ModeChanges {
+  /** desc puts high scores first, and asc low ones */
+  order?: Order;
+  /** How a player's scores make a standing */
+  operator?: "best" | "latest" | "sum";
+  /** Places kept exactly */
+  decimals?: number;
+  /** Whole-number columns, compared in turn after the score */
+  tiebreakers?: {
+    name: string;
+    order?: Order;
+  }[];
+  /** IANA name. Days, weeks and months begin at its midnight. */
+  time_zone?: string;
+  /** earliest ranks 1, 2, 3, 4; shared 1, 2, 2, 4; and dense 1, 2, 2, 3 */
+  ties?: "earliest" | "shared" | "dense";
+  /** The kinds of board that a score counts on */
+  windows?: ("daily" | "weekly" | "monthly" | "local-daily" | "all-time")[];
+  /** Merged by key. The end is exclusive. */
+  seasons?: Season[];
+  /** Each value of each has boards of its own */
+  segments?: string[];
+  /** By the segment's name */
+  segment_rules?: Record<string, SegmentRule>;
+  /** Whether each level has boards of its own. Fixed when the mode is made. */
+  levels?: boolean;
+  /** Windows that recur */
+  schedules?: Schedule[];
+  league?: LeagueSettings | null;
+  teams?: {
+    /** How many of its best contributions make a team's score. Null is all. */
+    count?: number | null;
+  } | null;
+  /** A player gets the first whose bounds all hold */
+  rewards?: RewardRow[];
+  /** How pages show the mode */
+  display?: Display;
+  /** Anyone may read a public mode */
+  visibility?: "private" | "public";
+  /** Whether players and guests may submit for themselves */
+  client_scores?: boolean;
+  /** Whether anyone may become a guest. Null means while the mode is public. */
+  guests?: boolean | null;
+  /** The lowest score taken. Without it, a player's own may not be negative. */
+  min_score?: number | null;
+  /** The highest score taken */
+  max_score?: number | null;
+  /** For each player */
+  max_scores_per_minute?: number;
+  /** For each player, of the scores that they submit for themselves */
+  max_player_scores_per_minute?: number;
+  /** How long a window stays open past its end */
+  late_hours?: number;
+  /** The oldest ended_at taken, and how long a score can be voided */
+  history_days?: number;
+  /** Best first. An entry gets the first whose bounds it meets. */
+  tiers?: Tier[];
+  /** A larger shard splits */
+  max_shard_entries?: number;
+}
+
 export interface Rescore {
   from: string;
   to: string;
@@ -753,65 +885,20 @@ export interface ReplaySettings {
   /** Each value of each has boards of its own */
   segments?: string[];
   /** By the segment's name */
-  segment_rules?: Record<
-    string,
-    {
-      /** The only values taken */
-      values?: string[];
-      /** A player stands only under their latest value */
-      follows_player?: boolean;
-    }
-  >;
+  segment_rules?: Record<string, SegmentRule>;
   /** Whether each level has boards of its own. Fixed when the mode is made. */
   levels?: boolean;
   /** Windows that recur */
-  schedules?: {
-    name: string;
-    /** Five fields, read in the mode's time_zone */
-    cron: string;
-    /** ISO 8601. Without it, a window lasts until the next. */
-    duration?: string;
-    /** Only a player's first so many scores count in the window */
-    max_attempts?: number;
-  }[];
-  league?: {
-    /** A dated window kind, "seasons" or a schedule */
-    rounds: string;
-    size?: number;
-    /** How long a round stays open past its end */
-    late_minutes?: number;
-    /** Whether a round with no score costs a division */
-    demote_idle?: boolean;
-    /** From the lowest, where everyone starts */
-    divisions: {
-      /** 1 to 64 UTF-8 bytes, no control characters */
-      name: string;
-      promote?: number;
-      demote?: number;
-    }[];
-  } | null;
+  schedules?: Schedule[];
+  league?: LeagueSettings | null;
   teams?: {
     /** How many of its best contributions make a team's score. Null is all. */
     count?: number | null;
   } | null;
   /** A player gets the first whose bounds all hold */
-  rewards?: {
-    /** A window kind, a season's key or a schedule's name */
-    window: string;
-    top?: number;
-    top_percent?: number;
-    /** The bounds are then on the place in the group */
-    division?: string;
-    reward: Record<string, unknown>;
-  }[];
+  rewards?: RewardRow[];
   /** How pages show the mode */
-  display?: {
-    /** 1 to 128 UTF-8 bytes, no control characters */
-    title?: string;
-    format?: "number" | "seconds" | "milliseconds";
-    /** 1 to 32 UTF-8 bytes, no control characters */
-    unit?: string;
-  };
+  display?: Display;
   /** Anyone may read a public mode */
   visibility?: "private" | "public";
   /** Whether players and guests may submit for themselves */

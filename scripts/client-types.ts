@@ -5,9 +5,13 @@ import { format } from "oxfmt";
 import { z } from "zod";
 import formatting from "../.oxfmtrc.json" with { type: "json" };
 import { KeyBody, Scope, WebhookBody } from "../shared/api/access.ts";
-import { ModeSettingsSchema, Order, ReplayBody, Rescore, Season, Tier } from "../shared/api/mode.ts";
+import { Display, League, RewardRow, Schedule, SegmentRule, Teams } from "../shared/api/competition.ts";
+import { LeagueEntry, LeagueGroup } from "../shared/api/league.ts";
+import { ModeChanges, ModeSettingsSchema, Order, ReplayBody, Rescore, Season, Tier } from "../shared/api/mode.ts";
 import * as replies from "../shared/api/replies.ts";
+import { Claimed, PlayerResult, RewardChange } from "../shared/api/results.ts";
 import { ScoreBody } from "../shared/api/score.ts";
+import { Contribution, TeamEntry, TeamPage, TeamsPage } from "../shared/api/teams.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -21,6 +25,12 @@ const RECEIVED = {
   Scope,
   Season,
   Tier,
+  SegmentRule,
+  Schedule,
+  League,
+  Teams,
+  RewardRow,
+  Display,
   ModeSettings: ModeSettingsSchema,
   Mode: replies.Mode,
   ModeWithWindows: replies.ModeAt,
@@ -35,7 +45,17 @@ const RECEIVED = {
   RankOfScore: replies.ScoreRank,
   Histogram: replies.Histogram,
   FriendEntry: replies.FriendEntry,
+  FriendsPage: replies.Friends,
   PlayerStanding: replies.PlayerStanding,
+  LeagueEntry,
+  LeagueGroup,
+  TeamEntry,
+  TeamsPage,
+  Contribution,
+  TeamView: TeamPage,
+  PlayerResult,
+  Claim: Claimed,
+  RewardChange,
   KnownPlayer: replies.KnownPlayer,
   PlayerToken: replies.Token,
   Guest: replies.Guest,
@@ -58,6 +78,8 @@ const SENT = {
   ImportedScore: ScoreBody.omit({ mode: true }),
   KeySettings: KeyBody,
   WebhookSettings: WebhookBody,
+  LeagueSettings: League,
+  ModeChanges,
   Rescore,
   ReplaySettings: ReplayBody,
 };

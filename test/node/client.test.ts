@@ -16,7 +16,13 @@ test("signed requests carry any id, in the path, the query and the body", async 
   const id = "zoë/7 'a+b' ?#%2F&=🏆";
   const score = { mode: "ids", player_id: id, match_id: "m/1", score: 0, segments: { region: "eu" } };
   const receipt = await game.submit(score, { wait: true });
-  expect(receipt.standings).toContainEqual({ window: "all-time", segment: "region:eu", score: 0, rank: 1 });
+  expect(receipt.standings).toContainEqual({
+    window: "all-time",
+    segment: "region:eu",
+    score: 0,
+    rank: 1,
+    previous_rank: null,
+  });
 
   await game.rename(id, "Zoë");
   const board = game.board("ids", await game.currentWindow("ids", "weekly"), "region:eu");
