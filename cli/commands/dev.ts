@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { Rostrum } from "../../client/index.ts";
 import { wholeNumber } from "../arguments.ts";
 import { DEFAULT_DATA_FOLDER, DEFAULT_PORT } from "../connection.ts";
-import { createDemo, DEMO_MODE, playDemo } from "../dev/demo.ts";
+import { createDemo, DEMO_MODE, LEAGUE_MODE, playDemo, TRACKS_MODE } from "../dev/demo.ts";
 import { print, warn } from "../output.ts";
 
 interface DevOptions {
@@ -18,7 +18,7 @@ export function addDev(program: Command): void {
     .description("run Rostrum on this machine")
     .option("--port <port>", "port on 127.0.0.1; 0 takes any free one", wholeNumber(0, 65_535), DEFAULT_PORT)
     .option("--data <folder>", "where all state is kept", DEFAULT_DATA_FOLDER)
-    .option("--no-demo", "do not play simulated matches into a public demo mode")
+    .option("--no-demo", "do not play simulated matches into public demo modes")
     .option("--inspector-port <port>", "open the V8 inspector, for profiling", wholeNumber(0, 65_535))
     .action(dev);
 }
@@ -48,7 +48,11 @@ async function dev({ port, data, demo, inspectorPort }: DevOptions): Promise<voi
 
   print(`Rostrum is running at ${url}, with its data in ${data}`, "");
   print(`  Admin key  ${givenKey ? "from ROSTRUM_ADMIN_KEY" : adminKey}`);
-  if (demo) print(`  Live board ${url}/board/?mode=${DEMO_MODE}`);
+  if (demo) {
+    print(`  Live board ${url}/board/?mode=${DEMO_MODE}`);
+    print(`  Levels     ${url}/board/?mode=${TRACKS_MODE}`);
+    print(`  A league   rostrum league ${LEAGUE_MODE} amber-badger`);
+  }
   print(`  Console    ${url}/console/`);
   if (inspectorUrl) print(`  Inspector  ${inspectorUrl}`);
   const request = demo

@@ -1,13 +1,21 @@
-// Plays simulated matches into a public mode, through the same API that a game uses.
+// Plays simulated matches into three public modes, through the same API that a game uses.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Rostrum, Score } from "../../client/index.ts";
+import type { ModeChanges, Rostrum, Score } from "../../client/index.ts";
 
 export const DEMO_MODE = "demo";
+export const LEAGUE_MODE = "demo-league";
+export const TRACKS_MODE = "demo-tracks";
 
 const MATCH_INTERVAL_MS = 1000;
 const PLAYERS_PER_MATCH = 8;
 const REGIONS = ["eu", "na", "sa", "asia"];
+/** Each with its best possible time, in seconds. */
+const TRACKS = [
+  ["Harbour Sprint", 48],
+  ["Dune Circuit", 81],
+  ["Col du Glacier", 197],
+] as const;
 const ADJECTIVES =
   "Amber Brisk Cosmic Dusty Electric Frosty Gentle Hidden Iron Jolly Lucky Misty Neon Quiet Rapid Solar";
 const ANIMALS = "Badger Comet Dingo Falcon Gecko Heron Ibex Jackal Koala Lynx Marmot Narwhal Otter Puffin Raven Tapir";
@@ -29,22 +37,54 @@ const PLAYERS: Player[] = NAMES.map((name, index) => ({
   skill: (index * 0.618034) % 1,
 }));
 
-/** Makes the mode if it is absent, and gives everyone a score, so that no board starts empty. */
-export async function createDemo(client: Rostrum): Promise<void> {
-  const exists = (await client.admin.modes()).some(({ name }) => name === DEMO_MODE);
-  if (!exists) {
-    await client.admin.putMode(DEMO_MODE, {
-      // Points add up, so the top keeps moving; best scores would soon freeze it.
-      operator: "sum",
-      visibility: "public",
-      segments: ["region"],
-      tiers: [
-        { name: "Champion", top: 3 },
-        { name: "Gold", top_percent: 10 },
-        { name: "Silver", top_percent: 35 },
-        { name: "Bronze", top_percent: 100 },
+const MODES: Record<string, ModeChanges> = {
+  [DEMO_MODE]: {
+    // Points add up, so the top keeps moving; best scores would soon freeze it.
+    operator: "sum",
+    visibility: "public",
+    segments: ["region"],
+    tiers: [
+      { name: "Champion", top: 3 },
+      { name: "Gold", top_percent: 10 },
+      { name: "Silver", top_percent: 35 },
+      { name: "Bronze", top_percent: 100 },
+    ],
+  },
+  [LEAGUE_MODE]: {
+    operator: "sum",
+    visibility: "public",
+    // Short rounds, so that a visitor sees players move.
+    windows: [],
+    schedules: [{ name: "round", cron: "*/10 * * * *" }],
+    league: {
+      rounds: "round",
+      size: 16,
+      divisions: [
+        { name: "bronze", promote: 4 },
+        { name: "silver", promote: 3, demote: 4 },
+        { name: "gold", demote: 4 },
       ],
-    });
+    },
+    rewards: [
+      { window: "round", division: "gold", top: 3, reward: { gems: 100 } },
+      { window: "round", top_percent: 50, reward: { gems: 10 } },
+    ],
+    display: { title: "Demo league", unit: "pts" },
+  },
+  [TRACKS_MODE]: {
+    order: "asc",
+    decimals: 3,
+    visibility: "public",
+    levels: true,
+    display: { title: "Demo time trials", format: "seconds" },
+  },
+};
+
+/** Makes the modes that are absent, and gives everyone a score, so that no board starts empty. */
+export async function createDemo(client: Rostrum): Promise<void> {
+  const existing = (await client.admin.modes()).map(({ name }) => name);
+  for (const [name, settings] of Object.entries(MODES)) {
+    if (!existing.includes(name)) await client.admin.putMode(name, settings);
   }
   await client.submitAll(matchOf(PLAYERS));
 }
@@ -60,14 +100,22 @@ export async function playDemo(client: Rostrum): Promise<never> {
   }
 }
 
+/** A score for each player in each mode. */
 function matchOf(players: Player[]): Score[] {
   const matchId = randomUUID();
-  return players.map(({ id, name, region, skill }) => ({
-    mode: DEMO_MODE,
-    player_id: id,
-    match_id: matchId,
-    score: Math.round(200 * skill + 300 * (Math.random() + Math.random())),
-    name,
-    segments: { region },
-  }));
+  return players.flatMap(({ id, name, region, skill }): Score[] => {
+    const result = { player_id: id, match_id: matchId, name };
+    const points = Math.round(200 * skill + 300 * (Math.random() + Math.random()));
+    const [level, seconds] = TRACKS[Math.floor(Math.random() * TRACKS.length)]!;
+    return [
+      { ...result, mode: DEMO_MODE, score: points, segments: { region } },
+      { ...result, mode: LEAGUE_MODE, score: points },
+      {
+        ...result,
+        mode: TRACKS_MODE,
+        level,
+        score: (seconds * (1.4 - points / 2000 + Math.random() / 100)).toFixed(3),
+      },
+    ];
+  });
 }
