@@ -14,6 +14,11 @@ export function number(text: string): number {
   throw new InvalidArgumentError("It must be a number, such as 12 or -0.5.");
 }
 
+export function truth(text: string): boolean {
+  if (text === "true" || text === "false") return text === "true";
+  throw new InvalidArgumentError("It must be true or false.");
+}
+
 /** "a,b". An empty value is an empty list, which is how a list is cleared. */
 export function list(text: string): string[] {
   return text
@@ -25,6 +30,11 @@ export function list(text: string): string[] {
 /** For a list option that may also be repeated. */
 export function addToList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...list(text)];
+}
+
+/** For a repeated option whose values may hold commas. */
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 export function json(text: string): unknown {

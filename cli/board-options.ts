@@ -1,22 +1,45 @@
 // How commands name a board.
 import type { Command } from "commander";
-import type { Board, ModeWithWindows, Rostrum } from "../client/index.ts";
+import type { Board, Mode, ModeWithWindows, Rostrum } from "../client/index.ts";
+import { runningWindow } from "../client/windows.ts";
 import { CliError, EXIT } from "./errors.ts";
 
 export interface BoardOptions {
   window?: string;
+  level?: string;
   segment?: string;
 }
 
-export const WINDOW_HELP = "a window's key, or daily, weekly or monthly for the current one";
-
-export function withBoardOptions(command: Command): Command {
-  return command
-    .option("-w, --window <window>", `${WINDOW_HELP} (default: all-time, if the mode has it)`)
-    .option("-s, --segment <name=value>", "a segment's board, such as region=eu", (text) => text.replace("=", ":"));
+export interface FoundBoard {
+  mode: ModeWithWindows;
+  board: Board;
+  title: string;
 }
 
-export function windowKey({ name, current }: ModeWithWindows, window: string | undefined): string {
+export const WINDOW_HELP = "a window's key, or for the current one a kind such as weekly, season or a schedule's name";
+export const LEVEL_OPTION = ["-l, --level <level>", "the level, in a mode with levels"] as const;
+
+const DATED_KINDS = ["daily", "weekly", "monthly", "local-daily"];
+
+/** For the boards that have no segments. */
+export function withLevelOptions(command: Command): Command {
+  return command
+    .option("-w, --window <window>", `${WINDOW_HELP} (default: all-time, if the mode has it)`)
+    .option(...LEVEL_OPTION);
+}
+
+export function withBoardOptions(command: Command): Command {
+  // A value may hold either sign, so only one that ends the name is replaced.
+  const segment = (text: string): string => text.replace(/^([^=:]*)=/, "$1:");
+  return withLevelOptions(command).option(
+    "-s, --segment <name=value>",
+    "a segment's board, such as region=eu",
+    segment,
+  );
+}
+
+export function windowKey(mode: ModeWithWindows, window: string | undefined): string {
+  const { name, current, seasons, schedules } = mode;
   const keys = current.map(({ key }) => key);
   const running = keys.length > 0 ? `Running now: ${keys.join(", ")}.` : "None is running now.";
   if (window === undefined) {
@@ -24,19 +47,37 @@ export function windowKey({ name, current }: ModeWithWindows, window: string | u
     if (key) return key;
     throw new CliError(`Mode ${name} has no all-time window, so name one with --window. ${running}`);
   }
-  if (!["daily", "weekly", "monthly"].includes(window)) return window;
-  const key = keys.find((key) => key.startsWith(`${window}-`));
+  const kinds = [...DATED_KINDS, "season", ...schedules.map((schedule) => schedule.name)];
+  if (!kinds.includes(window) || seasons.some(({ key }) => key === window)) return window;
+  const key = runningWindow(mode, window);
   if (key) return key;
   throw new CliError(`Mode ${name} has no ${window} window. ${running}`, EXIT.notFound);
 }
 
-export async function findBoard(
-  client: Rostrum,
-  modeName: string,
-  options: BoardOptions,
-): Promise<{ mode: ModeWithWindows; board: Board; title: string }> {
-  const mode = await client.mode(modeName);
+/** The kind of window that a league's rounds are, as `windowKey` takes it. */
+export function roundKind({ name, league }: Mode): string {
+  if (!league) throw new CliError(`Mode ${name} has no league.`, EXIT.notFound);
+  return league.rounds === "seasons" ? "season" : league.rounds;
+}
+
+/** The server checks this too, but cannot name the flag. */
+export function checkLevelOption(mode: Mode, level: string | undefined, need: "required" | "optional"): void {
+  if (!mode.levels && level !== undefined) throw new CliError(`Mode ${mode.name} has no levels, so leave out --level.`);
+  if (mode.levels && level === undefined && need === "required") {
+    const hint = `List them with: rostrum modes boards ${mode.name}`;
+    throw new CliError(`Mode ${mode.name} has levels, so name one with --level.`, EXIT.badInput, [hint]);
+  }
+}
+
+export function boardOf(client: Rostrum, mode: ModeWithWindows, options: BoardOptions): FoundBoard {
+  const { level, segment } = options;
   const window = windowKey(mode, options.window);
-  const title = [modeName, window, options.segment].filter(Boolean).join(" ");
-  return { mode, board: client.board(modeName, window, options.segment), title };
+  const title = [mode.name, window, level, segment].filter(Boolean).join(" ");
+  return { mode, board: client.board(mode.name, window, { level, segment }), title };
+}
+
+export async function findBoard(client: Rostrum, modeName: string, options: BoardOptions): Promise<FoundBoard> {
+  const mode = await client.mode(modeName);
+  checkLevelOption(mode, options.level, "required");
+  return boardOf(client, mode, options);
 }

@@ -1,9 +1,11 @@
-import type { Entry } from "../client/index.ts";
+import type { Entry, Exactness } from "../client/index.ts";
 import { table, type Column } from "./output.ts";
 
+type Row = Entry & { zone?: string };
+
 /** `marked` is the row to point at. */
-export function entryTable(rows: Entry[], decimals: number, marked?: Entry): string[] {
-  const tiebreakers = Object.keys(rows[0]?.tiebreakers ?? {}).map((name): Column<Entry> => ({
+export function entryTable(rows: Row[], decimals: number, marked?: Row): string[] {
+  const tiebreakers = Object.keys(rows[0]?.tiebreakers ?? {}).map((name): Column<Row> => ({
     title: name,
     value: (entry) => entry.tiebreakers?.[name],
     align: "right",
@@ -18,6 +20,7 @@ export function entryTable(rows: Entry[], decimals: number, marked?: Entry): str
       { title: "score", value: (entry) => scoreText(entry.score, decimals), align: "right" },
       ...tiebreakers,
       { title: "tier", value: (entry) => entry.tier },
+      { title: "zone", value: (entry) => entry.zone },
       { title: "achieved", value: (entry) => entry.achieved_at },
     ],
     "No entries.",
@@ -25,7 +28,12 @@ export function entryTable(rows: Entry[], decimals: number, marked?: Entry): str
 }
 
 /** A board that closed before a replay may have more places than its mode has now. */
-function scoreText(score: number, decimals: number): string {
+export function scoreText(score: number, decimals: number): string {
   const padded = score.toFixed(decimals);
   return Number(padded) === score ? padded : String(score);
+}
+
+export function caveat({ stale, approximate }: Exactness): string {
+  if (stale) return " (stale)";
+  return approximate ? " (approximate)" : "";
 }

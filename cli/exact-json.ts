@@ -29,3 +29,7 @@ export function findLongNumber(value: unknown): { path: string[]; text: string }
   const found = findNested(value, (inner) => inner instanceof LongNumber);
   return found && { path: found.path, text: found.value.text };
 }
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof LongNumber);
+}

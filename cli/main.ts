@@ -1,15 +1,19 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addAttachments } from "./commands/attachments.ts";
 import { addBoards } from "./commands/boards.ts";
 import { addCost } from "./commands/cost.ts";
 import { addDev } from "./commands/dev.ts";
 import { addExport } from "./commands/export.ts";
 import { addImport } from "./commands/import.ts";
 import { addKeys } from "./commands/keys.ts";
+import { addLeague } from "./commands/league.ts";
 import { addModeration } from "./commands/moderation.ts";
 import { addModes } from "./commands/modes.ts";
 import { addOperations } from "./commands/operations.ts";
+import { addResults } from "./commands/results.ts";
 import { addSubmit } from "./commands/submit.ts";
+import { addTeams } from "./commands/teams.ts";
 import { addWebhooks } from "./commands/webhooks.ts";
 import { EXIT, explain, isClosedPipe } from "./errors.ts";
 import { warn } from "./output.ts";
@@ -34,6 +38,10 @@ const commands = [
   addWebhooks,
   addSubmit,
   addBoards,
+  addLeague,
+  addTeams,
+  addResults,
+  addAttachments,
   addImport,
   addExport,
   addModeration,

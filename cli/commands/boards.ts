@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import type { Exactness } from "../../client/index.ts";
-import { wholeNumber } from "../arguments.ts";
-import { findBoard, withBoardOptions, type BoardOptions } from "../board-options.ts";
+import { repeated, wholeNumber } from "../arguments.ts";
+import { findBoard, windowKey, withBoardOptions, type BoardOptions } from "../board-options.ts";
 import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
-import { entryTable } from "../entry-table.ts";
+import { caveat, entryTable } from "../entry-table.ts";
 import { CliError, EXIT } from "../errors.ts";
-import { count, show } from "../output.ts";
+import { count, show, table } from "../output.ts";
 
 type Options = ConnectionOptions & BoardOptions;
 
@@ -16,8 +15,14 @@ export function addBoards(program: Command): void {
     .action(top);
   withBoardOptions(serverCommand(program, "rank <mode> [player_id]", "show a player's rank and neighbours"))
     .option("--around <count>", "neighbours on each side", wholeNumber(0), 3)
+    .option("--fill", "make up for a short side from the other")
     .option("--score <score>", "instead of a player: the rank that this score would have")
     .action(rank);
+  serverCommand(program, "standings <player_id>", "show a player's score and rank on every open board")
+    .option("-m, --mode <mode>", "only this mode")
+    .option("-w, --window <window>", "only this window: a key or, with --mode, a kind such as weekly")
+    .option("-l, --level <level>", "only this level; may be repeated", repeated)
+    .action(standings);
 }
 
 async function top(modeName: string, options: Options & { limit: number; offset?: number }): Promise<void> {
@@ -32,7 +37,7 @@ async function top(modeName: string, options: Options & { limit: number; offset?
 async function rank(
   modeName: string,
   playerId: string | undefined,
-  options: Options & { around: number; score?: string },
+  options: Options & { around: number; fill?: boolean; score?: string },
 ): Promise<void> {
   if ((playerId === undefined) === (options.score === undefined)) {
     throw new CliError("Give either a player_id or --score.");
@@ -43,7 +48,7 @@ async function rank(
     const line = `${title}: ${options.score} would rank ${place.rank} among ${count(place.total, "player")}`;
     return show(options, place, () => [line + caveat(place)]);
   }
-  const view = await board.player(playerId, { around: options.around });
+  const view = await board.player(playerId, { around: options.around, fill: options.fill });
   if (!view) throw new CliError(`${playerId} is not ranked on ${title}.`, EXIT.notFound);
   show(options, view, () => [
     `${title}: ${playerId} ranks ${view.rank} of ${count(view.total, "player")}${caveat(view)}`,
@@ -51,7 +56,28 @@ async function rank(
   ]);
 }
 
-function caveat({ stale, approximate }: Exactness): string {
-  if (stale) return " (stale)";
-  return approximate ? " (approximate)" : "";
+async function standings(
+  playerId: string,
+  options: ConnectionOptions & { mode?: string; window?: string; level?: string[] },
+): Promise<void> {
+  const client = connect(options);
+  const { mode, level: levels } = options;
+  const window = mode && options.window ? windowKey(await client.mode(mode), options.window) : options.window;
+  const rows = await client.standings(playerId, { mode, window, levels, ranks: true });
+  show(options, rows, () =>
+    table(
+      rows,
+      [
+        { title: "mode", value: (row) => row.mode },
+        { title: "window", value: (row) => row.window },
+        { title: "level", value: (row) => row.level },
+        { title: "segment", value: (row) => row.segment },
+        { title: "score", value: (row) => row.score, align: "right" },
+        { title: "rank", value: (row) => row.rank, align: "right" },
+        { title: "of", value: (row) => row.total, align: "right" },
+        { title: "attempts left", value: (row) => row.attempts_left, align: "right" },
+      ],
+      "No standings.",
+    ),
+  );
 }

@@ -6,7 +6,7 @@ import { pipeline } from "node:stream/promises";
 import { Option, type Command } from "commander";
 import { RostrumError } from "../../client/index.ts";
 import { wholeNumber } from "../arguments.ts";
-import { findBoard, withBoardOptions, type BoardOptions } from "../board-options.ts";
+import { boardOf, checkLevelOption, roundKind, withBoardOptions, type BoardOptions } from "../board-options.ts";
 import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
 import { CliError, EXIT, isClosedPipe } from "../errors.ts";
 import { print, warn } from "../output.ts";
@@ -16,21 +16,31 @@ interface ExportOptions extends ConnectionOptions, BoardOptions {
   format?: "csv" | "ndjson";
   revision?: number;
   output?: string;
+  all?: boolean;
+  teams?: boolean;
+  league?: boolean;
 }
 
 export function addExport(program: Command): void {
   withBoardOptions(serverCommand(program, "export <mode>", "write a whole board as CSV or NDJSON"))
     .addOption(new Option("--format <format>", "default: by the file's name, else csv").choices(["csv", "ndjson"]))
+    .addOption(new Option("--all", "every level and segment of the window").conflicts(["level", "segment"]))
+    .addOption(new Option("--teams", "the teams, in place of the players").conflicts("segment"))
+    .addOption(new Option("--league", "every group of a league's round").conflicts(["all", "teams", "segment"]))
     .option("--revision <number>", "an earlier revision of a closed board", wholeNumber(1))
     .option("-o, --output <file>", "default: standard output")
     .action(exportBoard);
 }
 
-async function exportBoard(mode: string, options: ExportOptions): Promise<void> {
-  const { output, revision } = options;
+async function exportBoard(modeName: string, options: ExportOptions): Promise<void> {
+  const { output, revision, all, teams, league } = options;
   const format = options.format ?? (options.json || /\.(ndjson|jsonl)$/i.test(output ?? "") ? "ndjson" : "csv");
-  const { board, title } = await findBoard(connect(options), mode, options);
-  const bytes = await board.export({ format, revision });
+  const client = connect(options);
+  const mode = await client.mode(modeName);
+  checkLevelOption(mode, options.level, all ? "optional" : "required");
+  const window = options.window ?? (league ? roundKind(mode) : undefined);
+  const { board, title } = boardOf(client, mode, { ...options, window });
+  const bytes = await board.export({ format, revision, all, teams, league });
 
   try {
     await (output === undefined ? writeOut(bytes) : save(bytes, output));

@@ -15,6 +15,8 @@ export function addImport(program: Command): void {
     .requiredOption("-m, --mode <mode>", "the mode to load into")
     .option("-w, --window <keys>", "count every score in these windows, whatever its time", addToList)
     .option("-s, --segment <name=value>", "put every score in this segment, such as region=eu", pairs(String))
+    .option("-l, --level <level>", "put every score on this level, in place of a level column")
+    .option("--team <team_id>", "count every score for this team, in place of a team column")
     .option("--totals", "the scores are running totals: bring each player's standing to theirs")
     .option("-c, --column <field=header>", "read a field from another column; may be repeated", pairs(String))
     .option("--dry-run", "check the file and send nothing")
@@ -71,6 +73,9 @@ function describe(summary: Summary, { mode, dryRun }: ImportOptions): string[] {
   if (summary.banned > 0) lines.push(`Left out ${count(summary.banned, "total")} of banned players.`);
   if (summary.uncounted > 0) {
     lines.push(`${count(summary.uncounted, "row")} counted nowhere: no open window holds the time.`);
+  }
+  if (summary.exhausted > 0) {
+    lines.push(`${count(summary.exhausted, "row")} missed a window in which the player had no attempts left.`);
   }
   if (closed_windows.length > 0) {
     const more = closed_windows.length > 3 ? ` and ${closed_windows.length - 3} more` : "";

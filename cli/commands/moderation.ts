@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { quote } from "../../shared/problem.ts";
+import { LEVEL_OPTION } from "../board-options.ts";
 import { confirm, YES_OPTION } from "../confirm.ts";
 import { connect, serverCommand, type ConnectionOptions } from "../connection.ts";
 import { DETACH_OPTION, followJob, type JobOptions } from "../jobs.ts";
@@ -13,8 +14,11 @@ export function addModeration(program: Command): void {
     .action(ban);
   serverCommand(program, "unban <mode> <player_id>", "lift a ban: every score counts again").action(unban);
   serverCommand(program, "bans <mode>", "list a mode's bans").action(listBans);
-  serverCommand(program, "scores <mode> <player_id>", "list a player's remembered scores").action(listScores);
+  serverCommand(program, "scores <mode> <player_id>", "list a player's remembered scores")
+    .option("-l, --level <level>", "only this level's")
+    .action(listScores);
   serverCommand(program, "void <mode> <player_id> <match_id>", "stop one score from counting")
+    .option(...LEVEL_OPTION)
     .option(...YES_OPTION)
     .action(voidScore);
   serverCommand(program, "erase <player_id>", "erase a player from every board and the archive")
@@ -56,14 +60,20 @@ async function listBans(mode: string, options: ConnectionOptions): Promise<void>
   );
 }
 
-async function listScores(mode: string, playerId: string, options: ConnectionOptions): Promise<void> {
-  const scores = await Array.fromAsync(connect(options).admin.scores(mode, playerId));
+async function listScores(
+  mode: string,
+  playerId: string,
+  options: ConnectionOptions & { level?: string },
+): Promise<void> {
+  const scores = await Array.fromAsync(connect(options).admin.scores(mode, playerId, options));
   show(options, scores, () =>
     table(
       scores,
       [
+        { title: "level", value: (score) => score.level },
         { title: "match", value: (score) => score.match_id },
         { title: "score", value: (score) => score.score, align: "right" },
+        { title: "team", value: (score) => score.team },
         { title: "ended", value: (score) => score.ended_at },
         { title: "sent by", value: (score) => score.key_id },
         { title: "", value: (score) => (score.voided ? "void" : "") },
@@ -73,10 +83,17 @@ async function listScores(mode: string, playerId: string, options: ConnectionOpt
   );
 }
 
-async function voidScore(mode: string, playerId: string, matchId: string, options: Guarded): Promise<void> {
-  await confirm(`void the score of ${playerId} in match ${matchId} for good`, options);
-  await connect(options).admin.voidScore(mode, playerId, matchId);
-  show(options, { mode, player_id: playerId, match_id: matchId, voided: true }, () => ["Voided."]);
+async function voidScore(
+  mode: string,
+  playerId: string,
+  matchId: string,
+  options: Guarded & { level?: string },
+): Promise<void> {
+  const { level } = options;
+  const where = level === undefined ? "" : ` on level ${level}`;
+  await confirm(`void the score of ${playerId} in match ${matchId}${where} for good`, options);
+  await connect(options).admin.voidScore(mode, playerId, matchId, { level });
+  show(options, { mode, level, player_id: playerId, match_id: matchId, voided: true }, () => ["Voided."]);
 }
 
 async function erase(playerId: string, options: Guarded & JobOptions): Promise<void> {

@@ -7,11 +7,11 @@ import { connect, serverCommand, type ConnectionOptions } from "../connection.ts
 import { entryTable } from "../entry-table.ts";
 import { CliError, EXIT } from "../errors.ts";
 import { DETACH_OPTION, followJob, type JobOptions } from "../jobs.ts";
-import { modeChanges, withModeOptions } from "../mode-options.ts";
+import { modeChanges, withModeOptions, type ModeOptions } from "../mode-options.ts";
 import { count, fields, show, table } from "../output.ts";
 
 type Options = ConnectionOptions & JobOptions & BoardOptions & { yes?: boolean };
-type ReplayOptions = Options & { file?: string; rescore?: Rescore[]; dryRun?: boolean };
+type ReplayOptions = Options & ModeOptions & { rescore?: Rescore[]; dryRun?: boolean };
 
 export function addOperations(program: Command): void {
   withBoardOptions(serverCommand(program, "rebuild <mode>", "rebuild a board from the ledgers"))
@@ -49,13 +49,13 @@ function rescore(text: string, earlier: Rescore[] = []): Rescore[] {
 async function rebuild(mode: string, options: Options): Promise<void> {
   const client = connect(options);
   const window = windowKey(await client.mode(mode), options.window);
-  await followJob(client, await client.admin.rebuild(mode, window, options.segment), options);
+  await followJob(client, await client.admin.rebuild(mode, window, options), options);
 }
 
 async function verify(mode: string, options: Options): Promise<void> {
   const client = connect(options);
   const window = windowKey(await client.mode(mode), options.window);
-  const job = await followJob(client, await client.admin.verify(mode, window, options.segment), options);
+  const job = await followJob(client, await client.admin.verify(mode, window, options), options);
   const differences = Number(job?.result?.differences);
   if (differences > 0) {
     const hint = "Repair it with `rostrum rebuild` and the same arguments.";
@@ -73,7 +73,7 @@ async function close(mode: string, options: Options): Promise<void> {
 async function replay(mode: string, options: ReplayOptions): Promise<void> {
   const client = connect(options);
   const current = await client.mode(mode);
-  const settings: ReplaySettings = modeChanges(options);
+  const settings: ReplaySettings = modeChanges(options, current);
   if (options.rescore) settings.rescore = options.rescore;
   if (options.dryRun) settings.dry_run = true;
   if (!settings.dry_run) await confirm(`replace every open board of ${mode}; --dry-run shows the result`, options);

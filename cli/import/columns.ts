@@ -2,6 +2,7 @@
 import type { ModeSettings } from "../../client/index.ts";
 import { quote } from "../../shared/problem.ts";
 import { CliError } from "../errors.ts";
+import type { ImportOptions } from "./options.ts";
 
 /** A field, such as "score" or "tiebreakers.deaths", and its position among the headers. */
 export type Layout = Map<string, number>;
@@ -35,16 +36,23 @@ export function isExport(headers: string[]): boolean {
   );
 }
 
+/** The fields that only some modes have. In any other mode these headers may mean anything. */
+function competitionFields({ levels, teams, windows }: ModeSettings): string[] {
+  return [levels && "level", teams && "team", windows.includes("local-daily") && "time_zone"].filter(
+    (field) => typeof field === "string",
+  );
+}
+
 export class Columns {
   /** For each field, the folded headers that may hold it, in order of preference. */
   readonly #names = new Map<string, string[]>();
   readonly #chosen = new Map<string, string>();
   readonly #required: string[];
 
-  constructor(mode: Pick<ModeSettings, "tiebreakers" | "segments">, chosen: Record<string, string> = {}) {
+  constructor(mode: ModeSettings, { column: chosen = {}, level }: Pick<ImportOptions, "column" | "level">) {
     const tiebreakers = mode.tiebreakers.map(({ name }) => `tiebreakers.${name}`);
-    this.#required = [...REQUIRED_FIELDS, ...tiebreakers];
-    for (const field of PLAIN_FIELDS) this.#names.set(field, [fold(field)]);
+    this.#required = [...REQUIRED_FIELDS, ...tiebreakers, ...(mode.levels && level === undefined ? ["level"] : [])];
+    for (const field of [...PLAIN_FIELDS, ...competitionFields(mode)]) this.#names.set(field, [fold(field)]);
     // What an export calls it.
     this.#names.get("ended_at")!.push(fold("achieved_at"));
     for (const field of [...tiebreakers, ...mode.segments.map((name) => `segments.${name}`)]) {
@@ -129,7 +137,10 @@ export class Columns {
     throw new CliError(
       `${where} has no column ${wanted}; it has ${headers.slice(0, 30).map(quote).join(", ")}.`,
       undefined,
-      [`Name the columns with: ${missing.map((field) => `--column ${field}=HEADER`).join(" ")}`],
+      [
+        `Name the columns with: ${missing.map((field) => `--column ${field}=HEADER`).join(" ")}`,
+        ...(missing.includes("level") ? ["If the whole file is of one level, name it with --level."] : []),
+      ],
     );
   }
 }

@@ -5,8 +5,8 @@ import type { Table } from "./table.ts";
 
 export type Cell = string | number;
 
-/** The winner's score in each match, or null where several races share a match_id or have none. */
-export type Winners = Map<unknown, Cell | null>;
+/** The winner's score in each match of each level, or null where several races share a match_id or have none. */
+export type Winners = Map<string, Cell | null>;
 
 /** What holds for all of a file's rows. */
 export interface Context {

@@ -9,7 +9,7 @@ import { limited, segmentsOf, type Held, type Standings } from "./standings.ts";
 /** A score in units of the mode's last decimal place, so that it subtracts exactly, and then its tiebreakers. */
 type Amounts = number[];
 
-/** One player's totals in one window. There are several if the player has several segments. */
+/** One player's totals in one window and level. There are several if the player has several segments. */
 export interface Totals {
   window: string;
   /** Each has its time. */
@@ -53,9 +53,9 @@ export function correctionsOf(job: Job, player: Totals): Promise<ImportedScore[]
 /** Under `best` and `latest`, a standing is one score, so a total is sent as it is. */
 function replacements({ mode, options }: Job, player: Totals): ImportedScore[] {
   return player.totals.flatMap((total) => {
-    const whole = player.standing(total.player_id);
+    const whole = player.standing(total);
     const segments = segmentsOf(total);
-    const held = segments.length > 0 ? segments.map((segment) => player.standing(total.player_id, segment)) : [whole];
+    const held = segments.length > 0 ? segments.map((segment) => player.standing(total, segment)) : [whole];
     if (held.every((standing) => sameColumns(mode, standing, total))) return [];
     if (!options.totals) return [total];
     const time = Math.max(Date.parse(total.ended_at!), whole ? Date.parse(whole.achieved_at) + 1 : -Infinity);
@@ -69,7 +69,7 @@ async function differences(job: Job, player: Totals): Promise<ImportedScore[]> {
   const { mode } = job;
   const { totals, standing } = player;
   const first = totals[0]!;
-  const whole = standing(first.player_id);
+  const whole = standing(first);
   const scoreOf = (
     total: ImportedScore,
     [units = 0, ...rest]: Amounts,
@@ -90,7 +90,7 @@ async function differences(job: Job, player: Totals): Promise<ImportedScore[]> {
   );
   const segmentChanges = [...Map.groupBy(memberships, ({ name, value }) => `${name}:${value}`)].flatMap(
     ([segment, members]) => {
-      const held = standing(first.player_id, segment);
+      const held = standing(first, segment);
       const amounts = change(
         members.map(({ total }) => total),
         held,
@@ -107,12 +107,14 @@ async function differences(job: Job, player: Totals): Promise<ImportedScore[]> {
       ? change([unsegmented], whole)
       : await growthOfWhole(job, player, segmentChanges);
 
+  // One score does it all if every board lacks the same, since a score can have one value of each segment.
+  const values = new Map(segmentChanges.map(({ name, value }) => [name, value]));
   if (
-    totals.length === 1 &&
+    (totals.length === 1 || (job.table.isExport && unsegmented && values.size === segmentChanges.length)) &&
     segmentChanges.length > 0 &&
     segmentChanges.every(({ amounts }) => amounts.join() === wholeChange.join())
   ) {
-    return [scoreOf(first, wholeChange, Object.fromEntries(segmentChanges.map(({ name, value }) => [name, value])))];
+    return [scoreOf(unsegmented ?? first, wholeChange, Object.fromEntries(values))];
   }
   const scores = segmentChanges.map(({ total, name, value, amounts }) => scoreOf(total, amounts, { [name]: value }));
   const rest = minus(wholeChange, ...segmentChanges.map(({ amounts }) => amounts));
@@ -132,8 +134,8 @@ async function growthOfWhole(
   { window, totals, standing }: Totals,
   changes: { name: string; amounts: Amounts }[],
 ): Promise<Amounts> {
-  const { player_id } = totals[0]!;
-  const whole = standing(player_id);
+  const { player_id, level } = totals[0]!;
+  const whole = standing({ player_id, level });
   const name = changes[0]?.name;
   const wanted = plus(
     amountsOf(mode, undefined),
@@ -141,10 +143,12 @@ async function growthOfWhole(
   );
   if (!whole || name === undefined) return wanted;
 
-  const boards = await limited(() => client.standings(player_id, { mode: mode.name }));
-  const siblings = boards.filter((board) => board.window === window && board.segment?.startsWith(`${name}:`));
+  const boards = await limited(() =>
+    client.standings(player_id, { mode: mode.name, window, levels: level === undefined ? undefined : [level] }),
+  );
+  const siblings = boards.filter((board) => board.segment?.startsWith(`${name}:`));
   const entries = await limited.map(siblings, ({ segment }) =>
-    client.board(mode.name, window, segment).friends(player_id, []),
+    client.board(mode.name, window, { level, segment }).friends(player_id, []),
   );
   const unaccounted = minus(amountsOf(mode, whole), ...entries.flat().map((entry) => amountsOf(mode, entry)));
   return minus(wanted, within(wanted, unaccounted));

@@ -55,6 +55,11 @@ function isWinner({ score, place }: Row["values"]): boolean {
   return (form === "plain" || form === "zero") && !isStatus(place) && (readPlace(place) ?? 1) <= 1;
 }
 
+/** What the rows of one race have in common. */
+function raceOf({ level, match_id }: Row["values"]): string {
+  return JSON.stringify([level, match_id]);
+}
+
 /** A pass of its own, since a sorted file may list a gap above its winner. */
 export async function findWinners(context: Context): Promise<Winners> {
   const { table } = context;
@@ -62,8 +67,9 @@ export async function findWinners(context: Context): Promise<Winners> {
   for await (const { values, problem } of table.rows()) {
     if (problem || !isWinner(values) || (table.placeHeader !== undefined && isBlank(values.place))) continue;
     if (statusReason(context, values) !== undefined) continue;
-    const isOnly = !winners.has(values.match_id) || winners.get(values.match_id) === values.score;
-    winners.set(values.match_id, isOnly ? (values.score as Cell) : null);
+    const race = raceOf(values);
+    const isOnly = !winners.has(race) || winners.get(race) === values.score;
+    winners.set(race, isOnly ? (values.score as Cell) : null);
   }
   return winners;
 }
@@ -88,11 +94,11 @@ export function scoreReader(
   // A JSON number has one reading, whatever the style of the file's text.
   const read = (cell: Cell): Cell => (typeof cell === "number" ? cell : readScore(cell, style));
   const units = (cell: Cell): number => Number(toUnits(parseScore(read(cell), style.decimals), style.decimals));
-  let above: { match: unknown; place?: number; score?: Cell } | undefined;
+  let above: { match: string; place?: number; score?: Cell } | undefined;
   /** The nearest winner above, for as long as the rows below it are in finishing order. */
   let winnerAbove: Cell | undefined;
 
-  const behindWinner = (cell: string, match: unknown): number => {
+  const behindWinner = (cell: string, match: string): number => {
     const gap = GAP.exec(cell)?.[1];
     if (gap === undefined) throw invalid("score", cell, "a gap must be like +3.125 or +1:02.5");
     const winner = winners?.get(match) ?? winnerAbove;
@@ -106,7 +112,7 @@ export function scoreReader(
     return fromUnits(units(winner) + units(String(winner).includes(":") ? asDuration(gap) : gap), style.decimals);
   };
 
-  const resolve = (cell: unknown, match: unknown, scoreAbove: Cell | undefined): Cell => {
+  const resolve = (cell: unknown, match: string, scoreAbove: Cell | undefined): Cell => {
     if (typeof cell === "number") return cell;
     if (typeof cell !== "string") throw invalid("score", cell, "it must be text or a number");
     const text = cell.trim();
@@ -127,7 +133,7 @@ export function scoreReader(
 
   return (values, place) => {
     const previous = above;
-    const match = values.match_id;
+    const match = raceOf(values);
     const follows = previous !== undefined && previous.match === match && (place ?? 0) >= (previous.place ?? 0);
     const mayHaveWon = winners !== undefined && isWinner({ ...values, place });
     if (mayHaveWon || !follows) winnerAbove = undefined;

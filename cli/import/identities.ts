@@ -6,6 +6,7 @@ import { hash } from "node:crypto";
 import type { StatementSync } from "node:sqlite";
 import type { ImportedScore } from "../../client/index.ts";
 import { invalid } from "../../shared/problem.ts";
+import { scoreId } from "../../shared/rules/ids.ts";
 import type { Context } from "./context.ts";
 import type { Result } from "./row-reader.ts";
 import { scratchDatabase } from "./scratch.ts";
@@ -13,6 +14,8 @@ import { rowProblem, type Row } from "./table.ts";
 
 /** Starts the match_id of every score that was sent to bring a standing to a total. */
 export const TOTAL_PREFIX = "total-";
+
+export type Entrant = Pick<ImportedScore, "player_id" | "level">;
 
 interface Sighting {
   line: number;
@@ -26,6 +29,16 @@ export function digest(...parts: unknown[]): string {
 
 export function sorted(record: Record<string, unknown> = {}): [string, unknown][] {
   return Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** Whose standing a score is part of: one player's, on one level. */
+export function entrantOf({ player_id, level }: Entrant): string {
+  return scoreId(level, player_id);
+}
+
+/** For a part of an id that a row may lack. An absent one adds nothing, so the id is that of a mode without it. */
+function ifGiven(part: string | undefined): string[] {
+  return part === undefined ? [] : [part];
 }
 
 export class Identities {
@@ -51,7 +64,7 @@ export class Identities {
     const { score } = result;
     const id = row.values.match_id === undefined ? this.#derive(row, score) : this.#checkGiven(row, score);
     if (id !== undefined && score.ended_at === undefined && this.#context.mode.operator === "latest") {
-      const first = this.#see(digest("player", score.player_id), row.line);
+      const first = this.#see(digest("player", entrantOf(score)), row.line);
       if (first.times > 1)
         throw rowProblem(`line ${first.line} has this player too; ended_at must say which is latest`);
     }
@@ -65,29 +78,32 @@ export class Identities {
   /** A player has one total on a board. The id holds the windows, as one score is in the export of each of its windows. */
   #checkTotal({ line }: Row, { score: total, windows }: Result): string | undefined {
     const { player_id, score, ended_at, tiebreakers, segments } = total;
-    const entry = digest(player_id, windows, sorted(segments));
-    const value = JSON.stringify([score, sorted(tiebreakers)]);
+    const entry = digest(entrantOf(total), windows, sorted(segments));
+    const value = JSON.stringify([score, sorted(tiebreakers), ...ifGiven(total.team)]);
     const first = this.#see(entry, line, value);
     if (first.times === 1) return `${TOTAL_PREFIX}${digest(entry, value, ended_at)}`;
     if (first.value === value) return undefined;
     throw invalid("player_id", player_id, `line ${first.line} gives this player another total`);
   }
 
-  #checkGiven({ line }: Row, { player_id, match_id, score, tiebreakers, segments }: ImportedScore): string | undefined {
-    const value = JSON.stringify([score, sorted(tiebreakers), sorted(segments)]);
-    const first = this.#see(digest("match", player_id, match_id), line, value);
+  #checkGiven({ line }: Row, given: ImportedScore): string | undefined {
+    const { match_id, score, tiebreakers, segments, team } = given;
+    const value = JSON.stringify([score, sorted(tiebreakers), sorted(segments), team]);
+    const first = this.#see(digest("match", entrantOf(given), match_id), line, value);
     if (first.times === 1) return match_id;
     if (first.value === value) return undefined;
-    throw invalid("match_id", match_id, `line ${first.line} gives this player another score or segment in that match`);
+    const differing = this.#context.mode.teams ? "score, segment or team" : "score or segment";
+    throw invalid("match_id", match_id, `line ${first.line} gives this player another ${differing} in that match`);
   }
 
-  #derive(
-    { line, text, values }: Row,
-    { player_id, score, ended_at, tiebreakers, segments }: ImportedScore,
-  ): string | undefined {
+  #derive({ line, text, values }: Row, given: ImportedScore): string | undefined {
+    const { score, ended_at, tiebreakers, segments } = given;
     const { mode, options } = this.#context;
     const when = values.window === undefined ? (ended_at ?? options.window?.toSorted()) : [ended_at, values.window];
-    const id = `import-${digest(options.source ?? "", player_id, score, when, sorted(tiebreakers), sorted(segments))}`;
+    // A sum leaves the team out, or a file that was imported before its mode had teams would count a second time.
+    const team = ifGiven(mode.operator === "sum" ? undefined : given.team);
+    const parts = [entrantOf(given), score, when, sorted(tiebreakers), sorted(segments), ...team];
+    const id = `import-${digest(options.source ?? "", ...parts)}`;
     // Only in a sum does it matter whether equal scores are one match or several.
     if (mode.operator !== "sum") return this.#see(id, line).times === 1 ? id : undefined;
 

@@ -1,7 +1,7 @@
 // One JSON object a line, read as a row whose headers are its keys.
 import { createInterface } from "node:readline";
 import { CliError } from "../errors.ts";
-import { LongNumber, parseExactly } from "../exact-json.ts";
+import { isObject, LongNumber, parseExactly } from "../exact-json.ts";
 import { fold, isExport, type Columns, type Layout } from "./columns.ts";
 import { findStatus } from "./statuses.ts";
 import { openText, type Row, type Table, type TextFile } from "./table.ts";
@@ -80,8 +80,4 @@ function plainValue(field: string, value: unknown): unknown {
   // In a quantity, such as 0.10000000000000001, the extra digits are only a float's noise.
   const isQuantity = field === "score" || field === "ended_at" || field.startsWith("tiebreakers.");
   return isQuantity && Math.abs(Number(value.text)) <= Number.MAX_SAFE_INTEGER ? Number(value.text) : value.text;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof LongNumber);
 }

@@ -12,7 +12,7 @@ import { survey, type Survey } from "./survey.ts";
 import type { Table } from "./table.ts";
 
 export async function openFile(path: string, mode: Mode, options: ImportOptions): Promise<Context> {
-  const { table, found } = await surveyFile(path, new Columns(mode, options.column), options);
+  const { table, found } = await surveyFile(path, new Columns(mode, options), options);
   if (found.rows === 0) throw new CliError(`${path} has no scores.`);
   const holdsTotals = options.totals ?? (table.isExport && options.source === undefined);
   const context = { path, mode, options, table, survey: found, holdsTotals };

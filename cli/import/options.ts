@@ -6,6 +6,9 @@ export interface ImportOptions {
   window?: string[];
   /** The segments of every row. */
   segment?: Record<string, string>;
+  /** The level of every row, and its team. */
+  level?: string;
+  team?: string;
   totals?: boolean;
   /** A field of the API, and the header that holds it. */
   column?: Record<string, string>;

@@ -12,7 +12,7 @@ import { columnsOf } from "./rules.ts";
 import type { Accepted } from "./scores.ts";
 import { scratchDatabase } from "./scratch.ts";
 
-/** SQL for a row's group. A block is a run of rows in the file whose places never go down. */
+/** SQL for a row's group within its level. A block is a run of a level's rows whose places never go down. */
 const GROUPINGS = ["match", "match || board", "''", "board", "block", "time"];
 /** With no rankings to be found, a file is refused only if this share of so many neighbouring rows runs backwards. */
 const BACKWARDS = { share: 0.8, pairs: 10 };
@@ -27,6 +27,11 @@ interface Placed {
   time: string;
 }
 
+/** SQL for the ranking that a row is in. No ranking spans levels. */
+function rankingOf(grouping: string): string {
+  return `json_array(level, ${grouping})`;
+}
+
 interface PlaceCount {
   ranking: unknown;
   place: number;
@@ -36,13 +41,14 @@ interface PlaceCount {
 
 export class PlaceCheck {
   readonly #database = scratchDatabase(
-    "CREATE TABLE placed (line INTEGER PRIMARY KEY, player, place, columns, time, match, board, block)",
+    "CREATE TABLE placed (line INTEGER PRIMARY KEY, player, place, columns, time, match, board, block, level)",
   );
-  readonly #insert: StatementSync = this.#database.prepare("INSERT INTO placed VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+  readonly #insert: StatementSync = this.#database.prepare("INSERT INTO placed VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
   readonly #context: Context;
   readonly #neighbours: { pairs: number; backwards: number; example?: [Placed, Placed] } = { pairs: 0, backwards: 0 };
-  #above: Placed | undefined;
-  #block = 0;
+  /** The latest row of each level. */
+  readonly #above = new Map<string, Placed & { block: number }>();
+  #hasBlocks = false;
 
   constructor(context: Context) {
     this.#context = context;
@@ -53,11 +59,14 @@ export class PlaceCheck {
     if (place === undefined) return;
     const columns = JSON.stringify(columnsOf(this.#context.mode, score));
     const row = { line, player: score.player_id, place, columns, time: score.ended_at ?? "" };
-    if (this.#above) this.#countPair(this.#above, row);
-    if (place < (this.#above?.place ?? 0)) this.#block++;
-    this.#above = row;
+    const { level = "" } = score;
+    const above = this.#above.get(level);
+    if (above) this.#countPair(above, row);
+    const block = above ? above.block + Number(place < above.place) : 0;
+    this.#hasBlocks ||= block > 0;
+    this.#above.set(level, { ...row, block });
     const board = JSON.stringify([windows, sorted(score.segments)]);
-    this.#insert.run(line, row.player, place, columns, row.time, hasMatchId ? score.match_id : "", board, this.#block);
+    this.#insert.run(line, row.player, place, columns, row.time, hasMatchId ? score.match_id : "", board, block, level);
   }
 
   /**
@@ -65,10 +74,10 @@ export class PlaceCheck {
    * for each row that must end some milliseconds later than the rows that it ties with.
    */
   settle(delay: (line: number, milliseconds: number) => void): void {
-    if (!this.#above) return;
+    if (this.#above.size === 0) return;
     for (const grouping of GROUPINGS) {
       const rankings = this.#countRankings(grouping);
-      if (rankings > 0) return this.#follow(grouping, rankings === 1, delay);
+      if (rankings > 0) return this.#follow(grouping, rankings === this.#above.size, delay);
     }
     const { pairs, backwards, example } = this.#neighbours;
     if (example && pairs >= BACKWARDS.pairs && backwards >= pairs * BACKWARDS.share)
@@ -101,21 +110,23 @@ export class PlaceCheck {
   /** How many groups there are, or 0 unless each reads as one ranking. */
   #countRankings(grouping: string): number {
     const groups = `SELECT count(*) AS size, count(DISTINCT player) AS players, min(place) AS top, max(place) AS bottom
-      FROM placed GROUP BY ${grouping}`;
+      FROM placed GROUP BY ${rankingOf(grouping)}`;
     // A ranking lists a player once and has at least half of its places. Any run of rows can do that, so a block must also start at the top.
     const isDense = `2 * size > bottom - top ${grouping === "block" ? "AND top <= 1" : ""}`;
     // A whole file in order from first place is one too, whatever it skips: a club's finishers, or 999 for the unplaced.
-    const isRanking = `size = players AND (${isDense} ${this.#block === 0 ? "OR top = 1" : ""})`;
+    const isRanking = `size = players AND (${isDense} ${this.#hasBlocks ? "" : "OR top = 1"})`;
     const { rankings, rows, allFit } = this.#database
       .prepare(`SELECT count(*) AS rankings, sum(size) AS rows, min(${isRanking}) AS allFit FROM (${groups})`)
       .get() as { rankings: number; rows: number; allFit: number };
-    return allFit && rows >= 2 * rankings && !this.#mixesRankings(grouping) ? rankings : 0;
+    // Groups of one row fit any file, and so prove nothing, unless each is all that its level has.
+    const isTelling = rows > rankings && (rows >= 2 * rankings || rankings === this.#above.size);
+    return allFit && isTelling && !this.#mixesRankings(grouping) ? rankings : 0;
   }
 
   /** Two players placed 1 with different scores, and another placed 2, cannot all be of one ranking. */
   #mixesRankings(grouping: string): boolean {
     const counts = this.#database.prepare(
-      `SELECT ${grouping} AS ranking, place, count(*) AS players, count(DISTINCT columns) AS scores
+      `SELECT ${rankingOf(grouping)} AS ranking, place, count(*) AS players, count(DISTINCT columns) AS scores
        FROM placed GROUP BY 1, 2 ORDER BY 1, 2`,
     );
     let above: PlaceCount | undefined;
@@ -129,9 +140,9 @@ export class PlaceCheck {
 
   #follow(grouping: string, isOnlyRanking: boolean, delay: (line: number, milliseconds: number) => void): void {
     const rows = this.#database.prepare(
-      `SELECT ${grouping} AS ranking, line, player, place, columns, time FROM placed ORDER BY 1, place, time, player`,
+      `SELECT ${rankingOf(grouping)} AS ranking, line, player, place, columns, time FROM placed ORDER BY 1, place, time, player`,
     );
-    // Among many rankings, a tie within one says nothing about the board.
+    // Among many rankings of one level, a tie within one says nothing about the board.
     const tiesMustAgree = isOnlyRanking && this.#context.mode.ties === "earliest";
     let above: (Placed & { ranking: unknown }) | undefined;
     let worstSoFar: Placed | undefined;

@@ -16,11 +16,11 @@ interface Placing {
 export function placeReader(context: Context): (row: Row) => Placing {
   const { options, table, survey } = context;
   const usesPlaces = table.placeHeader !== undefined && !options.ignorePlaces;
-  let above: { place: number; score: unknown } | undefined;
+  let above: { place: number; score: unknown; level: unknown } | undefined;
 
-  const placeOfBlank = ({ place: cell, score }: Row["values"]): Placing => {
+  const placeOfBlank = ({ place: cell, score, level }: Row["values"]): Placing => {
     // Tables often give a shared place only on its first row.
-    if (above && (above.score === score || cell === "=")) return { place: above.place };
+    if (above && above.level === level && (above.score === score || cell === "=")) return { place: above.place };
     // An export ranks everyone, so this row was added to it by hand.
     if (table.isExport) return {};
     if (survey.places.missing <= survey.places.given) return { reason: "it has no place" };
@@ -49,7 +49,7 @@ export function placeReader(context: Context): (row: Row) => Placing {
         "it must be a place such as 2 or T2, or a status such as DNF; or add --ignore-places",
       );
     }
-    above = { place, score };
+    above = { place, score, level: values.level };
     return { place };
   };
 }

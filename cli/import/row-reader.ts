@@ -73,8 +73,13 @@ export function rowReader(context: Context): (row: Row) => Result | NoResult {
       return value === undefined ? [] : [[name, value]];
     });
     segments.push(...Object.entries(options.segment ?? exportedSegment(text("segment"))));
+    const level = options.level ?? (mode.levels ? wholeId("level", required("level")) : undefined);
+    const team = options.team ?? text("team");
     const checked = check({
       player_id: playerId,
+      level,
+      team: team && wholeId("team", team),
+      time_zone: text("time_zone"),
       match_id: wholeId("match_id", text("match_id") ?? NO_MATCH),
       score,
       ended_at: endedAt === undefined ? undefined : readTime(endedAt, { dateOrder, timeZone }),
@@ -89,7 +94,7 @@ export function rowReader(context: Context): (row: Row) => Result | NoResult {
 
 function exportedSegment(cell: string | undefined): Record<string, string> {
   if (cell === undefined) return {};
-  const [, name, value] = /^([^:]+):(.+)$/.exec(cell) ?? [];
+  const [, name, value] = /^([^:]+):(.+)$/s.exec(cell) ?? [];
   if (!name || !value) throw invalid("segment", cell, "it must be a name and a value, such as region:eu");
   return { [name]: value };
 }

@@ -1,4 +1,6 @@
 // The server's own checks, run here so that a bad file is caught before any of it is sent.
+// The rules check a time zone with Temporal, which Workers have and Node lacks.
+import "temporal-polyfill/global";
 import type { ImportedScore, Mode } from "../../client/index.ts";
 import { admit } from "../../shared/rules/admission.ts";
 import { parseScore } from "../../shared/rules/decimal.ts";
@@ -11,7 +13,7 @@ export type Columned = Pick<ImportedScore, "score" | "tiebreakers">;
 /** Returns a check that gives the score in one canonical spelling, or throws the Problem that the server would. */
 export function serverRules(mode: Mode): (candidate: ImportedScore) => ImportedScore {
   // Which windows are open is the server's to say, so the check is given none.
-  const windowless = { settings: { ...mode, windows: [], seasons: [] } } as unknown as ServerMode;
+  const windowless = { settings: { ...mode, windows: [], seasons: [], schedules: [] } } as unknown as ServerMode;
   return (candidate) => {
     const submission = toSubmission(parse(ImportedScoreSchema, candidate, "the row"));
     const score = parseScore(submission.score, mode.decimals);

@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { Temporal } from "temporal-polyfill";
 import { inBatches } from "../../client/batches.ts";
 import type { ModeWithWindows, Rostrum } from "../../client/index.ts";
-import { windowKey } from "../board-options.ts";
+import { checkLevelOption, windowKey } from "../board-options.ts";
 import { CliError, EXIT, explain } from "../errors.ts";
 import { count } from "../output.ts";
 import { withProgress, type Report } from "../progress.ts";
@@ -19,6 +19,9 @@ import { timeOf, undatedTime, type Stamp } from "./stamps.ts";
 import { Summary } from "./summary.ts";
 import { checkTotals, sendTotals } from "./totals.ts";
 
+/** Every level has a board in every window, even if an empty one. */
+const ANY_LEVEL = "-";
+
 export async function runImport(client: Rostrum, path: string, given: ImportOptions): Promise<Summary> {
   await checkArguments(path, given);
   const mode = await client.mode(given.mode);
@@ -27,10 +30,14 @@ export async function runImport(client: Rostrum, path: string, given: ImportOpti
       `--totals is for sum and latest modes. Mode ${mode.name} keeps each player's best, so leave it out.`,
     );
   }
+  checkLevelOption(mode, given.level, "optional");
+  if (given.team !== undefined && !mode.teams)
+    throw new CliError(`Mode ${mode.name} has no teams, so leave out --team.`);
   const context = await openFile(path, mode, given);
   const options = { ...given, window: windowsOf(mode, context) };
   // A mistyped key should fail a dry run too.
-  for (const key of options.window ?? context.survey.windows) await client.board(mode.name, key).summary();
+  const level = mode.levels ? ANY_LEVEL : undefined;
+  for (const key of options.window ?? context.survey.windows) await client.board(mode.name, key, { level }).summary();
 
   const job: Job = { ...context, options, client, staging: new Staging(), summary: new Summary() };
   const { summary } = job;

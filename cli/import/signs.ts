@@ -23,6 +23,7 @@ function roughSeconds(cell: unknown): number {
 export class UnsignedGaps {
   #rows = 0;
   #fits = true;
+  #level: unknown;
   #lead = 0;
   #above = 0;
 
@@ -30,10 +31,12 @@ export class UnsignedGaps {
     return this.#fits && this.#rows > 2;
   }
 
-  add(cell: unknown): void {
-    if (!this.#fits || formOf(cell) === undefined) return;
+  add(cell: unknown, level: unknown): void {
+    // A shorter track has far smaller times too, so only the first row's level is looked at.
+    if (!this.#fits || formOf(cell) === undefined || (this.#rows > 0 && level !== this.#level)) return;
     const seconds = roughSeconds(cell);
     if (this.#rows++ === 0) {
+      this.#level = level;
       this.#lead = seconds;
       this.#fits = String(cell).includes(":");
     } else {

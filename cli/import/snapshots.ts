@@ -46,14 +46,15 @@ async function* returningPlayers(
   for await (const players of inBatches(staging.players(options.window))) {
     const scores = players.flat().map(({ score }) => score);
     const boards = await Promise.all(windows.map((window) => readStandings(client, mode.name, window, scores)));
-    const groups = players.flatMap((rows) => [...Map.groupBy(rows, ({ score }) => segmentsOf(score).join()).values()]);
+    const groups = players.flatMap((rows) => [
+      ...Map.groupBy(rows, ({ score }) => segmentsOf(score).join("\n")).values(),
+    ]);
     yield groups.flatMap((rows) => {
       const { score } = rows[0]!;
-      const player = score.player_id;
       const [segment] = segmentsOf(score);
-      const held = boards.map((standing) => standing(player, segment) ?? standing(player)).find(Boolean);
+      const held = boards.map((standing) => standing(score, segment) ?? standing(score)).find(Boolean);
       const isShown =
-        rows.length === 1 && boards.every((standing) => sameColumns(mode, standing(player, segment), score));
+        rows.length === 1 && boards.every((standing) => sameColumns(mode, standing(score, segment), score));
       return held ? [{ rows, held, isShown }] : [];
     });
   }
@@ -111,7 +112,7 @@ export async function reportOutdated({ client, mode, summary }: Job, windows: st
   const scores = rows.map(({ score }) => score);
   const boards = await Promise.all(windows.map((window) => readStandings(client, mode.name, window, scores)));
   for (const { line, score } of rows) {
-    const standings = boards.map((standing) => standing(score.player_id, segmentsOf(score)[0]));
+    const standings = boards.map((standing) => standing(score, segmentsOf(score)[0]));
     const held = standings.find((held) => held && !sameColumns(mode, held, score));
     if (!held) continue;
     const facts = `${quote(score.player_id)} had ${score.score} in an earlier import, and has had ${held.score} since`;
@@ -119,11 +120,13 @@ export async function reportOutdated({ client, mode, summary }: Job, windows: st
   }
 }
 
-/** False too if the player's total has ever been set, as a row may then be their total coming back to an old value. */
+/** False too if the player's total on that level has ever been set, as a row may then be their total coming back to an old value. */
 async function wasAnySent({ client, mode }: Job, { rows }: Returning): Promise<boolean> {
   const ids = new Set(rows.map(({ score }) => score.match_id));
   let isThere = false;
-  for await (const score of client.admin.scores(mode.name, rows[0]!.score.player_id)) {
+  const { player_id, level } = rows[0]!.score;
+  for await (const score of client.admin.scores(mode.name, player_id)) {
+    if (score.level !== level) continue;
     if (score.imported && score.match_id.startsWith(TOTAL_PREFIX)) return false;
     isThere ||= ids.has(score.match_id);
   }

@@ -1,6 +1,6 @@
 // The rows that passed the check, kept until they are sent. So what is sent is what was checked.
 import type { ImportedScore } from "../../client/index.ts";
-import { sorted } from "./identities.ts";
+import { entrantOf, sorted } from "./identities.ts";
 import type { Accepted } from "./scores.ts";
 import { scratchDatabase } from "./scratch.ts";
 
@@ -21,9 +21,9 @@ interface Stored {
 
 export class Staging {
   readonly #database = scratchDatabase(
-    "CREATE TABLE staged (line INTEGER PRIMARY KEY, windows, player, segments, score, hasMatchId, delay)",
+    "CREATE TABLE staged (line INTEGER PRIMARY KEY, windows, player, entrant, segments, score, hasMatchId, delay)",
   );
-  readonly #insert = this.#database.prepare("INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, 0)");
+  readonly #insert = this.#database.prepare("INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, ?, 0)");
   readonly #delay = this.#database.prepare("UPDATE staged SET delay = ? WHERE line = ?");
   readonly #remove = this.#database.prepare("DELETE FROM staged WHERE line = ?");
   readonly #targets = new Map<string, string[] | undefined>();
@@ -35,8 +35,16 @@ export class Staging {
 
   add({ line, score, windows, hasMatchId }: Accepted): void {
     const target = windows?.join() ?? "";
-    const segments = sorted(score.segments).join();
-    this.#insert.run(line, target, score.player_id, segments, JSON.stringify(score), Number(hasMatchId));
+    const segments = JSON.stringify(sorted(score.segments));
+    this.#insert.run(
+      line,
+      target,
+      score.player_id,
+      entrantOf(score),
+      segments,
+      JSON.stringify(score),
+      Number(hasMatchId),
+    );
     this.#targets.set(target, windows);
     this.first ??= { line, score, hasMatchId, delay: 0 };
     this.hasMatchIds ||= hasMatchId;
@@ -53,10 +61,10 @@ export class Staging {
     this.#remove.run(line);
   }
 
-  /** Returns how many rows they had. */
-  removePlayers(players: Iterable<string>): number {
-    const remove = this.#database.prepare("DELETE FROM staged WHERE player IN (SELECT value FROM json_each(?))");
-    return Number(remove.run(JSON.stringify([...players])).changes);
+  /** Removes the rows of some players, or of some entrants, and returns how many they had. */
+  removeAll(of: "player" | "entrant", ids: Iterable<string>): number {
+    const remove = this.#database.prepare(`DELETE FROM staged WHERE ${of} IN (SELECT value FROM json_each(?))`);
+    return Number(remove.run(JSON.stringify([...ids])).changes);
   }
 
   /** Each list of windows that some rows count in. Undefined stands for rows whose time decides. */
@@ -66,11 +74,11 @@ export class Staging {
 
   /** Whether most players have several rows with the same segments. A table of totals has few, such as those who changed team. */
   repeatsMostPlayers(): boolean {
-    const sizes = "SELECT count(*) AS size FROM staged GROUP BY player, segments";
+    const sizes = "SELECT count(*) AS size FROM staged GROUP BY entrant, segments";
     return this.#database.prepare(`SELECT avg(size > 1) > 0.5 AS most FROM (${sizes})`).get()?.most === 1;
   }
 
-  *rows(windows: string[] | undefined, order: "line" | "player, line" = "line"): Generator<Staged> {
+  *rows(windows: string[] | undefined, order: "line" | "entrant, line" = "line"): Generator<Staged> {
     const select = this.#database.prepare(
       `SELECT line, score, hasMatchId, delay FROM staged WHERE windows = ? ORDER BY ${order}`,
     );
@@ -84,11 +92,11 @@ export class Staging {
     }
   }
 
-  /** The rows of one player at a time. */
+  /** The rows of one player on one level at a time. The players of a level come together. */
   *players(windows: string[] | undefined): Generator<Staged[]> {
     const theirs: Staged[] = [];
-    for (const row of this.rows(windows, "player, line")) {
-      if (theirs[0] && theirs[0].score.player_id !== row.score.player_id) yield theirs.splice(0);
+    for (const row of this.rows(windows, "entrant, line")) {
+      if (theirs[0] && entrantOf(theirs[0].score) !== entrantOf(row.score)) yield theirs.splice(0);
       theirs.push(row);
     }
     if (theirs.length > 0) yield theirs;

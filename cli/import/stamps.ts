@@ -21,7 +21,7 @@ export async function undatedTime(job: Job): Promise<number> {
   if (!staging.hasUndated || !windows) return Date.now();
   const earlier = await earlierRunTime(job);
   if (earlier !== undefined) return earlier;
-  const { as_of } = await client.board(mode.name, windows[0]!).top({ limit: 1 });
+  const { as_of } = await client.board(mode.name, windows[0]!, { level: staging.first?.score.level }).top({ limit: 1 });
   return Date.parse(as_of) - staging.longestDelay;
 }
 
@@ -32,7 +32,8 @@ async function earlierRunTime({ client, mode, table, staging, holdsTotals }: Job
   const { first } = staging;
   if (!first || first.score.ended_at !== undefined) return undefined;
   for await (const score of client.admin.scores(mode.name, first.score.player_id)) {
-    if (score.match_id === first.score.match_id) return Date.parse(score.ended_at) - first.delay;
+    if (score.match_id === first.score.match_id && score.level === first.score.level)
+      return Date.parse(score.ended_at) - first.delay;
   }
   return undefined;
 }

@@ -1,7 +1,8 @@
 // Reads what the boards hold now for the players of a file. `/friends` answers from the ledgers, so it never lags.
 import pLimit from "p-limit";
-import type { Entry, ImportedScore, Rostrum } from "../../client/index.ts";
+import type { Board, Entry, ImportedScore, Rostrum } from "../../client/index.ts";
 import { runsOf } from "../../shared/collections.ts";
+import type { Entrant } from "./identities.ts";
 
 /** A URL may have 16 KB, and some servers count the headers in that too. */
 const QUERY_BYTES = 10_000;
@@ -12,8 +13,8 @@ export const limited = pLimit(8);
 
 export type Held = Pick<Entry, "player_id" | "score" | "tiebreakers" | "achieved_at" | "metadata">;
 
-/** A player's standing on the board of a segment such as "region:eu", or of none. */
-export type Standings = (player: string, segment?: string) => Held | undefined;
+/** A player's standing on their level's board of a segment such as "region:eu", or of none. */
+export type Standings = (entrant: Entrant, segment?: string) => Held | undefined;
 
 /** The segments whose boards a score counts on, such as "region:eu". */
 export function segmentsOf({ segments = {} }: Pick<ImportedScore, "segments">): string[] {
@@ -32,8 +33,24 @@ export async function readStandings(
   window: string,
   scores: ImportedScore[],
 ): Promise<Standings> {
+  const reads = Array.from(
+    Map.groupBy(scores, ({ level }) => level),
+    async ([level, theirs]) => {
+      const boardOf = (segment: string | undefined): Board => client.board(mode, window, { level, segment });
+      return [level, await readLevel(boardOf, theirs)] as const;
+    },
+  );
+  const levels = new Map(await Promise.all(reads));
+  return ({ player_id, level }, segment) => levels.get(level)?.get(segment)?.get(player_id);
+}
+
+/** The standings of one level, by segment and then by player. */
+async function readLevel(
+  boardOf: (segment: string | undefined) => Board,
+  scores: ImportedScore[],
+): Promise<Map<string | undefined, Map<string | null, Held>>> {
   const read = async (segment: string | undefined, players: string[]): Promise<Map<string | null, Held>> => {
-    const board = client.board(mode, window, segment);
+    const board = boardOf(segment);
     const replies = await limited.map(runsOf(new Set(players), QUERY_BYTES, roomFor), (ids) =>
       board.friends(ids[0]!, ids),
     );
@@ -62,5 +79,5 @@ export async function readStandings(
       },
     ),
   );
-  return (player, segment) => boards.get(segment)?.get(player);
+  return boards;
 }

@@ -20,8 +20,10 @@ export class Summary {
   duplicates = 0;
   /** Duplicates in a sum that have neither match_id nor time, and so may be other matches with equal scores. */
   undated_duplicates = 0;
-  /** Rows that the server accepted, but that no window took. */
+  /** Rows that the server accepted, but whose time no open window holds. */
   uncounted = 0;
+  /** Rows that came after their player had used up the attempts of some window. */
+  exhausted = 0;
   /** Totals that were left out because a ban hides the player's standing. */
   banned = 0;
   closed_windows: string[] = [];
@@ -42,6 +44,7 @@ export class Summary {
   addResult(line: number, result: BatchResult): void {
     if (!result.accepted) return this.addProblem(line, result.detail);
     this[result.duplicate ? "duplicates" : "imported"]++;
-    if (!result.counted) this.uncounted++;
+    if (result.exhausted?.length) this.exhausted++;
+    else if (!result.counted) this.uncounted++;
   }
 }

@@ -48,7 +48,7 @@ export async function survey(table: Table, { ignoreStatus }: ImportOptions, repo
     else if (!isNoResult(values.score) && !isMarkedOut) places.missing++;
     if (!isStatus(values.place) && !isMarkedOut) {
       signs.add(values.score, place);
-      unsignedGaps.add(values.score);
+      unsignedGaps.add(values.score, values.level);
     }
     if (typeof values.window === "string") windows.add(values.window);
     if (typeof values.score === "string") {

@@ -8,6 +8,7 @@ import { CACHE, REQUEST } from "../../shared/limits.ts";
 import { attempt as tryTo } from "../../shared/problem.ts";
 import type { Report } from "../progress.ts";
 import { correctionsOf } from "./corrections.ts";
+import { entrantOf } from "./identities.ts";
 import type { Job } from "./job.ts";
 import { sameColumns, serverRules } from "./rules.ts";
 import { timeOf, type Stamp } from "./stamps.ts";
@@ -63,7 +64,7 @@ export async function checkTotals(job: Job): Promise<void> {
   const { mode, options, staging, summary } = job;
   if (mode.operator !== "sum") return;
   const bans = await Array.fromAsync(job.client.admin.bans(mode.name), (ban) => ban.player_id);
-  summary.banned = staging.removePlayers(bans);
+  summary.banned = staging.removeAll("player", bans);
   const hasBounds = mode.min_score !== null || mode.max_score !== null;
   if (options.totals && !hasBounds) return;
 
@@ -72,18 +73,18 @@ export async function checkTotals(job: Job): Promise<void> {
   for await (const batch of batches(job)) {
     const standing = await standingsFor(job, batch);
     for (const row of options.totals ? [] : batch.players.flat()) {
-      const held = standing(row.score.player_id, segmentsOf(row.score)[0]);
+      const held = standing(row.score, segmentsOf(row.score)[0]);
       if (held && !sameColumns(mode, held, row.score)) throw totalsOrPoints(job, row, held);
     }
     for (const { rows, scores } of hasBounds ? await plan(job, batch, standing, timeOf(Date.now()), 0) : []) {
       const { line, score } = rows[0]!;
       const { refusal } = tryTo(() => scores.map(check));
-      if (!refusal || refused.has(score.player_id)) continue;
-      refused.add(score.player_id);
+      if (!refusal || refused.has(entrantOf(score))) continue;
+      refused.add(entrantOf(score));
       summary.addProblem(line, `to reach this total, ${refusal.detail}; lift the bound while you import`);
     }
   }
-  summary.valid -= summary.banned + staging.removePlayers(refused);
+  summary.valid -= summary.banned + staging.removeAll("entrant", refused);
 }
 
 export async function sendTotals(job: Job, stamp: Stamp, report: Report): Promise<void> {

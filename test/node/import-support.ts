@@ -3,26 +3,16 @@ import type { ImportOptions } from "../../cli/import/options.ts";
 import { PlaceCheck } from "../../cli/import/place-check.ts";
 import { verdicts } from "../../cli/import/scores.ts";
 import type { Mode } from "../../client/index.ts";
+import { DEFAULT_SETTINGS } from "../../shared/rules/mode-changes.ts";
 import { scratch } from "./support.ts";
 
 export type Given = Partial<ImportOptions> & { rules?: Partial<Mode> };
-
-const RULES = {
-  order: "desc",
-  operator: "best",
-  ties: "earliest",
-  decimals: 3,
-  tiebreakers: [],
-  segments: [],
-  min_score: null,
-  max_score: null,
-};
 
 /** Checks a file as an import does, with no server. */
 export function fileReader() {
   const { write } = scratch();
   return async (content: string | Uint8Array, { rules, ...options }: Given = {}) => {
-    const mode = { name: "laps", ...RULES, ...rules } as Mode;
+    const mode = { name: "laps", ...DEFAULT_SETTINGS, decimals: 3, ...rules } as Mode;
     const context = await openFile(write("scores", content), mode, { mode: "laps", window: ["all-time"], ...options });
     const all = await Array.fromAsync(verdicts(context));
     const accepted = all.filter((verdict) => verdict.kind === "score");
