@@ -3,6 +3,7 @@ import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { Rostrum, RostrumError } from "../../client/index.ts";
 import { textOf } from "../common/action.ts";
 import { messageOf, SECOND } from "../common/format.ts";
+import { levelsOf } from "../common/level-picker.tsx";
 import { Brand } from "../common/parts.tsx";
 import { TIMEOUT_MS, useResource } from "../common/resource.ts";
 import { Empty, Loading } from "../common/states.tsx";
@@ -17,11 +18,10 @@ const MODE_REFRESH_MS = 60 * SECOND;
 
 export function App(): VNode {
   const [options, choose] = useOptions();
-  const { mode, title, view, theme } = options;
+  const { mode, view, theme } = options;
   useLayoutEffect(() => {
     Object.assign(document.documentElement.dataset, { view, theme: theme ?? "auto" });
-    document.title = title ?? (mode ? `${mode} · Leaderboard` : "Leaderboard");
-  }, [mode, title, view, theme]);
+  }, [view, theme]);
   return (
     <main>{mode ? <ModeBoards name={mode} options={options} choose={choose} /> : <ModePrompt choose={choose} />}</main>
   );
@@ -35,18 +35,30 @@ function ModeBoards({ name, options, choose }: { name: string; options: Options;
   );
   const { value: mode, error, reload } = useResource(() => client.mode(name), [client, name], MODE_REFRESH_MS);
   const window = mode && windowKey(mode, options.window);
+  const title = mode?.display.title ?? name;
+  useLayoutEffect(() => {
+    document.title = options.title ?? `${title} · Leaderboard`;
+  }, [options.title, title]);
+  const level = mode?.levels ? options.level : undefined;
+  const lacksLevel = mode?.levels === true && level === undefined;
+  const needsList = view === "page" || lacksLevel;
   const listing = useResource(
-    async () => (view === "page" ? client.admin.boardPage(name) : undefined),
-    [client, name, view],
+    async () => (needsList ? client.admin.boardPage(name) : undefined),
+    [client, name, needsList],
     MODE_REFRESH_MS,
   );
-  // The pages after the first hold only segments. A window can have a million, so only its first page is read.
+  // A window can have a million levels or segments, so only its first page is read.
   const isCutShort = Boolean(listing.value?.next_cursor);
   const ofWindow = useResource(
     async () => (isCutShort && window ? (await client.admin.boardPage(name, { window })).boards : []),
     [client, name, window, isCutShort],
   );
   const boards = [...(listing.value?.boards ?? []), ...(ofWindow.value ?? [])];
+  // The first level goes into the address, so that the page stays on it when others appear.
+  const firstLevel = lacksLevel ? levelsOf(boards)[0] : undefined;
+  useLayoutEffect(() => {
+    if (firstLevel !== undefined) choose({ level: firstLevel });
+  }, [firstLevel]);
 
   // Only the server says which window is current, so it is asked at midnight until its answer changes.
   useEffect(() => {
@@ -58,19 +70,49 @@ function ModeBoards({ name, options, choose }: { name: string; options: Options;
 
   if (!mode)
     return error ? <Refusal error={error} hasToken={token !== undefined} onRetry={reload} /> : <Loading rows={8} />;
-  const pickers = <Pickers mode={mode} boards={boards} window={window} segment={options.segment} choose={choose} />;
-  if (window)
+  const pickers = (
+    <Pickers
+      mode={mode}
+      boards={boards}
+      isCutShort={isCutShort}
+      window={window}
+      level={level}
+      segment={options.segment}
+      choose={choose}
+    />
+  );
+  const heading = options.title ?? title;
+  if (window && !lacksLevel)
     return (
-      <Standings client={client} mode={mode} window={window} options={options} choose={choose} pickers={pickers} />
+      <Standings
+        client={client}
+        mode={mode}
+        window={window}
+        level={level}
+        title={heading}
+        options={options}
+        choose={choose}
+        pickers={pickers}
+      />
+    );
+  if (window && !listing.value)
+    return listing.error ? (
+      <Refusal error={listing.error} hasToken={token !== undefined} onRetry={listing.reload} />
+    ) : (
+      <Loading rows={8} />
     );
   return (
     <>
-      <h1>{options.title ?? name}</h1>
+      <h1>{heading}</h1>
       {view === "page" && pickers}
       <div class="card">
-        <Empty title="No board is running">
-          Mode {name} has no current {options.window} window.
-        </Empty>
+        {window ? (
+          <Empty title="No scores yet">Each level of {name} appears here after its first score.</Empty>
+        ) : (
+          <Empty title="No board is running">
+            Mode {name} has no current {options.window} window.
+          </Empty>
+        )}
       </div>
     </>
   );

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Entry } from "../../client/index.ts";
-import { formatFields, formatNumber, nameOf } from "../common/format.ts";
+import { formatFields, formatNumber, nameOf, type ScoreFormat } from "../common/format.ts";
 
 const SLIDE: KeyframeAnimationOptions = { duration: 550, easing: "cubic-bezier(0.2, 0.8, 0.2, 1)" };
 const GLOW: KeyframeAnimationOptions = { duration: 1600, easing: "ease-in" };
@@ -11,7 +11,7 @@ const METALS = ["gold", "silver", "bronze"];
 interface EntriesProps {
   label: string;
   entries: Entry[];
-  decimals: number;
+  format: ScoreFormat;
   playerId: string | undefined;
   /** Makes each name a button. */
   onPick?: (playerId: string) => void;
@@ -23,7 +23,7 @@ export function TierBadge({ name }: { name: string }): VNode {
   );
 }
 
-export function Entries({ label, entries, decimals, playerId, onPick }: EntriesProps): VNode {
+export function Entries({ label, entries, format, playerId, onPick }: EntriesProps): VNode {
   const list = useRef<HTMLOListElement>(null);
   const shown = useRef<Entry[]>([]);
   // Read while rendering, before the rows are reordered. A row in mid-slide goes on from where it is.
@@ -64,7 +64,7 @@ export function Entries({ label, entries, decimals, playerId, onPick }: EntriesP
               {details && <bdi class="details">{details}</bdi>}
             </span>
             <span class="tier">{entry.tier && <TierBadge name={entry.tier} />}</span>
-            <span class="score">{formatNumber(entry.score, decimals)}</span>
+            <span class="score">{format(entry.score)}</span>
           </li>
         );
       })}

@@ -1,21 +1,21 @@
 import type { VNode } from "preact";
 import type { Histogram, PlayerView } from "../../client/index.ts";
-import { counted, formatNumber } from "../common/format.ts";
+import { counted, type ScoreFormat } from "../common/format.ts";
 import { binsOf } from "./bins.ts";
 
 interface ChartProps {
   /** With at least one bucket. */
   histogram: Histogram;
   decimals: number;
+  format: ScoreFormat;
   player: PlayerView | null | undefined;
 }
 
-export function HistogramChart({ histogram, decimals, player }: ChartProps): VNode {
+export function HistogramChart({ histogram, decimals, format: score, player }: ChartProps): VNode {
   const { low, high, counts, indexOf } = binsOf(histogram, decimals);
   const [least, most] = [histogram.buckets[0]!.from, histogram.buckets.at(-1)!.to];
   const tallest = Math.max(...counts);
   const place = player ? indexOf(player.score) : undefined;
-  const score = (value: number): string => formatNumber(value, decimals);
   const spread = `${counted(histogram.total, "player")}, with scores from ${score(least)} to ${score(most)}`;
   const share = `${(((place ?? 0) + 0.5) / counts.length) * 100}%`;
 

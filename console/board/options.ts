@@ -6,8 +6,9 @@ const MAX_ROWS = 100;
 
 export interface Options {
   mode?: string;
-  /** A window's key, or a kind of window to follow: "daily", "weekly", "monthly" or "season". */
+  /** A window's key, or a kind of window to follow: one such as "daily", or "season", or a schedule's name. */
   window?: string;
+  level?: string;
   segment?: string;
   player?: string;
   token?: string;
@@ -18,7 +19,7 @@ export interface Options {
 }
 
 /** An undefined value removes the option. */
-export type Choose = (changes: Pick<Options, "mode" | "window" | "segment" | "player">) => void;
+export type Choose = (changes: Pick<Options, "mode" | "window" | "level" | "segment" | "player">) => void;
 
 function readOptions(): Options {
   const query = new URLSearchParams(location.search);
@@ -28,6 +29,7 @@ function readOptions(): Options {
   return {
     mode: text("mode"),
     window: text("window"),
+    level: text("level"),
     segment: text("segment"),
     player: text("player"),
     // Never from the query, which browsers send to servers and their logs.

@@ -1,12 +1,16 @@
 import type { VNode } from "preact";
 import type { BoardName, ModeWithWindows } from "../../client/index.ts";
+import { LevelPicker } from "../common/level-picker.tsx";
 import type { Choose } from "./options.ts";
 import { currentChoices, otherWindows, windowKey } from "./windows.ts";
 
 interface PickersProps {
   mode: ModeWithWindows;
   boards: BoardName[];
+  /** Whether the mode has more boards than these. */
+  isCutShort: boolean;
   window: string | undefined;
+  level: string | undefined;
   segment: string | undefined;
   choose: Choose;
 }
@@ -15,9 +19,10 @@ export function segmentLabel(segment: string): string {
   return segment.replace(":", ": ");
 }
 
-export function Pickers({ mode, boards, window, segment, choose }: PickersProps): VNode {
+export function Pickers({ mode, boards, isCutShort, window, level, segment, choose }: PickersProps): VNode {
   const others = otherWindows(mode, boards, window);
-  const segments = [...new Set([segment, ...boards.map((board) => board.segment)])].filter(
+  const ofLevel = boards.filter((board) => board.level === level);
+  const segments = [...new Set([segment, ...ofLevel.map((board) => board.segment)])].filter(
     (name) => typeof name === "string",
   );
   return (
@@ -47,6 +52,14 @@ export function Pickers({ mode, boards, window, segment, choose }: PickersProps)
             </option>
           ))}
         </select>
+      )}
+      {mode.levels && (
+        <LevelPicker
+          boards={boards}
+          isCutShort={isCutShort}
+          level={level}
+          onPick={(picked) => choose({ level: picked })}
+        />
       )}
       {segments.length > 0 && (
         <select

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Board, Mode, PlayerView } from "../../client/index.ts";
-import { formatNumber } from "../common/format.ts";
+import { formatNumber, scoreFormat } from "../common/format.ts";
 import { Card, Figure } from "../common/parts.tsx";
 import { Loading } from "../common/states.tsx";
 import { AheadOf } from "./ahead.tsx";
@@ -32,7 +32,7 @@ export function PlayerCard({ board, mode, playerId, player, onPick }: PlayerCard
   );
   return (
     <Card title="Find a player" actions={clear}>
-      <Search board={board} decimals={mode.decimals} onPick={onPick} />
+      <Search board={board} format={scoreFormat(mode)} onPick={onPick} />
       {!playerId && <p class="muted">Pick a row to follow that player among their neighbours.</p>}
       {playerId && player === undefined && <Loading rows={2 * NEIGHBOURS + 1} />}
       {playerId && player === null && (
@@ -65,7 +65,7 @@ function Place({ board, mode, player, onPick }: PlaceProps): VNode {
       <Entries
         label="Neighbours"
         entries={entries}
-        decimals={mode.decimals}
+        format={scoreFormat(mode)}
         playerId={player.player_id ?? undefined}
         onPick={onPick}
       />

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Board } from "../../client/index.ts";
 import { textOf, useAction } from "../common/action.ts";
-import { counted, formatNumber } from "../common/format.ts";
+import { counted, formatNumber, type ScoreFormat } from "../common/format.ts";
 import { Failure } from "../common/states.tsx";
 import { Entries } from "./entries.tsx";
 import { deepen, findId, type NameSearch, newSearch } from "./name-search.ts";
@@ -13,7 +13,7 @@ const MATCHES_SHOWN = 20;
 
 interface SearchProps {
   board: Board;
-  decimals: number;
+  format: ScoreFormat;
   onPick: (playerId: string | undefined) => void;
 }
 
@@ -28,7 +28,7 @@ function describe({ text, whole, partial, depth, cursor }: NameSearch): string {
     .join(" ");
 }
 
-export function Search({ board, decimals, onPick }: SearchProps): VNode {
+export function Search({ board, format, onPick }: SearchProps): VNode {
   const action = useAction();
   const [search, setSearch] = useState<NameSearch>();
   const pick = (playerId: string): void => {
@@ -73,7 +73,7 @@ export function Search({ board, decimals, onPick }: SearchProps): VNode {
               key={search.depth}
               label="Matches"
               entries={matches.slice(0, MATCHES_SHOWN)}
-              decimals={decimals}
+              format={format}
               playerId={undefined}
               onPick={pick}
             />

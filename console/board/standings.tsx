@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import type { BoardSummary, ModeWithWindows, Rostrum } from "../../client/index.ts";
-import { formatNumber, SECOND } from "../common/format.ts";
+import { formatNumber, scoreFormat, SECOND } from "../common/format.ts";
 import { Badge, Card, Figure } from "../common/parts.tsx";
 import { type Resource, useResource } from "../common/resource.ts";
 import { Empty, Failure, Loaded, Loading } from "../common/states.tsx";
@@ -23,16 +23,18 @@ interface StandingsProps {
   client: Rostrum;
   mode: ModeWithWindows;
   window: string;
+  level: string | undefined;
+  title: string;
   options: Options;
   choose: Choose;
   pickers: ComponentChildren;
 }
 
-export function Standings({ client, mode, window, options, choose, pickers }: StandingsProps): VNode {
+export function Standings({ client, mode, window, level, title, options, choose, pickers }: StandingsProps): VNode {
   const { segment, limit, player: playerId } = options;
   const { name } = mode;
   const isPage = options.view === "page";
-  const board = useMemo(() => client.board(name, window, segment), [client, name, window, segment]);
+  const board = useMemo(() => client.board(name, window, { level, segment }), [client, name, window, level, segment]);
   const followed = useLiveView(board, limit, playerId);
   const top = followed.view?.top;
   const player = followed.playerId === playerId ? followed.view?.player : undefined;
@@ -40,6 +42,8 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
   const histogram = useResource(async () => (isPage ? board.histogram() : null), [board, isPage], REFRESH_MS);
   // A replay changes these in the mode, and not on a board that had closed.
   const { order, decimals } = summary.value ?? mode;
+  const format = scoreFormat({ decimals, display: mode.display });
+  const boardKey = JSON.stringify([window, level, segment]);
   // So that a young board's figures do not lag behind its list.
   useEffect(() => {
     if (!top || !summary.value || top.length <= summary.value.total) return;
@@ -58,10 +62,10 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
     <>
       <header class="masthead">
         <div>
-          <h1>{options.title ?? name}</h1>
+          <h1>{title}</h1>
           <p class="cluster muted">
             <Connection followed={followed} summary={summary} />
-            {[windowLabel(mode, window), ...(segment ? [segmentLabel(segment)] : [])].join(" · ")}
+            {[level, windowLabel(mode, window), segment && segmentLabel(segment)].filter(Boolean).join(" · ")}
           </p>
         </div>
         {summary.value && (
@@ -84,21 +88,21 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
             )}
             {rows && rows.length > 0 && (
               <Entries
-                key={`${window} ${segment}`}
+                key={boardKey}
                 label="Top"
                 entries={rows}
-                decimals={decimals}
+                format={format}
                 playerId={playerId}
                 onPick={isPage ? pick : undefined}
               />
             )}
           </section>
-          {isPage && top && summary.value && <Tiers summary={summary.value} />}
+          {isPage && top && summary.value && <Tiers summary={summary.value} display={mode.display} />}
         </div>
         {isPage && (top || !followed.error) && (
           <div class="stack">
             <PlayerCard
-              key={`${window} ${segment}`}
+              key={boardKey}
               board={board}
               mode={{ ...mode, order, decimals }}
               playerId={playerId}
@@ -112,7 +116,7 @@ export function Standings({ client, mode, window, options, choose, pickers }: St
               <Loaded resource={histogram}>
                 {(spread) =>
                   spread?.buckets.length ? (
-                    <HistogramChart histogram={spread} decimals={decimals} player={player} />
+                    <HistogramChart histogram={spread} decimals={decimals} format={format} player={player} />
                   ) : (
                     <p class="muted">Nothing to draw yet.</p>
                   )

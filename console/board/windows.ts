@@ -1,8 +1,15 @@
 // A choice of window is a key, which stays put, or a kind such as "daily", which follows the calendar.
 import type { BoardName, ModeWithWindows, Season } from "../../client/index.ts";
+import { runningWindow } from "../../client/windows.ts";
 import { serverNow } from "../common/clock.ts";
 
-const LABELS = { daily: "Today", weekly: "This week", monthly: "This month", "all-time": "All time" };
+const LABELS = {
+  "local-daily": "Today, local time",
+  daily: "Today",
+  weekly: "This week",
+  monthly: "This month",
+  "all-time": "All time",
+};
 
 export interface WindowChoice {
   choice: string;
@@ -21,7 +28,10 @@ export function currentChoices(mode: ModeWithWindows): WindowChoice[] {
   const offered = (...kinds: (keyof typeof LABELS)[]): WindowChoice[] =>
     kinds.filter((kind) => mode.windows.includes(kind)).map((kind) => ({ choice: kind, label: LABELS[kind] }));
   const seasons = runningSeasons(mode).map(({ key }) => ({ choice: key, label: key }));
-  return [...offered("daily", "weekly", "monthly"), ...seasons, ...offered("all-time")];
+  const schedules = mode.schedules
+    .filter(({ name }) => runningWindow(mode, name))
+    .map(({ name }) => ({ choice: name, label: name }));
+  return [...offered("daily", "local-daily", "weekly", "monthly"), ...schedules, ...seasons, ...offered("all-time")];
 }
 
 /** Undefined if the mode has no such window to follow. With no choice, the shortest that is running. */
@@ -30,9 +40,9 @@ export function windowKey(
   choice = currentChoices(mode)[0]?.choice ?? "season",
 ): string | undefined {
   if (mode.seasons.some(({ key }) => key === choice)) return choice;
-  if (choice === "season") return (runningSeasons(mode)[0] ?? lastSeason(mode))?.key;
-  if (choice !== "daily" && choice !== "weekly" && choice !== "monthly") return choice;
-  return mode.current.find(({ key }) => key.startsWith(`${choice}-`))?.key;
+  if (choice === "season") return runningWindow(mode, choice) ?? lastSeason(mode)?.key;
+  const isKind = Object.hasOwn(LABELS, choice) || mode.schedules.some(({ name }) => name === choice);
+  return isKind && choice !== "all-time" ? runningWindow(mode, choice) : choice;
 }
 
 /** Between seasons, the one that has just ended stays up. */
@@ -45,11 +55,14 @@ export function windowLabel(mode: ModeWithWindows, key: string): string {
   return currentChoices(mode).find(({ choice }) => windowKey(mode, choice) === key)?.label ?? key;
 }
 
-/** The keys of the windows that are not running, latest first within each kind. */
+/** The keys of the windows that `currentChoices` does not lead to, latest first within each kind. */
 export function otherWindows(mode: ModeWithWindows, boards: BoardName[], shown: string | undefined): string[] {
-  const keys = new Set([...boards.map(({ window }) => window), ...mode.seasons.map(({ key }) => key)]);
+  const keys = new Set([
+    ...boards.map(({ window }) => window),
+    ...[...mode.seasons, ...mode.current].map(({ key }) => key),
+  ]);
   if (shown) keys.add(shown);
-  for (const { key } of mode.current) keys.delete(key);
+  for (const { choice } of currentChoices(mode)) keys.delete(windowKey(mode, choice) ?? choice);
   return [...keys].toSorted((a, b) => b.localeCompare(a, "en", { numeric: true }));
 }
 

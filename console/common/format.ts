@@ -1,4 +1,4 @@
-import type { Entry } from "../../client/index.ts";
+import type { Entry, Mode } from "../../client/index.ts";
 
 export const SECOND = 1000;
 const MINUTE = 60 * SECOND;
@@ -12,6 +12,31 @@ export function formatNumber(value: number, decimals = 0): string {
 /** With at least `decimals` places, and more if the value has them. */
 export function formatUnrounded(value: number, decimals = 0): string {
   return value.toLocaleString(undefined, { minimumFractionDigits: decimals, maximumFractionDigits: 20 });
+}
+
+export type ScoreFormat = (score: number) => string;
+
+/** How a mode's `display` shows a score: "1,200 km", or a time such as "1:21.072". */
+export function scoreFormat({ decimals, display }: Pick<Mode, "decimals" | "display">): ScoreFormat {
+  const { format = "number", unit } = display;
+  return (score) => {
+    const text = format === "number" ? formatNumber(score, decimals) : formatClock(score, decimals, format);
+    return unit ? `${text} ${unit}` : text;
+  };
+}
+
+/** Such as "0:09.5" or "2:08:37". It works on the digits, since dividing would round them. */
+function formatClock(score: number, decimals: number, format: "seconds" | "milliseconds"): string {
+  const places = decimals + (format === "milliseconds" ? 3 : 0);
+  const digits = Math.abs(score)
+    .toFixed(decimals)
+    .replace(".", "")
+    .padStart(places + 1, "0");
+  const seconds = Number(digits.slice(0, digits.length - places));
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const two = (part: number): string => String(part).padStart(2, "0");
+  const clock = `${hours > 0 ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
+  return `${score < 0 ? "-" : ""}${clock}${places > 0 ? `.${digits.slice(-places)}` : ""}`;
 }
 
 /** Such as "1 player" or "2,000 players". */
@@ -38,6 +63,7 @@ export function formatDuration(ms: number): string {
 export function formatFields(...records: (Record<string, unknown> | undefined)[]): string {
   return records
     .flatMap((record) => Object.entries(record ?? {}))
+    .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
     .join(" · ");
 }

@@ -10,6 +10,7 @@ import { risksOfClosing } from "./risks.ts";
 export interface BoardProps {
   mode: ModeWithWindows;
   window: string;
+  level: string | undefined;
   segment: string | undefined;
 }
 
@@ -18,20 +19,20 @@ interface BoardJobsProps extends BoardProps {
   onStarted: (jobId: string) => void;
 }
 
-export function BoardJobs({ mode: { name }, window, segment, summary, onStarted }: BoardJobsProps): VNode {
+export function BoardJobs({ mode: { name }, window, level, segment, summary, onStarted }: BoardJobsProps): VNode {
   const { api, ask, notify } = useOperator();
   const verifying = useAction();
   const start = async (job: Promise<StartedJob>): Promise<void> => {
     onStarted((await job).job_id);
     notify("Job started.");
   };
-  const verify = (): void => verifying.run(() => start(api.admin.verify(name, window, segment)));
+  const verify = (): void => verifying.run(() => start(api.admin.verify(name, window, { level, segment })));
   const rebuild = (): void =>
     ask({
       title: "Rebuild this board?",
       consequence: `${segment ? `${window} (${segment})` : window} is built again from the ledgers and swapped in. It can be read meanwhile.`,
       verb: "Rebuild board",
-      act: () => start(api.admin.rebuild(name, window, segment)),
+      act: () => start(api.admin.rebuild(name, window, { level, segment })),
     });
   const close = (): void =>
     ask({

@@ -1,8 +1,9 @@
 // One board of a mode: its shards, its top, and the jobs that act on it.
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import type { BoardName, Entry, ModeWithWindows } from "../../../client/index.ts";
-import { formatNumber, formatTime, nameOf, SECOND } from "../../common/format.ts";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { BoardPage, Entry, ModeWithWindows } from "../../../client/index.ts";
+import { formatNumber, formatTime, nameOf, scoreFormat, SECOND } from "../../common/format.ts";
+import { LevelPicker, levelsOf } from "../../common/level-picker.tsx";
 import { Card, Figure } from "../../common/parts.tsx";
 import { useResource } from "../../common/resource.ts";
 import { Empty, Loaded } from "../../common/states.tsx";
@@ -21,12 +22,13 @@ const TOP_ROWS = 10;
 
 export function Boards({ mode }: { mode: ModeWithWindows }): VNode {
   const { api } = useOperator();
-  // The first page has every window. The rest can be a million segments.
+  // A mode can have a million levels or segments, so only the first page is read.
   const boards = useResource(() => api.admin.boardPage(mode.name), [api, mode.name], LIST_REFRESH_MS);
-  return <Loaded resource={boards}>{(page) => <ChosenBoard mode={mode} names={page.boards} />}</Loaded>;
+  return <Loaded resource={boards}>{(page) => <ChosenBoard mode={mode} page={page} />}</Loaded>;
 }
 
-function ChosenBoard({ mode, names }: { mode: ModeWithWindows; names: BoardName[] }): VNode {
+function ChosenBoard({ mode, page }: { mode: ModeWithWindows; page: BoardPage }): VNode {
+  const names = page.boards;
   const listed = names
     .map(({ window }) => window)
     .toSorted()
@@ -34,13 +36,26 @@ function ChosenBoard({ mode, names }: { mode: ModeWithWindows; names: BoardName[
   const offered = [...[...mode.current, ...mode.seasons].map(({ key }) => key), ...listed];
   const [window, setWindow] = useState(offered[0]);
   const [segment, setSegment] = useState<string>();
+  const [pickedLevel, setLevel] = useState<string>();
+  const level = pickedLevel ?? levelsOf(names)[0];
+  useLayoutEffect(() => setLevel(level), [level]);
   // What is chosen stays in its picker even if the list drops it, since the picker says which board this is.
   const windows = [...new Set([...offered, window ?? []].flat())];
-  const segments = [...new Set([...names, { segment }].flatMap((board) => board.segment ?? []))].toSorted();
+  const segments = [
+    ...new Set(
+      [...names.filter((board) => board.level === level), { segment }].flatMap((board) => board.segment ?? []),
+    ),
+  ].toSorted();
   if (!window)
     return (
       <div class="card">
         <Empty title="No boards">Give this mode a window or a season in its settings.</Empty>
+      </div>
+    );
+  if (mode.levels && level === undefined)
+    return (
+      <div class="card">
+        <Empty title="No boards">Each level gets its boards with its first score.</Empty>
       </div>
     );
   const pickers = (
@@ -54,6 +69,11 @@ function ChosenBoard({ mode, names }: { mode: ModeWithWindows; names: BoardName[
           ))}
         </select>
       </Field>
+      {mode.levels && (
+        <Field label="Level">
+          <LevelPicker boards={names} isCutShort={page.next_cursor !== null} level={level} onPick={setLevel} />
+        </Field>
+      )}
       {segments.length > 0 && (
         <Field label="Segment">
           <select value={segment ?? ""} onChange={(event) => setSegment(event.currentTarget.value || undefined)}>
@@ -68,13 +88,16 @@ function ChosenBoard({ mode, names }: { mode: ModeWithWindows; names: BoardName[
       )}
     </div>
   );
-  return <BoardDetail mode={mode} window={window} segment={segment} pickers={pickers} />;
+  return <BoardDetail mode={mode} window={window} level={level} segment={segment} pickers={pickers} />;
 }
 
-function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers: VNode }): VNode {
+function BoardDetail({ mode, window, level, segment, pickers }: BoardProps & { pickers: VNode }): VNode {
   const { api } = useOperator();
   const [started, setStarted] = useState<string>();
-  const board = useMemo(() => api.board(mode.name, window, segment), [api, mode.name, window, segment]);
+  const board = useMemo(
+    () => api.board(mode.name, window, { level, segment }),
+    [api, mode.name, window, level, segment],
+  );
   const shape = useResource(() => Promise.all([board.summary(), board.histogram()]), [board], REFRESH_MS);
   const top = useResource(() => board.top({ limit: TOP_ROWS }), [board], REFRESH_MS);
   const isStale = [...(shape.value ?? []), top.value].some((reply) => reply?.stale);
@@ -103,7 +126,7 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
       ),
     },
     { title: "Achieved", cell: ({ achieved_at }) => <time>{formatTime(achieved_at)}</time> },
-    { title: "Score", isNumeric: true, cell: ({ score }) => <strong>{formatNumber(score, mode.decimals)}</strong> },
+    { title: "Score", isNumeric: true, cell: ({ score }) => <strong>{scoreFormat(mode)(score)}</strong> },
   ];
 
   return (
@@ -112,7 +135,14 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
         <div class="spread toolbar">
           {pickers}
           {shape.value?.[0].state === "open" && (
-            <BoardJobs mode={mode} window={window} segment={segment} summary={shape.value[0]} onStarted={setStarted} />
+            <BoardJobs
+              mode={mode}
+              window={window}
+              level={level}
+              segment={segment}
+              summary={shape.value[0]}
+              onStarted={setStarted}
+            />
           )}
         </div>
         <BoardHealth board={board} isStale={isStale} />
@@ -137,7 +167,7 @@ function BoardDetail({ mode, window, segment, pickers }: BoardProps & { pickers:
       <Card title="Jobs">
         <JobList mode={mode.name} rows={5} started={started} />
       </Card>
-      <Card title={`Top ${TOP_ROWS}`} note={segment ? `${window}, ${segment} only` : window}>
+      <Card title={`Top ${TOP_ROWS}`} note={[window, level, segment && `${segment} only`].filter(Boolean).join(", ")}>
         <Loaded resource={top}>
           {({ entries }) =>
             entries.length > 0 ? (

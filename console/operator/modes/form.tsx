@@ -6,7 +6,7 @@ import { Card } from "../../common/parts.tsx";
 import { Failure } from "../../common/states.tsx";
 import { Checks, Field } from "../fields.tsx";
 import { Amount, Choice, ChoiceSetting, LimitSetting } from "./inputs.tsx";
-import { CHOICES, LABELS } from "./labels.ts";
+import { CHOICES, LABELS, WINDOW_KINDS } from "./labels.ts";
 import { Rows } from "./rows.tsx";
 import { settingsOf, toTimeField } from "./settings.ts";
 
@@ -41,6 +41,7 @@ export function ModeForm({ mode, onSave }: ModeFormProps): VNode {
         <Seasons mode={mode} />
         <Tiers mode={mode} />
         <Limits mode={mode} />
+        {mode && <OtherSettings mode={mode} />}
       </div>
       <div class="save-bar">
         <Failure error={action.error} />
@@ -113,11 +114,12 @@ function Windows({ mode }: Edited): VNode {
       <Checks
         legend={LABELS.windows}
         name="windows"
-        values={["daily", "weekly", "monthly", "all-time"]}
+        values={WINDOW_KINDS}
         checked={mode?.windows ?? ["daily", "weekly", "all-time"]}
         hint={mode && "A window added for the first time starts empty."}
       />
       <div class="fields">
+        {!mode && <ChoiceSetting mode={mode} name="levels" hint="Fixed once the mode is made." />}
         <ChoiceSetting mode={mode} name="ties" />
         <Field label={LABELS.segments} hint="Such as region, platform.">
           <input name="segments" defaultValue={mode?.segments.join(", ")} autocapitalize="off" spellcheck={false} />
@@ -173,6 +175,7 @@ function Seasons({ mode }: Edited): VNode {
                 defaultValue={season && toTimeField(season.ends_at)}
               />
             </Field>
+            <Amount label="Attempts" name="seasons.max_attempts" value={season?.max_attempts} empty="No limit" />
           </>
         )}
       </Rows>
@@ -195,6 +198,21 @@ function Tiers({ mode }: Edited): VNode {
           </>
         )}
       </Rows>
+    </Card>
+  );
+}
+
+const OTHER_SETTINGS = ["levels", "segment_rules", "schedules", "league", "teams", "rewards", "display"] as const;
+
+/** Those that the form has no inputs for. It never sends them. */
+function OtherSettings({ mode }: { mode: Mode }): VNode | null {
+  const inUse = OTHER_SETTINGS.filter((name) => mode[name] === true || Object.keys(mode[name] ?? {}).length > 0);
+  if (inUse.length === 0) return null;
+  return (
+    <Card title="Also set" note={inUse.map((name) => LABELS[name]).join(", ")}>
+      <p class="muted">
+        Saving leaves these as they are. <code>rostrum modes show {mode.name}</code> shows them.
+      </p>
     </Card>
   );
 }

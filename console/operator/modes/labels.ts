@@ -31,12 +31,29 @@ export const LABELS: Record<keyof ModeSettings, string> = {
   max_shard_entries: "Entries a shard",
 };
 
-/** The choices of the settings that are picked from a list, by their value as text. The first is the default. */
+/** The choices of the settings that are picked from a list, by their value as text. The first is the default.
+ * The type asks for every value, since saving the form would replace one that is missing. */
 export const CHOICES = {
   operator: { best: "Best score", latest: "Latest score", sum: "Sum of scores" },
   order: { desc: "Higher is better", asc: "Lower is better" },
-  ties: { earliest: "Earliest first: 1, 2, 3", shared: "Share a rank: 1, 2, 2" },
+  ties: {
+    earliest: "Earliest first: 1, 2, 3, 4",
+    shared: "Share a rank: 1, 2, 2, 4",
+    dense: "Share, with no gap: 1, 2, 2, 3",
+  },
+  levels: { false: "One board", true: "Boards for each level" },
   visibility: { private: "Keys and tokens", public: "Anyone" },
   client_scores: { false: "Servers only", true: "Players too" },
   guests: { null: "While anyone can read", true: "Always", false: "Never" },
+} satisfies {
+  [Name in keyof ModeSettings]?: Record<`${Extract<ModeSettings[Name], string | boolean | null>}`, string>;
 };
+
+/** Every kind must be here, or saving the form would drop it from a mode that has it. */
+export const WINDOW_KINDS = Object.keys({
+  daily: 0,
+  weekly: 0,
+  monthly: 0,
+  "local-daily": 0,
+  "all-time": 0,
+} satisfies Record<ModeSettings["windows"][number], 0>);

@@ -73,6 +73,6 @@ export function risksOfClosing(window: string, { starts_at, ends_at }: BoardSumm
   };
   return said([
     timing(),
-    `${window} takes no more scores, in any segment, and its final standings are written. It cannot be opened again.`,
+    `${window} takes no more scores, on any of its boards, and its final standings are written. It cannot be opened again.`,
   ]);
 }

@@ -19,8 +19,10 @@ export function isPreconditionFailure(error: unknown): boolean {
 async function endedWindows(api: Api, name: string): Promise<Map<string, string>> {
   const [{ current }, { boards }] = await Promise.all([api.mode(name), api.admin.boardPage(name)]);
   const open = new Set(boards.filter(({ state }) => state === "open").map(({ window }) => window));
+  // Every level's board has its window's times.
+  const level = boards[0]?.level;
   const keys = [...open].filter((window) => !current.some(({ key }) => key === window)).toSorted();
-  const summaries = await Promise.allSettled(keys.map((key) => api.board(name, key).summary()));
+  const summaries = await Promise.allSettled(keys.map((key) => api.board(name, key, { level }).summary()));
   return new Map(
     summaries.flatMap((read, index) =>
       read.status === "fulfilled" && read.value.ends_at ? [[keys[index]!, read.value.ends_at]] : [],

@@ -34,6 +34,7 @@ function rulesOf(fields: FormData): Partial<ModeSettings> {
   return {
     operator: textOf(fields, "operator") as Mode["operator"],
     order: textOf(fields, "order") as Order,
+    levels: textOf(fields, "levels") === "true",
     decimals: numberOf(textOf(fields, "decimals")),
     time_zone: textOf(fields, "time_zone").trim(),
     tiebreakers: rowsOf(fields, "tiebreakers", "name", "order").map(({ name, order }) => ({
@@ -54,14 +55,17 @@ export function settingsOf(fields: FormData, mode: Mode | undefined): Partial<Mo
     ties: textOf(fields, "ties") as Mode["ties"],
     windows: textsOf(fields, "windows") as Mode["windows"],
     segments: [...new Set(textOf(fields, "segments").match(/[^\s,]+/g))],
-    seasons: rowsOf(fields, "seasons", "key", "starts_at", "ends_at").map(({ key, starts_at, ends_at }) => {
-      const saved = mode?.seasons.find((season) => season.key === key);
-      return {
-        key,
-        starts_at: fromTimeField(starts_at, saved?.starts_at),
-        ends_at: fromTimeField(ends_at, saved?.ends_at),
-      };
-    }),
+    seasons: rowsOf(fields, "seasons", "key", "starts_at", "ends_at", "max_attempts").map(
+      ({ key, starts_at, ends_at, max_attempts }) => {
+        const saved = mode?.seasons.find((season) => season.key === key);
+        return {
+          key,
+          starts_at: fromTimeField(starts_at, saved?.starts_at),
+          ends_at: fromTimeField(ends_at, saved?.ends_at),
+          max_attempts: numberOf(max_attempts),
+        };
+      },
+    ),
     tiers: rowsOf(fields, "tiers", "name", "top", "top_percent", "score").map(({ name, top, top_percent, score }) => ({
       name,
       top: numberOf(top),

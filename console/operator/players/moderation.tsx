@@ -8,7 +8,7 @@ import { goTo } from "../location.ts";
 export interface Moderation {
   ban: (player: string) => void;
   lift: (player: string) => void;
-  voidScore: (player: string, match: string) => void;
+  voidScore: (player: string, match: string, level: string | undefined) => void;
   erase: (player: string) => void;
   /** For an id that no player has. A ban may come before a first score, and an id may live on in friend lists. */
   banUnknown: (id: string) => void;
@@ -77,17 +77,18 @@ export function useModeration(mode: string, onChange: () => void): Moderation {
         verb: "Lift ban",
         act: () => finish(api.admin.unban(mode, player), "Ban lifted."),
       }),
-    voidScore: (player, match) =>
+    voidScore: (player, match, level) =>
       ask({
         title: "Void this score?",
         consequence: (
           <>
-            The score of {named(player)} in match {named(match)} stops counting, even if it is sent again. This cannot
+            The score of {named(player)} in match {named(match)}
+            {level !== undefined && <> on level {named(level)}</>} stops counting, even if it is sent again. This cannot
             be undone.
           </>
         ),
         verb: "Void score",
-        act: () => finish(api.admin.voidScore(mode, player, match), "Score voided."),
+        act: () => finish(api.admin.voidScore(mode, player, match, { level }), "Score voided."),
       }),
     erase: (player) =>
       ask({

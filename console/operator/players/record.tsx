@@ -32,13 +32,13 @@ export function PlayerRecord({ mode: { name: mode, decimals }, profile, onChange
   const columns: Column<RememberedScore>[] = [
     {
       title: "Match",
-      cell: ({ match_id, tiebreakers, segments, metadata }) => (
+      cell: ({ match_id, level, team, tiebreakers, segments, metadata }) => (
         <>
           <code>
             <bdi>{match_id}</bdi>
           </code>
           <small>
-            <bdi>{formatFields(tiebreakers, segments, metadata)}</bdi>
+            <bdi>{formatFields({ level, team }, tiebreakers, segments, metadata)}</bdi>
           </small>
         </>
       ),
@@ -61,11 +61,11 @@ export function PlayerRecord({ mode: { name: mode, decimals }, profile, onChange
     },
     {
       title: "",
-      cell: ({ match_id, voided }) =>
+      cell: ({ match_id, level, voided }) =>
         voided ? (
           <Badge>Voided</Badge>
         ) : (
-          <button type="button" class="quiet danger" onClick={() => voidScore(player, match_id)}>
+          <button type="button" class="quiet danger" onClick={() => voidScore(player, match_id, level)}>
             Void
           </button>
         ),
@@ -99,8 +99,8 @@ export function PlayerRecord({ mode: { name: mode, decimals }, profile, onChange
         {standings.value?.length === 0 && <p class="muted">On no open board of {mode}.</p>}
         {standings.value && standings.value.length > 0 && (
           <dl class="figures standings">
-            {standings.value.map(({ window, segment, score }) => {
-              const board = segment ? `${window} · ${segment}` : window;
+            {standings.value.map(({ window, level, segment, score }) => {
+              const board = [window, level, segment].filter(Boolean).join(" · ");
               return (
                 <Figure key={board} label={board}>
                   {formatNumber(score, decimals)}
@@ -125,7 +125,7 @@ export function PlayerRecord({ mode: { name: mode, decimals }, profile, onChange
           label="Scores"
           paged={page}
           columns={columns}
-          keyOf={(score) => score.match_id}
+          keyOf={({ level, match_id }) => JSON.stringify([level, match_id])}
           empty={<Empty title={`No scores in ${mode}`} />}
         />
       </Card>
