@@ -32,7 +32,6 @@ export function boardsUnderAnyRules(score: Score, mode: Mode): BoardKey[] {
   return mode.rulesets.flatMap((rules) => boardsOf(score, rules, mode));
 }
 
-/** A record of format 1 has only the one span that covers them all. */
 export function forgottenSpans({ played, forgotten }: Extras): Span[] {
   return played ?? (forgotten ? [forgotten] : []);
 }
@@ -52,7 +51,8 @@ export function foldIntoBaselines(record: PlayerRecord, scores: Score[]): void {
   for (const score of scores) {
     for (const rules of mode.rulesets) record.fold(baselines, score, rules, isNeeded);
     extras.forgottenHomes = withHome(extras.forgottenHomes, score, mode);
-    extras.played = withTime(forgottenSpans(extras), score.endedAt);
+    const spans = withTime(forgottenSpans(extras), score.endedAt);
+    extras.played = spans.length > 1 ? spans : undefined;
     const [from, to] = extras.forgotten ?? [Infinity, -Infinity];
     extras.forgotten = [Math.min(from, score.endedAt), Math.max(to, score.endedAt)];
   }

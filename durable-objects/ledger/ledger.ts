@@ -9,7 +9,7 @@ import type { FinalPlayer, FinalStanding } from "../../shared/archive/final-file
 import type { Bytes } from "../../shared/bytes.ts";
 import { zip } from "../../shared/collections.ts";
 import { GATHER, REQUEST, SECOND } from "../../shared/limits.ts";
-import { attempt, attemptAsync, type Outcome, refused, unwrap } from "../../shared/problem.ts";
+import { attemptAsync, type Outcome, unwrap } from "../../shared/problem.ts";
 import type { LogEvent } from "../../shared/protocol/events.ts";
 import { Gatherer } from "../../shared/protocol/gather.ts";
 import type {
@@ -37,7 +37,7 @@ import type {
   Submitted,
 } from "../../shared/protocol/ledger.ts";
 import type { Receipt } from "../../shared/protocol/messages.ts";
-import type { Platform, Remote } from "../../shared/protocol/platform.ts";
+import type { Platform } from "../../shared/protocol/platform.ts";
 import { packAll } from "../../shared/ranking/records.ts";
 import { boardId, type BoardId, type BoardKey, boardKey } from "../../shared/rules/board-id.ts";
 import { holds } from "../../shared/rules/ledger-map.ts";
@@ -61,8 +61,7 @@ import { type Parts, reading } from "./parts.ts";
 import { isNewestName, rename, setFriends } from "./profiles.ts";
 import { Sharing } from "./sharing.ts";
 import { noteCall } from "./split/asking.ts";
-import { callChild, forPlayer, forPlayers, forUnlisted } from "./split/forwarding.ts";
-import type { SignedChange } from "./store/signatures.ts";
+import { callChild, forPlayers, forUnlisted } from "./split/forwarding.ts";
 import {
   boardsNamed,
   checkBacklog,
@@ -74,38 +73,22 @@ import {
 } from "./submit.ts";
 import type { Transaction } from "./transaction.ts";
 import { upkeep } from "./upkeep.ts";
-import { setDivisionOf } from "../../shared/leagues/seating.ts";
-import type { Claim, Grant, LeagueState, TeamTotal } from "../../shared/protocol/competitions.ts";
-import { SEAT_COUNTER, teamPlayer } from "../../shared/rules/ids.ts";
-import { attach, isAttached, showsAttachment } from "./competitions/attachments.ts";
-import { claimOnce } from "./competitions/claims.ts";
-import { leagueState, memberOf, setDivision } from "./competitions/membership.ts";
-import { grantSeats } from "./competitions/seat-counter.ts";
-import { moveDivisions, seatPlayers } from "./competitions/seats.ts";
-import { setTeams } from "./competitions/teams.ts";
+import type { Claim, CompetitionCalls, Grant, LeagueState } from "../../shared/protocol/competitions.ts";
 import { recountWindow, scanWindow } from "./final-standings.ts";
 import { standingsOf } from "./standings-list.ts";
-import { SeatWatchers } from "../hub/seat-watchers.ts";
 import type { Played } from "../../shared/rewards/played.ts";
+import { Competitions } from "./competitions/calls.ts";
+import { readFor, writeFor, writeSigned } from "./player-calls.ts";
 
 /** How long `delivered` waits before it says no. Waiting here is cheaper than being polled. */
 const DELIVERY_WAIT_MS = SECOND / 4;
-
-function writeSigned(
-  parts: Parts,
-  signed: Signed | undefined,
-  change: (tx: Transaction) => SignedChange,
-): Outcome<void> {
-  return attempt(() => write(parts, (tx) => tx.stores.signatures.once(signed, tx.now, change(tx))));
-}
 
 /** The truth about one share of the players: their scores, standings, names, friends and bans. LedgerApi describes each call. */
 export class Ledger extends DurableObject<Env> implements LedgerApi {
   readonly #platform: Platform;
   readonly #opening: Opening;
   readonly #oneRound = pLimit(1);
-  readonly #oneSeating = pLimit(1);
-  readonly #seatWatchers: SeatWatchers;
+  readonly #competitions: Competitions;
   readonly #sharing = new Sharing();
   readonly #submissions: Gatherer<SubmitCall, SubmitAnswer>;
 
@@ -113,7 +96,7 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
     super(ctx, env);
     this.#platform = platform;
     this.#opening = new Opening(ctx, platform);
-    this.#seatWatchers = new SeatWatchers(ctx.storage.sql, platform);
+    this.#competitions = new Competitions(this.#opening, ctx.storage.sql, platform);
     this.#submissions = new Gatherer(platform, GATHER.scores);
   }
 
@@ -174,7 +157,8 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
   }
 
   standings(player: string, filter: StandingsFilter = {}): Promise<ModeStandings[]> {
-    return this.#read(
+    return readFor(
+      this.#opening,
       player,
       [],
       (tx) => standingsOf(tx, player, filter),
@@ -184,7 +168,8 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
 
   profile(player: string): Promise<Profile> {
     const none = { names: [], modes: [], hasFriends: false };
-    return this.#read(
+    return readFor(
+      this.#opening,
       player,
       none,
       (tx) => queries.profileOf(tx, player),
@@ -193,7 +178,8 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
   }
 
   friends(player: string): Promise<string[]> {
-    return this.#read(
+    return readFor(
+      this.#opening,
       player,
       [],
       (tx) => tx.stores.profiles.friends(player)?.ids ?? [],
@@ -205,7 +191,7 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
     // What has expired depends on the mode's history_days as it is now.
     await this.#opening.forRead(mode);
     const here = (tx: Transaction): History => queries.historyOf(tx, mode, player, before, limit, level);
-    return this.#read(player, { scores: [], banned: false }, here, (ledger) =>
+    return readFor(this.#opening, player, { scores: [], banned: false }, here, (ledger) =>
       ledger.scores(mode, player, before, limit, level),
     );
   }
@@ -218,7 +204,7 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
         holds: () => isNewestName(tx, player, given),
       }));
     };
-    return this.#write(player, [], here, (ledger) => ledger.rename(player, given, signed));
+    return writeFor(this.#opening, player, [], here, (ledger) => ledger.rename(player, given, signed));
   }
 
   setFriends(player: string, ids: string[], signed?: Signed): Promise<Outcome<void>> {
@@ -227,7 +213,7 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
         make: () => setFriends(tx, player, ids),
         holds: () => JSON.stringify(tx.stores.profiles.friends(player)?.ids) === JSON.stringify(ids),
       }));
-    return this.#write(player, [], here, (ledger) => ledger.setFriends(player, ids, signed));
+    return writeFor(this.#opening, player, [], here, (ledger) => ledger.setFriends(player, ids, signed));
   }
 
   setBan(ref: ModeRef, player: string, reason: string | null | undefined, signed?: Signed): Promise<Outcome<void>> {
@@ -236,129 +222,66 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
         const record = tx.record(tx.stores.modes.atLeast(ref), player);
         return { make: () => setBan(tx, record, reason), holds: () => record.isBanned === (reason !== undefined) };
       });
-    return this.#write(player, [ref], here, (ledger) => ledger.setBan(ref, player, reason, signed));
+    return writeFor(this.#opening, player, [ref], here, (ledger) => ledger.setBan(ref, player, reason, signed));
   }
 
   voidScore(ref: ModeRef, player: string, match: string): Promise<Outcome<Score>> {
     const here = (parts: Parts): Outcome<Score> => ({
       value: write(parts, (tx) => voidScore(tx, tx.record(tx.stores.modes.atLeast(ref), player), match)),
     });
-    return this.#write(player, [ref], here, (ledger) => ledger.voidScore(ref, player, match));
+    return writeFor(this.#opening, player, [ref], here, (ledger) => ledger.voidScore(ref, player, match));
   }
 
-  async league(ref: ModeRef, player: string, watcher?: string): Promise<LeagueState> {
-    const parts = await this.#opening.forRead(ref);
-    const here = (): LeagueState => {
-      const mode = parts?.stores.modes.get(ref.id);
-      const state =
-        parts && mode
-          ? leagueState(mode, memberOf(reading(parts).record(mode, player)), this.#platform.now())
-          : { seats: [], version: 0 };
-      return watcher === undefined || this.#seatWatchers.add(ref.id, player, watcher)
-        ? state
-        : { ...state, unwatched: true };
-    };
-    return parts ? forPlayer(parts, player, here, (ledger) => ledger.league(ref, player, watcher)) : here();
+  league(...args: Parameters<CompetitionCalls["league"]>): Promise<LeagueState> {
+    return this.#competitions.league(...args);
   }
 
-  played(player: string, modeId?: string): Promise<Played[]> {
-    return this.#read(
-      player,
-      [],
-      (tx) => queries.playedBy(tx, player, modeId),
-      (ledger) => ledger.played(player, modeId),
-    );
+  played(...args: Parameters<CompetitionCalls["played"]>): Promise<Played[]> {
+    return this.#competitions.played(...args);
   }
 
-  setDivision(ref: ModeRef, player: string, division: string, signed?: Signed): Promise<Outcome<void>> {
-    const here = (parts: Parts): Outcome<void> =>
-      writeSigned(parts, signed, (tx) => {
-        const record = tx.record(tx.stores.modes.atLeast(ref), player);
-        return {
-          make: () => setDivision(tx, record, division),
-          holds: () => setDivisionOf(memberOf(record)) === division,
-        };
-      });
-    return this.#write(player, [ref], here, (ledger) => ledger.setDivision(ref, player, division, signed));
+  setDivision(...args: Parameters<CompetitionCalls["setDivision"]>): Promise<Outcome<void>> {
+    return this.#competitions.setDivision(...args);
   }
 
-  async seat(subjects: string[]): Promise<void> {
-    const parts = await this.#opening.forWrite();
-    for (const [modeId, theirs] of Map.groupBy(subjects, (subject) => subject.slice(0, subject.indexOf("/")))) {
-      const players = theirs.map((subject) => subject.slice(modeId.length + 1));
-      await this.#oneSeating(() => seatPlayers(parts, modeId, players));
-      this.#seatWatchers.tell(modeId, players);
-    }
-    sendDirect(parts);
+  seat(...args: Parameters<CompetitionCalls["seat"]>): Promise<void> {
+    return this.#competitions.seat(...args);
   }
 
-  async grantSeats(ref: ModeRef, wanted: [round: string, division: string, count: number][]): Promise<Grant[]> {
-    const parts = await this.#opening.forWrite([ref]);
-    const here = (): Grant[] => write(parts, (tx) => grantSeats(tx, tx.stores.modes.atLeast(ref), wanted));
-    return forPlayer(parts, SEAT_COUNTER, here, (ledger) => ledger.grantSeats(ref, wanted));
+  grantSeats(...args: Parameters<CompetitionCalls["grantSeats"]>): Promise<Grant[]> {
+    return this.#competitions.grantSeats(...args);
   }
 
-  releaseWaiting(ref: ModeRef): Promise<boolean> {
-    return this.#opening.withMode(ref, (parts) => {
-      sendDue(parts);
-      return !parts.stores.waiting.dueModes().includes(ref.id);
-    });
+  releaseWaiting(...args: Parameters<CompetitionCalls["releaseWaiting"]>): Promise<boolean> {
+    return this.#competitions.releaseWaiting(...args);
   }
 
-  moveDivisions(ref: ModeRef, round: string, moves: [player: string, division: string][]): Promise<void> {
-    return this.#opening.withMode(ref, (parts, mode) =>
-      write(parts, (tx) => moveDivisions(tx, mode, round, moves), { isSure: true }),
-    );
+  moveDivisions(...args: Parameters<CompetitionCalls["moveDivisions"]>): Promise<void> {
+    return this.#competitions.moveDivisions(...args);
   }
 
-  async setTeams(ref: ModeRef, totals: TeamTotal[]): Promise<void> {
-    const parts = await this.#opening.forWrite([ref]);
-    const byTeam = Map.groupBy(totals, ({ team }) => teamPlayer(team));
-    const totalsOf = (teams: string[]): TeamTotal[] => teams.flatMap((team) => byTeam.get(team) ?? []);
-    await forPlayers(
-      parts,
-      [...byTeam.keys()],
-      (teams) => write(parts, (tx) => setTeams(tx, ref, totalsOf(teams)), { isSure: true }),
-      (ledger, teams) => ledger.setTeams(ref, totalsOf(teams)),
-    );
-    sendDirect(parts);
+  setTeams(...args: Parameters<CompetitionCalls["setTeams"]>): Promise<void> {
+    return this.#competitions.setTeams(...args);
   }
 
-  claim(ref: ModeRef, player: string, claim: Claim): Promise<Outcome<Claim>> {
-    const here = async (parts: Parts): Promise<Outcome<Claim>> => ({
-      value: await claimOnce(parts, parts.stores.modes.atLeast(ref), player, claim),
-    });
-    return this.#write(player, [ref], here, (ledger) => ledger.claim(ref, player, claim));
+  claim(...args: Parameters<CompetitionCalls["claim"]>): Promise<Outcome<Claim>> {
+    return this.#competitions.claim(...args);
   }
 
-  async claims(modeId: string, players: string[], windows: string[], level?: string): Promise<[string, Claim][]> {
-    const parts = await this.#opening.forRead();
-    if (!parts) return [];
-    const here = (theirs: string[]): [string, Claim][] => parts.stores.claims.find(modeId, theirs, windows, level);
-    return (
-      await forPlayers(parts, players, here, (ledger, theirs) => ledger.claims(modeId, theirs, windows, level))
-    ).flat();
+  claims(...args: Parameters<CompetitionCalls["claims"]>): Promise<[string, Claim][]> {
+    return this.#competitions.claims(...args);
   }
 
-  attach(ref: ModeRef, player: string, match: string, token?: string, signed?: Signed): Promise<Outcome<void>> {
-    const here = (parts: Parts): Outcome<void> =>
-      writeSigned(parts, signed, (tx) => {
-        const record = tx.record(tx.stores.modes.atLeast(ref), player);
-        return { make: () => attach(tx, record, match, token), holds: () => isAttached(record, match, token) };
-      });
-    return this.#write(player, [ref], here, (ledger) => ledger.attach(ref, player, match, token, signed));
+  attach(...args: Parameters<CompetitionCalls["attach"]>): Promise<Outcome<void>> {
+    return this.#competitions.attach(...args);
   }
 
-  showsAttachment(modeId: string, player: string, token: string): Promise<boolean> {
-    const here = (tx: Transaction): boolean => {
-      const mode = tx.stores.modes.get(modeId);
-      return mode !== undefined && showsAttachment(tx.record(mode, player), token);
-    };
-    return this.#read(player, false, here, (ledger) => ledger.showsAttachment(modeId, player, token));
+  showsAttachment(...args: Parameters<CompetitionCalls["showsAttachment"]>): Promise<boolean> {
+    return this.#competitions.showsAttachment(...args);
   }
 
-  clearLevel(ref: ModeRef, level: string, at: number, after: string): Promise<After> {
-    return this.#opening.withMode(ref, (parts, mode) => steps.clearLevel(parts, mode, level, at, after));
+  clearLevel(...args: Parameters<CompetitionCalls["clearLevel"]>): Promise<After> {
+    return this.#competitions.clearLevel(...args);
   }
 
   async learn(mode: Mode): Promise<void> {
@@ -507,7 +430,7 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
 
   async discard(): Promise<void> {
     await this.#opening.discard();
-    if (!this.#opening.db.exists) this.#seatWatchers.forget();
+    if (!this.#opening.db.exists) this.#competitions.seatWatchers.forget();
   }
 
   async copyHalf(index: number): Promise<boolean> {
@@ -537,31 +460,5 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
 
   #ifOpen<T, None>(work: (parts: Parts) => T, none: None): T | None {
     return this.#opening.parts ? work(this.#opening.parts) : none;
-  }
-
-  async #read<T>(
-    player: string,
-    none: NoInfer<T>,
-    here: (tx: Transaction) => T,
-    there: (ledger: Remote<LedgerApi>) => Promise<T>,
-  ): Promise<T> {
-    const parts = await this.#opening.forRead();
-    return parts ? forPlayer(parts, player, () => here(reading(parts)), there) : none;
-  }
-
-  #write<T>(
-    player: string,
-    refs: ModeRef[],
-    here: (parts: Parts) => Outcome<T> | Promise<Outcome<T>>,
-    there: (ledger: Remote<LedgerApi>) => Promise<Outcome<T>>,
-  ): Promise<Outcome<T>> {
-    return this.#opening
-      .forWrite(refs)
-      .then(async (parts) => {
-        const outcome = await forPlayer(parts, player, () => here(parts), there);
-        sendDirect(parts);
-        return outcome;
-      })
-      .catch(refused);
   }
 }

@@ -34,6 +34,9 @@ const score = fc.record({
   tiebreakers: optional(fc.constant({ deaths: 2 })),
   segments: optional(fc.constant({ region: "eu" })),
   metadata,
+  team: optional(fc.constant("red")),
+ timeZone: optional(fc.constant("Asia/Tokyo")),
+ exhausted: optional(fc.constant(["cup"])),
   voided: optional(fc.constant(true)),
 });
 const standing = fc.record({
@@ -43,6 +46,7 @@ const standing = fc.record({
   match,
   metadata,
   scored: fc.boolean(),
+ attachment: optional(fc.constant("token")),
 });
 const BOARDS = [
   "1/all-time/",

@@ -39,7 +39,7 @@ export interface Extras {
   ban?: { at: number; active: boolean };
   /** The earliest and latest `ended_at` of the forgotten scores. */
   forgotten?: [from: number, to: number];
-  /** The same in a few spans, which leave out the long gaps. */
+  /** The same as a few spans, if there are long gaps to leave out. */
   played?: [from: number, to: number][];
   /** When this id was last erased. */
   erasedAt?: number;
