@@ -59,7 +59,9 @@ describe("a player's next division", () => {
     ];
     expect(fold(mode, events).seats.map(([round]) => round)).toEqual([day(2), day(3)]);
     const twice = [...events, ...events];
-    const check = (shuffled) => { expect(fold(mode, shuffled)).toEqual(fold(mode, events)); };
+    const check = (shuffled) => {
+      expect(fold(mode, shuffled)).toEqual(fold(mode, events));
+    };
     return fc.assert(fc.property(fc.shuffledSubarray(twice, { minLength: twice.length }), check));
   });
 });

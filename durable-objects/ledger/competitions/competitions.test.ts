@@ -1,14 +1,43 @@
 // What competitions cost a ledger, and the cases that only a fault or a long wait brings about.
 import { beforeEach, expect, test } from "vitest";
 import { range } from "../../../shared/collections.ts";
-import { DAY, HOUR } from "../../../shared/limits.ts";
-import { abortAll, api, calls, get, intercept, listing, makeMode, now, ok, runJob, settle, submit, submitAll } from "../../../test/workerd/harness.ts";
-import { archived, close, configure, iso, loseAndRestore, pairsOf, passDays, replay, voidScore } from "../../../test/workerd/operations/support.ts";
+import { DAY, HOUR, LEDGER } from "../../../shared/limits.ts";
+import {
+  abortAll,
+  api,
+  calls,
+  get,
+  intercept,
+  listing,
+  makeMode,
+  now,
+  ok,
+  runJob,
+  settle,
+  submit,
+  submitAll,
+} from "../../../test/workerd/harness.ts";
+import {
+  archived,
+  close,
+  configure,
+  iso,
+  loseAndRestore,
+  pairsOf,
+  passDays,
+  replay,
+  voidScore,
+} from "../../../test/workerd/operations/support.ts";
 import { countRows, meterRows } from "../../../test/workerd/support/ledgers.ts";
 
 beforeEach(() => configure({ partitions: 1 }));
 
-const season = (key, from, to, more = {}) => ({ key, starts_at: iso(now() + from * HOUR), ends_at: iso(now() + to * HOUR), ...more });
+const season = (key, from, to, more = {}) => ({
+  key,
+  starts_at: iso(now() + from * HOUR),
+  ends_at: iso(now() + to * HOUR),
+  ...more,
+});
 const shown = async (query, window = "all-time") => pairsOf(await listing("arena", window, query));
 const players = (count, more = {}, from = 0) => range(count).map((i) => [`p${from + i}`, from + i, more]);
 const divisions = [{ name: "low", promote: 1 }, { name: "high" }];
@@ -22,10 +51,13 @@ async function groupSizes(window, count) {
   return Object.fromEntries(sizes);
 }
 
-test("a score reads as few rows for a player on 2,000 levels as for one on 20", async () => {
+test("a score reads no row for the player's other levels: only the search for a repeat grows, by one for each block", async () => {
   await makeMode("arena", { levels: true, max_scores_per_minute: 100_000 });
   const rowsFor = async (player, levels) => {
-    await submitAll("arena", range(levels).map((i) => [player, 1, { level: `l${i}` }]));
+    await submitAll(
+      "arena",
+      range(levels).map((i) => [player, 1, { level: `l${i}` }]),
+    );
     await passDays(1);
     const rows = await meterRows(0);
     await submit("arena", player, 2, { level: "l15" });
@@ -33,12 +65,17 @@ test("a score reads as few rows for a player on 2,000 levels as for one on 20", 
   };
   const [few, many] = [await rowsFor("few", 20), await rowsFor("many", 2000)];
   expect(many.written).toBeLessThanOrEqual(few.written + 1);
-  expect(calls.some(({ method }) => method === "submit")).toBe(true);
+  expect(few.read).toBeGreaterThan(0);
+  expect(many.read).toBeLessThanOrEqual(few.read + 2000 / LEDGER.blockScores);
 });
 
 test("seating a thousand players takes one call to the counter, and waiting takes one row", async () => {
   const seasons = [season("r1", -2, -1), season("r2", -1, 5)];
-  await makeMode("arena", { windows: [], seasons, league: { rounds: "seasons", size: 30, late_minutes: 600, divisions } });
+  await makeMode("arena", {
+    windows: [],
+    seasons,
+    league: { rounds: "seasons", size: 30, late_minutes: 600, divisions },
+  });
   await submitAll("arena", players(1000, { ended_at: iso(now() - 1.5 * HOUR) }));
   await settle();
   expect(calls.filter(({ method }) => method === "grantSeats")).toHaveLength(1);
@@ -54,7 +91,11 @@ test("seating a thousand players takes one call to the counter, and waiting take
 });
 
 test("seats whose answer is lost stay empty, and a restore goes on after the last seat", async () => {
-  await makeMode("arena", { windows: [], seasons: [season("r1", -1, 5)], league: { rounds: "seasons", size: 4, divisions } });
+  await makeMode("arena", {
+    windows: [],
+    seasons: [season("r1", -1, 5)],
+    league: { rounds: "seasons", size: 4, divisions },
+  });
   let isLost = true;
   intercept(async (call, proceed) => {
     const answer = await proceed();
@@ -77,7 +118,8 @@ test("attempts are counted through a limit added later, a void and a restore", a
   await makeMode("arena", { operator: "sum", seasons: [cup] });
   await submit("arena", "ana", 1, { match_id: "first" });
   await makeMode("arena", { seasons: [{ ...cup, max_attempts: 3 }] });
-  const left = async () => (await submit("arena", "ana", 1)).standings.find(({ window }) => window === "cup")?.attempts_left;
+  const left = async () =>
+    (await submit("arena", "ana", 1)).standings.find(({ window }) => window === "cup")?.attempts_left;
   expect(await left()).toBe(1);
   await voidScore("arena", "ana", "first");
   await archived();
@@ -106,7 +148,13 @@ test("a home that was given by a forgotten score comes back after a void, a repl
 });
 
 test("an emptied level stays empty of forgotten scores through a replay and a restore, and its closed window keeps them", async () => {
-  await makeMode("arena", { levels: true, operator: "sum", windows: ["all-time"], history_days: 2, seasons: [season("cup", -1, 24 * 30)] });
+  await makeMode("arena", {
+    levels: true,
+    operator: "sum",
+    windows: ["all-time"],
+    history_days: 2,
+    seasons: [season("cup", -1, 24 * 30)],
+  });
   await submit("arena", "ana", 100, { level: "a" });
   await submit("arena", "ana", 7, { level: "ab" });
   await submit("arena", "ana", 20, { level: "a", match_id: "bugged" });
@@ -116,9 +164,13 @@ test("an emptied level stays empty of forgotten scores through a replay and a re
   await submit("arena", "ana", 1, { level: "a" });
   await passDays(40);
   await submit("arena", "ana", 2, { level: "a", ended_at: iso(now() - DAY) });
-  for (const upset of [() => {}, () => replay("arena", {}), () => archived().then(() => loseAndRestore(2))]) {
+  for (const upset of [settle, () => replay("arena", {}), () => archived().then(() => loseAndRestore(2))]) {
     await upset();
     await settle();
-    expect([await shown("level=a"), await shown("level=ab"), await shown("level=a", "cup")]).toEqual([[["ana", 3]], [["ana", 7]], [["ana", 100]]]);
+    expect([await shown("level=a"), await shown("level=ab"), await shown("level=a", "cup")]).toEqual([
+      [["ana", 3]],
+      [["ana", 7]],
+      [["ana", 100]],
+    ]);
   }
 });

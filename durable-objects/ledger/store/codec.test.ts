@@ -35,8 +35,8 @@ const score = fc.record({
   segments: optional(fc.constant({ region: "eu" })),
   metadata,
   team: optional(fc.constant("red")),
- timeZone: optional(fc.constant("Asia/Tokyo")),
- exhausted: optional(fc.constant(["cup"])),
+  timeZone: optional(fc.constant("Asia/Tokyo")),
+  exhausted: optional(fc.constant(["cup"])),
   voided: optional(fc.constant(true)),
 });
 const standing = fc.record({
@@ -46,7 +46,7 @@ const standing = fc.record({
   match,
   metadata,
   scored: fc.boolean(),
- attachment: optional(fc.constant("token")),
+  attachment: optional(fc.constant("token")),
 });
 const BOARDS = [
   "1/all-time/",
