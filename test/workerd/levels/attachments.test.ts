@@ -131,7 +131,6 @@ test("a file is deleted if its score is beaten during the upload, and kept if th
 test.for([
   ["a better score", () => submit("arena", "ana", 10)],
   ["a void", () => voidScore("arena", "ana", "best")],
-  ["a replay that prefers another score", () => replay("arena", { order: "asc" })],
   ["an erasure", () => erase("ana")],
   ["the mode's deletion", () => runJob("DELETE", "/v1/modes/arena").then(() => makeMode("arena"))],
 ] as const)("%s removes the file", async ([, change]) => {
@@ -139,6 +138,15 @@ test.for([
   await change();
   expect([await shown(), await files()]).toEqual([undefined, []]);
   expectProblem(await api("GET", path), 404, "unknown_attachment");
+});
+
+test("a replay that prefers another score hides the file, and the player's next score deletes it", async () => {
+  const path = await makeGhost();
+  await replay("arena", { order: "asc" });
+  expect(await shown()).toBeUndefined();
+  expectProblem(await api("GET", path), 404, "unknown_attachment");
+  await submit("arena", "ana", 5);
+  expect([await shown(), await files()]).toEqual([undefined, []]);
 });
 
 test("a ban hides the file, and lifting it brings the file back", async () => {
