@@ -5,12 +5,13 @@ import { PlayerIndex } from "../../shared/archive/player-index.ts";
 import { changesByBoard } from "../../shared/archive/revisions.ts";
 import { CACHE } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
-import { ledgerAt } from "../../shared/protocol/fan-out.ts";
+import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
 import type { JobMemos } from "../../shared/protocol/jobs.ts";
 import type { LedgerApi } from "../../shared/protocol/ledger.ts";
 import { CORRECTIONS, DISCARDS, SEATS } from "../../shared/protocol/messages.ts";
 import type { Remote } from "../../shared/protocol/platform.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
+import { hasTeams } from "../../shared/teams/entries.ts";
 import { type ActiveSpan, eachClosedWindow, overlaps, type Visit, type WindowWalk } from "./closed-windows.ts";
 import { type Correcting, correctSome } from "./correct.ts";
 import { eraseFromArchive } from "./erase-archive.ts";
@@ -19,7 +20,16 @@ import { type Scrubbed, type Scrubbing, scrubBoard } from "./erase-boards.ts";
 import { discardFormerLedgers } from "./former-epochs.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { ERASING_ARCHIVE, erasureLock } from "./locks.ts";
-import { blankCommits, type BoardWalk, compactLog, eachLedger, flushLog, outlastCaches, walkBoards } from "./phases.ts";
+import {
+  blankCommits,
+  type BoardWalk,
+  compactLog,
+  drain,
+  eachLedger,
+  flushLog,
+  outlastCaches,
+  walkBoards,
+} from "./phases.ts";
 
 export type EraseMemo = JobMemos["erase"] &
   Scrubbing & {
@@ -89,6 +99,18 @@ function correctMode(job: Job<EraseMemo>): (modeId: string, state: Correcting) =
   };
 }
 
+/** Their teams' new totals are with the owners by now, which may be any ledgers. */
+async function deliverTeams(job: Job<EraseMemo>): Promise<Next> {
+  const { platform, memo } = job;
+  const cursor = job.cursor<{ checked: number; prefixes: string[] }>({ checked: 0, prefixes: [] });
+  const ids = modesOf(job).slice(cursor.checked, cursor.checked + MODES_PER_STEP);
+  for (const mode of await fanOut(ids, (id) => platform.registry.modeById(id)))
+    if (mode && hasTeams(mode)) cursor.prefixes.push(`${mode.epoch}/${mode.id}/`);
+  cursor.checked += ids.length;
+  if (cursor.checked < modesOf(job).length) return AGAIN;
+  return cursor.prefixes.length === 0 ? "done" : drain(job, memo.deployment, ...cursor.prefixes);
+}
+
 /** Returns the segment to go on after, or null once the window has nothing of the player's. */
 async function anonymiseSome(
   { platform, memo: { player } }: Job<EraseMemo>,
@@ -153,6 +175,7 @@ export const erase: JobKind<EraseMemo> = {
       job.memo.ancestors = position.ancestors;
       return position.watermark >= (cursor.through ?? Infinity) ? "done" : SOON;
     },
+    teams: deliverTeams,
     boards: (job) =>
       eachPlayedMode<BoardWalk<Scrubbed>>(job, (modeId, walk) =>
         walkBoards(job, walk, { modeId }, { from: "" }, (row, state) => scrubBoard(job, row, state)),

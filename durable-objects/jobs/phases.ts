@@ -68,11 +68,11 @@ export async function tellLedgers(job: Job<OfMode>): Promise<Next> {
   return eachLedger(job, mode, true, (ledger) => ledger.learn(mode).then(() => null));
 }
 
-/** Waits until everything accepted so far has reached the addresses that start with `prefix`. */
-export function drain(job: Job<unknown>, deployment: Deployment, prefix: string): Promise<Next> {
+/** Waits until everything accepted so far has reached the addresses that start with one of the prefixes. */
+export function drain(job: Job<unknown>, deployment: Deployment, ...prefixes: string[]): Promise<Next> {
   return eachLedger<{ mark?: number }>(job, deployment, {}, async (ledger, state) => {
     const mark = state.mark ?? (await ledger.position()).mark;
-    return (await ledger.delivered(mark, prefix)) ? null : { mark };
+    return (await ledger.delivered(mark, ...prefixes)) ? null : { mark };
   });
 }
 
