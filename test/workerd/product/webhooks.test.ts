@@ -150,6 +150,59 @@ describe("events", () => {
     }
   });
 
+  test("a window with teams closes in one event, and a revision is announced for no board of contributions", async () => {
+    await arena({ teams: { count: 2 } }, { team: "red" });
+    const hook = await endpoint({ events: ["window.closed", "window.revised"] });
+    await runJob("POST", `${BOARD}/close`);
+    const red = { rank: 1, team_id: "red", name: null };
+    expect((await hook.next(1)).data.top_teams).toEqual([{ ...red, score: 199, members: 12 }]);
+    await ok("DELETE", "/v1/boards/arena/players/p0");
+    await hook.next(3);
+    await settle();
+    expect(hook.deliveries).toHaveLength(3);
+    const { final_standings, ...rest } = hook.events().find(({ data }) => data.teams).data;
+    const top = [{ ...red, score: 197, members: 11 }];
+    expect(rest).toEqual({ mode: "arena", window: DAY, segment: null, teams: true, total: 1, revision: 2, top });
+    expect((await api("GET", final_standings.export)).text.split("\n")[1]).toMatch(/^1,red,/);
+  });
+
+  test("a round's end is one event, and so is its revision, however many groups it has", async () => {
+    await arena({ league: { rounds: "daily", size: 3, divisions: [{ name: "only" }] } });
+    const hook = await endpoint({ events: ["window.closed", "window.revised"] });
+    await runJob("POST", `${BOARD}/close`);
+    await ok("DELETE", "/v1/boards/arena/players/p0");
+    await hook.next(2);
+    await settle();
+    expect(hook.events().map(({ type, data }) => [type, data.segment, data.total])).toEqual([
+      ["window.closed", null, 12],
+      ["window.revised", null, 11],
+    ]);
+  });
+
+  test("events name a level, a segment and a leading team as requests do", async () => {
+    const [level, region] = ["a/b&c #1", "côte d'ivoire"];
+    const hook = await endpoint();
+    await outlastSettings();
+    await arena({ levels: true, segments: ["region"], teams: {} }, { level, segments: { region }, team: "red" });
+    const of = (type: string) => hook.events().flatMap((event) => (event.type === type ? event.data : []));
+    const boardsIn = (events: any[]) => new Set(events.map((data) => [data.level, data.segment, data.teams].join()));
+    const boards = new Set([`${level},,`, `${level},region:${region},`, `${level},,true`]);
+    await until(() => boardsIn(of("leader.changed")).size >= 3);
+    expect(boardsIn(of("leader.changed"))).toEqual(boards);
+    expect(of("leader.changed").find(({ teams }) => teams).leader).toMatchObject({ rank: 1, team_id: "red" });
+    await runJob("POST", `${BOARD}/close`);
+    await ok("DELETE", "/v1/boards/arena/players/p0");
+    await until(() => of("window.revised").length >= 3);
+    expect(boardsIn(of("window.revised"))).toEqual(boards);
+    expect(of("window.closed")).toMatchObject([{ total: null, top: [] }]);
+    for (const { final_standings, total } of [...of("window.closed"), ...of("window.revised")]) {
+      const lines = (await api("GET", final_standings.export)).text.trim().split("\n");
+      expect(lines).toHaveLength(1 + (total ?? 22));
+      expect((await platform.bucket.list({ prefix: final_standings.r2_prefix })).objects).not.toEqual([]);
+    }
+    for (const { text } of hook.deliveries) expect(text).not.toContain("\\u0001");
+  });
+
   test("a new leader is announced, and a leader who improves or a change below is not", async () => {
     await arena();
     const hook = await endpoint();
