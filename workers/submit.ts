@@ -9,11 +9,11 @@ import { errorFields } from "../shared/protocol/platform.ts";
 import { decodeColumn } from "../shared/ranking/sort-key.ts";
 import { LiveBoard } from "../shared/reading/live-board.ts";
 import { LiveCaches } from "../shared/reading/live-window.ts";
-import { type Move, ranksOfMoves } from "../shared/reading/moves.ts";
+import { placingsOf } from "../shared/reading/ranks.ts";
 import type { Origin, Submission } from "../shared/rules/admission.ts";
-import { type BoardKey, parseBoardKey, segmentIn } from "../shared/rules/board-id.ts";
+import { type BoardKey, parseBoardKey } from "../shared/rules/board-id.ts";
 import { fromUnits } from "../shared/rules/decimal.ts";
-import { isPlayerBoard, parseLabel } from "../shared/rules/label.ts";
+import { parseLabel } from "../shared/rules/label.ts";
 import { ledgerOf } from "../shared/rules/ledger-map.ts";
 import { findRules, type Mode, refOf } from "../shared/rules/mode.ts";
 import type { Basics } from "./services.ts";
@@ -96,24 +96,32 @@ async function storeAgain(
   return outcomes;
 }
 
-/** The standings on one board that want a rank, each with its keys. */
+/** The standings on one board that want a rank, each with its key and the one before. */
 interface Unranked {
   mode: Mode;
   board: BoardKey;
-  wanted: [replies.Standing, Move][];
+  wanted: { standing: replies.Standing; key: Bytes; previous: Bytes | undefined }[];
 }
 
 /** The score is stored whatever happens here, so a board that cannot be read only goes without ranks. */
 async function addRanks({ platform }: Basics, { mode, board, wanted }: Unranked, caches: LiveCaches): Promise<void> {
   const live = new LiveBoard(platform, { mode, ...parseBoardKey(board) }, caches);
-  const moves = wanted.map(([, move]) => move);
-  const ranks = await live
-    .read(async (source) => (source.stale ? [] : ranksOfMoves(source, live.ranking, moves)))
+  // The earlier standing is ranked among the others, so the player's new entry must not count as ahead of it.
+  const asked = wanted.flatMap(({ key, previous = key }) =>
+    previous === key ? { key } : [{ key }, { key: previous, without: key }],
+  );
+  const placings = await live
+    .read(async (source) => (source.stale ? [] : placingsOf(source, live.ranking, asked)))
     .catch((error: unknown) => {
       platform.log("ranks_failed", { board: live.id, ...errorFields(error) });
       return [];
     });
-  if (ranks.length > 0) for (const [[standing], found] of zip(wanted, ranks)) Object.assign(standing, found);
+  if (placings.length === 0) return;
+  const ranks = new Map(zip(asked, placings).map(([{ key }, { rank }]) => [key, rank]));
+  for (const { standing, key, previous } of wanted) {
+    standing.rank = ranks.get(key);
+    standing.previous_rank = previous === undefined ? null : ranks.get(previous);
+  }
 }
 
 /**
@@ -129,17 +137,15 @@ export async function submitScores<Scores extends Outcome<Posted>[]>(
   const toRank = new Map<string, Unranked>();
   const reply = ({ mode, accepted, shown }: Stored): replies.Accepted => {
     const { duplicate, counted, closed, exhausted = [], standings: all = [], attemptsLeft, banned } = accepted;
-    const standings = all
-      .filter(([board]) => isPlayerBoard(segmentIn(board)))
-      .map(([board, key, previous]) => {
-        const standing = describeStanding(mode, board, key);
-        standing.attempts_left = own(attemptsLeft, standing.window);
-        if (shown && !banned) {
-          const { wanted } = ensure(toRank, `${mode.id}/${board}`, () => ({ mode, board, wanted: [] }));
-          wanted.push([standing, { key, previous }]);
-        }
-        return standing;
-      });
+    const standings = all.map(([board, key, previous]) => {
+      const standing = describeStanding(mode, board, key);
+      standing.attempts_left = own(attemptsLeft, standing.window);
+      if (shown && !banned) {
+        const { wanted } = ensure(toRank, `${mode.id}/${board}`, () => ({ mode, board, wanted: [] }));
+        wanted.push({ standing, key, previous });
+      }
+      return standing;
+    });
     return { accepted: true, duplicate, counted, standings, closed, exhausted };
   };
   const posted = scores.flatMap((score) => (score.refusal ? [] : score.value));

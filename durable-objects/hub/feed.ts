@@ -1,6 +1,7 @@
 // Where a hub's readings come from: the board itself for a board's first hub, and its parent for any other.
 // Each read also asks to be told of the next change, so none can fall between the two.
 import { ensure } from "../../shared/collections.ts";
+import { checkRound, groupOf, readClosedGroup, readOpenGroup } from "../../shared/leagues/groups.ts";
 import { LIVE, SHARD } from "../../shared/limits.ts";
 import { Problem } from "../../shared/problem.ts";
 import type { WindowView } from "../../shared/protocol/coordinator.ts";
@@ -13,16 +14,28 @@ import { type BoardAddress, LiveBoard } from "../../shared/reading/live-board.ts
 import { LiveCaches, unavailable } from "../../shared/reading/live-window.ts";
 import type { Readable, Source } from "../../shared/reading/source.ts";
 import { topPage } from "../../shared/reading/top.ts";
+import { labelOf, parseLabel } from "../../shared/rules/label.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { placesOf } from "../../shared/rules/places.ts";
+import { checkTeams } from "../../shared/teams/entries.ts";
 import { pollsOf } from "./polls.ts";
 import type { HubStore } from "./store.ts";
-import type { HubPlace } from "./viewer.ts";
+import { hubName, type HubPlace, isWaiting } from "./viewer.ts";
 
-/** As against an outage: the mode no longer has this window or segment. */
+/** As against an outage: the mode no longer has this window, segment, league or teams. */
 export function isGone(error: unknown): boolean {
   return error instanceof Problem && error.refusal.status < 500;
 }
+
+/** Throws if the mode does not have this kind of board. `Boards.open` checks windows and segments. */
+function checkShown(mode: Mode, window: string, label: string): void {
+  const { group, teams } = parseLabel(label);
+  if (group || isWaiting(label)) checkRound(mode, window);
+  if (teams) checkTeams(mode, window);
+}
+
+/** Older than any reading of a group. */
+const UNSEATED: Reading = { top: [], readAt: 0, followingHubs: 0 };
 
 /** Hubs that share an isolate share its copies of final standings. */
 const boards = new WeakMap<Platform, Boards>();
@@ -84,26 +97,59 @@ export class Feed {
   /** The board as a reading has it, for reads of players. */
   async open(mode: Mode, map?: BoardMap): Promise<Readable> {
     const address = this.#addressIn(mode);
-    const board = await ensure(boards, this.#platform, () => new Boards(this.#platform)).open(address);
+    const board = await this.#boards.open(address);
     if (board instanceof ClosedBoard) return board;
     const caches = new LiveCaches(this.#platform, UNTIL_TOLD);
     if (map) caches.views.set(map.coordinator, { value: map.view, asOf: this.#platform.now() });
     return new LiveBoard(this.#platform, address, caches);
   }
 
-  /** `followingHubs` counts this hub and those below it. `passed` is what its parent has sent unasked. */
-  async read(mode: Mode, followingHubs: number, passed?: Reading): Promise<Reading> {
-    const platform = this.#platform;
-    const { name, parent } = this.#place;
+  /**
+   * `followingHubs` counts this hub and those below it. `passed` is what its parent has sent unasked.
+   * `player` is one whom a viewer follows, which at a hub that waits for a seat is the same for all.
+   */
+  async read(mode: Mode, followingHubs: number, passed?: Reading, player?: string): Promise<Reading> {
+    const { window, segment, parent } = this.#place;
+    checkShown(mode, window, segment);
+    if (isWaiting(segment)) return this.#readGroupOf(mode, player, passed);
     const board = await this.open(mode);
-    if (parent !== undefined) {
-      const child = { name, modeVersion: mode.version, followingHubs };
-      return passed ?? platform.deadline(platform.hub(parent).follow(child), 3 * SHARD.callMs);
+    if (parent !== undefined) return passed ?? this.#follow(mode, parent, followingHubs);
+    const readAt = this.#platform.now();
+    const found = board instanceof LiveBoard ? await this.#readOpen(mode) : await this.#readTop(mode, board);
+    return { ...found, readAt, followingHubs };
+  }
+
+  get #boards(): Boards {
+    return ensure(boards, this.#platform, () => new Boards(this.#platform));
+  }
+
+  #follow(mode: Mode, parent: string, followingHubs: number): Promise<Reading> {
+    const child = { name: this.#place.name, modeVersion: mode.version, followingHubs };
+    return this.#platform.deadline(this.#platform.hub(parent).follow(child), 3 * SHARD.callMs);
+  }
+
+  /** Asking the player's ledger leaves a watch there, which tells of their seat. */
+  async #readGroupOf(mode: Mode, player: string | undefined, passed: Reading | undefined): Promise<Reading> {
+    if (passed?.top.some(({ player_id }) => player_id === player)) return passed;
+    if (player === undefined) return UNSEATED;
+    const { name, window } = this.#place;
+    const readers = { platform: this.#platform, boards: this.#boards };
+    const asked = groupOf(readers, mode, window, player, { hub: name, onRefused: this.#onRefused });
+    const group = await this.#platform.deadline(asked, SHARD.callMs);
+    return group ? this.#follow(mode, hubName(mode, { window, segment: labelOf({ group }) }, 0), 0) : UNSEATED;
+  }
+
+  async #readTop(mode: Mode, board: Readable): Promise<Pick<Reading, "top" | "league" | "stale">> {
+    const { window, segment } = this.#place;
+    const { group } = parseLabel(segment);
+    if (!group) {
+      const { entries: top, stale } = (await topPage(board, 0, LIVE.topEntries)).value;
+      return { top, stale };
     }
-    const readAt = platform.now();
-    if (board instanceof LiveBoard) return { ...(await this.#readOpen(mode)), readAt, followingHubs };
-    const { entries: top, stale } = (await topPage(board, 0, LIVE.topEntries)).value;
-    return { top, stale, readAt, followingHubs };
+    const { stale, ...league } = await (board instanceof LiveBoard
+      ? readOpenGroup(board, mode, group)
+      : readClosedGroup(this.#boards, mode, window, group));
+    return { top: league.entries, league, stale };
   }
 
   #addressIn(mode: Mode): BoardAddress {
@@ -117,13 +163,13 @@ export class Feed {
     const [{ prefix }] = placesOf(mode, board.key);
     const view = await this.#viewOf(board, prefix);
     views.set(board.id, { value: view, asOf: this.#platform.now() });
-    const { entries: top, stale } = (await topPage(board, 0, LIVE.topEntries)).value;
+    const found = await this.#readTop(mode, board);
     if (!board.isWatched) this.#onRefused();
     // A read that meets a retired shard fetches the map again.
     const map = { coordinator: board.id, view: views.last(board.id)?.value ?? view };
     const home = homeIn(map, prefix);
     this.#store.keep({ home });
-    return { top, stale, map: home ?? map };
+    return { ...found, map: home ?? map };
   }
 
   async #viewOf({ id }: LiveBoard, prefix: string): Promise<WindowView> {

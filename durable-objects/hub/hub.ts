@@ -20,7 +20,17 @@ import { readPlayers } from "./players.ts";
 import { pollsOf } from "./polls.ts";
 import { Sent } from "./sent.ts";
 import { HubStore } from "./store.ts";
-import { BOARD_GONE, type Ending, endingOf, EXPIRED, expiryOf, type HubPlace, placeOf, type Viewer } from "./viewer.ts";
+import {
+  BOARD_GONE,
+  type Ending,
+  endingOf,
+  EXPIRED,
+  expiryOf,
+  followsPlayer,
+  type HubPlace,
+  placeOf,
+  type Viewer,
+} from "./viewer.ts";
 import { Watchers } from "./watchers.ts";
 
 /** The answer of a hub that has all the viewers it can take. */
@@ -202,11 +212,15 @@ export class Hub extends DurableObject<Env> implements HubApi {
   async #admit(viewer: Viewer): Promise<Response> {
     const [mode, reading] = [this.#mode, this.#reading];
     if (!mode || !reading) return new Response(null, { status: 404 });
-    const { player, around } = viewer;
     const page =
-      player === undefined || this.#refuses(viewer)
+      !followsPlayer(viewer) || this.#refuses(viewer)
         ? undefined
-        : await playerPage(await this.#feed.open(mode, reading.map), player, around, this.#platform.now());
+        : await playerPage(
+            await this.#feed.open(mode, reading.map),
+            viewer.player,
+            viewer.around,
+            this.#platform.now(),
+          );
     // In the same turn as the socket is accepted, so that any later change of settings finds the socket.
     if (this.#refuses(viewer)) return new Response(null, { status: 403 });
     const { 0: client, 1: socket } = new WebSocketPair();
@@ -262,7 +276,7 @@ export class Hub extends DurableObject<Env> implements HubApi {
   }
 
   #followingHubs(): number {
-    const isFollowing = this.#viewers().some(({ player }) => player !== undefined);
+    const isFollowing = this.#viewers().some(followsPlayer);
     return Number(isFollowing) + sum(this.#following.values(), (hubs) => hubs);
   }
 
@@ -270,7 +284,7 @@ export class Hub extends DurableObject<Env> implements HubApi {
     const [mode, hasNews, passed] = [this.#mode, this.#hasNews, this.#passed];
     [this.#hasNews, this.#passed] = [false, undefined];
     try {
-      this.#reading = mode && (await this.#feed.read(mode, this.#followingHubs(), passed));
+      this.#reading = mode && (await this.#feed.read(mode, this.#followingHubs(), passed, this.#viewers()[0]?.player));
     } catch (error) {
       if (isGone(error)) {
         this.#reading = undefined;

@@ -1,5 +1,5 @@
 import { assert } from "../../shared/problem.ts";
-import { parentIndex } from "../../shared/protocol/hub.ts";
+import { parentIndex, seatTopic } from "../../shared/protocol/hub.ts";
 import type { Watched } from "../../shared/protocol/registry.ts";
 import { takesGuests } from "../../shared/rules/guests.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
@@ -20,9 +20,13 @@ export interface Viewer {
   /** The version of the mode that let the viewer in. The hub must not judge them by an older one. */
   modeVersion: number;
   window: string;
+  /** The board's label, or `waitingLabel`. */
   segment: string;
   limit: number;
+  /** On the teams' board, a `teamPlayer`. */
   player?: string;
+  /** They are shown the whole of `player`'s group. */
+  league?: true;
   around: number;
   grant: Grant;
 }
@@ -34,6 +38,23 @@ export type Ending = [code: number, reason: string];
 
 /** Close codes are 4000 plus an HTTP status. */
 export const BOARD_GONE: Ending = [4404, "the board no longer exists"];
+
+/** No board's label begins so. */
+const WAITING = "?";
+
+/** The viewers of a player with no seat have a hub of their own. Once the player has one, it reads from the group's hub. */
+export function waitingLabel(mode: Mode, player: string): string {
+  return WAITING + seatTopic(mode.id, player);
+}
+
+export function isWaiting(label: string): boolean {
+  return label.startsWith(WAITING);
+}
+
+/** Whether their player's page takes calls of its own. A group's reading already has each of its players. */
+export function followsPlayer(viewer: Viewer): viewer is Viewer & { player: string } {
+  return viewer.player !== undefined && !viewer.league;
+}
 
 export function hubName(mode: Mode, { window, segment }: Pick<Viewer, "window" | "segment">, index: number): string {
   return `${mode.epoch}/${mode.id}/${window}/${segment}#${index}`;

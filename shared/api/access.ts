@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ACCESS, REQUEST, WEBHOOK } from "../limits.ts";
 import { WEBHOOK_EVENTS } from "../protocol/notices.ts";
-import { Id, list, Name, PlayerName, plainText } from "./fields.ts";
+import { fitsBytes, Id, list, Name, PlayerName, plainText } from "./fields.ts";
 
 export const Scope = z.enum(["read", "submit", "moderate"]);
 export type Scope = z.output<typeof Scope>;
@@ -53,4 +53,9 @@ export const TokenBody = z.strictObject({
 
 export const RenameBody = z.strictObject({ name: PlayerName });
 
-export const FriendsBody = z.strictObject({ ids: list(Id, REQUEST.storedFriends) });
+export const FriendsBody = z.strictObject({
+  ids: list(Id, REQUEST.storedFriends).refine(
+    (ids) => fitsBytes(JSON.stringify(ids), REQUEST.storedFriendsBytes),
+    `it may be at most ${REQUEST.storedFriendsBytes} bytes as JSON`,
+  ),
+});

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LIVE, REQUEST } from "../limits.ts";
+import { REQUEST } from "../limits.ts";
 import { DecimalString, foldSegment, Id, list, Milliseconds, Name, NAME, plainText, SegmentValue } from "./fields.ts";
 
 /** A query holds only text. This turns what looks like a number into one, and leaves the rest to be refused. */
@@ -47,18 +47,9 @@ export const TopQuery = BoardQuery.extend({
   error: "give cursor or offset, not both",
 });
 
-const Around = whole(0, REQUEST.neighbours).prefault(10).describe("Neighbours each way");
-
 export const PlayerQuery = BoardQuery.extend({
-  around: Around,
+  around: whole(0, REQUEST.neighbours).prefault(10).describe("Neighbours each way"),
   fill: Flag.prefault(false).describe("Make up for a short side from the other"),
-});
-
-export const LiveQuery = BoardQuery.extend({
-  around: Around,
-  limit: whole(1, LIVE.topEntries).prefault(10),
-  player_id: Id.optional().describe("A player to follow"),
-  token: z.string().optional().describe("A player's token, since a browser cannot set headers here"),
 });
 
 export const RankQuery = BoardQuery.extend({

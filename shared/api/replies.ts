@@ -113,12 +113,6 @@ export const Friends = z.object({
   next_cursor: Cursor,
   stale: Stale,
 });
-export const LiveMessage = z.object({
-  type: z.enum(["snapshot", "update"]),
-  top: z.array(RankedEntry).optional(),
-  player: PlayerPage.nullable().optional(),
-  stale: Stale,
-});
 
 export const KnownPlayer = z.object({
   player_id: z.string(),
@@ -141,7 +135,7 @@ export const PlayerStanding = Standing.pick({
 export const Standings = z.object({
   player_id: z.string(),
   standings: z.array(PlayerStanding),
-  next_cursor: Cursor.optional(),
+  next_cursor: Cursor,
 });
 export const Token = z.object({ token: z.string(), expires_at: Time });
 export const Guest = Token.extend({ player_id: z.string() });
@@ -155,7 +149,13 @@ export const Mode = ModeSettingsSchema.extend({
 });
 export const ModeAt = Mode.extend({
   current: z
-    .array(z.object({ key: z.string(), kind: z.string().optional(), ...Bounds }))
+    .array(
+      z.object({
+        key: z.string(),
+        kind: z.string().describe('A window kind, "season" or the name of a schedule'),
+        ...Bounds,
+      }),
+    )
     .describe("The windows that contain the time asked about"),
 });
 export const Modes = z.object({ modes: z.array(Mode), next_cursor: Cursor });

@@ -20,6 +20,8 @@ export const REQUEST = {
   /** Named in a query, or in one page of a reply. */
   friends: 1000,
   storedFriends: 10_000,
+  /** As JSON, in one row. The longest ids fit, unless they are full of quotes. */
+  storedFriendsBytes: 1.5 * MIB,
   /** Files of a closed window's player index that one list may read. Each holds up to about 1,000 players. */
   friendFiles: 2500,
   idBytes: 128,

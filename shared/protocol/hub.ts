@@ -1,6 +1,7 @@
 // A hub as its callers see it: some of one board's live viewers. A board's hubs form a tree. The first reads
 // the board, and each other is passed that reading by its parent, so the board's objects are asked once however many there are.
 import { hash } from "node:crypto";
+import type { LeagueGroup } from "../api/league.ts";
 import type { RankedEntry } from "../api/replies.ts";
 import { LIVE, SECOND } from "../limits.ts";
 import type { BoardId } from "../rules/board-id.ts";
@@ -17,6 +18,8 @@ export interface BoardMap {
 /** One read of a board, which all of its hubs share. */
 export interface Reading {
   top: RankedEntry[];
+  /** For a league's group, whose `top` is all of these entries. */
+  league?: LeagueGroup;
   /** When the board's first hub began to read it. */
   readAt: number;
   /** Something is down, and `top` may be out of date. */

@@ -275,8 +275,8 @@ test("friends are the player and their stored or given list, ranked among themse
     [1, "p005"],
     [2, "p007"],
   ]);
-  const many = ladder(1001).map(([player]) => player);
-  expectProblem(await api("PUT", "/v1/players/p005/friends", { ids: many }), 400, undefined, "ids", "1000");
+  const many = ladder(10_001).map(([player]) => player);
+  expectProblem(await api("PUT", "/v1/players/p005/friends", { ids: many }), 400, undefined, "ids", "10000");
   await ok("PUT", "/v1/players/p005/friends", { ids: many.slice(1) });
   expect(await friends("player_id=p005")).toHaveLength(8);
 });

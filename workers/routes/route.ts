@@ -80,8 +80,8 @@ export interface Route<
     handle?(this: void, call: Call<Path, z.output<Query>, z.output<Body>, Edge>): Promise<Reply>;
     /** For when the pool has answered with an outage. It throws if it has nothing better. */
     standIn?(this: void, call: Call<Path, z.output<Query>, z.output<Body>, Edge>, outage: Refusal): Promise<Reply>;
-    /** For a socket. It is given settings of any age, since the hub checks the viewer again. */
-    seatOf?(call: Call<Path, z.output<Query>, z.output<Body>, Basics>): Promise<Seat>;
+    /** For a socket. It is given settings of any age, since the hub checks the viewer again. Undefined if only the pool can tell. */
+    seatOf?(call: Call<Path, z.output<Query>, z.output<Body>, Basics>): Promise<Seat | undefined>;
   };
 }
 

@@ -290,8 +290,8 @@ describe("wait=true", () => {
       scores: [scoreOf("arena", "p040", 999), scoreOf("arena", "p001", 1)],
     });
     expect(results.map(({ standings }) => standings)).toEqual([
-      [{ window: "all-time", score: 999, rank: 1 }],
-      [{ window: "all-time", score: 400, rank: 2 }],
+      [{ window: "all-time", score: 999, rank: 1, previous_rank: 41 }],
+      [{ window: "all-time", score: 400, rank: 2, previous_rank: 2 }],
     ]);
   });
 

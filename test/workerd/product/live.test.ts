@@ -1,6 +1,6 @@
 import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { describe, expect, test } from "vitest";
-import * as replies from "../../../shared/api/replies.ts";
+import { LiveMessage } from "../../../shared/api/live.ts";
 import { LIVE } from "../../../shared/limits.ts";
 import {
   advance,
@@ -43,7 +43,7 @@ describe("messages", () => {
     expect(playersOf(snapshot.top)).toBe("p0,p1,p2");
     expect(snapshot.top).toEqual((await get(`${BOARD}/top?limit=3`)).entries);
     expect(timeless(snapshot.player)).toEqual(timeless(await get(`${BOARD}/players/p20?around=2`)));
-    expect(replies.LiveMessage.parse(snapshot)).toEqual(snapshot);
+    expect(LiveMessage.parse(snapshot)).toEqual(snapshot);
   });
 
   test("a viewer of an empty board sees their first score arrive", async () => {

@@ -83,7 +83,8 @@ test("real requests and replies of every route fit the document, with no field l
 
   async function call(method: string, url: string, body?: object, options?: Options) {
     const { name, responses, requestBody } = operationAt(method, url);
-    if (body) fits(name, requestBody.content["application/json"].schema, body);
+    if (body instanceof Uint8Array) expect(Object.keys(requestBody.content)).toEqual(["application/octet-stream"]);
+    else if (body) fits(name, requestBody.content["application/json"].schema, body);
     const reply = await api(method, url, body, options);
     expect(Object.keys(responses), `${name}: ${reply.text}`).toContain(String(reply.status));
     const { content } = responses[reply.status];
@@ -102,12 +103,70 @@ test("real requests and replies of every route fit the document, with no field l
   async function readBoard(board: string) {
     for (const rest of ["", "/top?limit=2", "/top", "/players/ana", "/rank?score=5", "/rank?score=5&approximate=true"])
       await call("GET", board + rest);
-    for (const rest of ["/histogram", "/friends?player_id=ana", "/export", "/export?format=ndjson"])
+    for (const rest of ["/histogram", "/friends?player_id=ana&ranks=true&limit=1", "/export", "/export?format=ndjson"])
       await call("GET", board + rest);
     await call("GET", board, undefined, { token: null });
+    await watchBoard(board, "player_id=ana");
+  }
+
+  async function watchBoard(board: string, query: string) {
     const { name, responses } = operationAt("GET", `${board}/live`);
-    const { messages } = await watch("player_id=ana", board.replace("/v1/boards/", ""));
+    const { messages } = await watch(query, board.replace("/v1/boards/", ""));
     fits(name, responses[101].content["application/json"].schema, messages[0]);
+  }
+
+  async function playLevels() {
+    await call("PUT", "/v1/modes/tracks", {
+      levels: true,
+      ties: "dense",
+      windows: ["local-daily", "all-time"],
+      schedules: [{ name: "cup", cron: "0 0 * * *", duration: "P1D", max_attempts: 1 }],
+      segments: ["region"],
+      segment_rules: { region: { values: ["Côte"], follows_player: true } },
+      display: { title: "Tracks", format: "seconds" },
+    });
+    const lap = { level: "oval", segments: { region: "côte" }, time_zone: "Asia/Tokyo" };
+    await call("POST", "/v1/scores?wait=true", scoreOf("tracks", "ana", 1, lap));
+    await call("POST", "/v1/scores/batch?wait=true", {
+      scores: [scoreOf("tracks", "ana", 2, { ...lap, match_id: "m" })],
+    });
+    await call("PUT", "/v1/modes/tracks/players/ana/scores/m/attachment?level=oval", new Uint8Array([0, 255]));
+    await settle();
+    await call("GET", (await call("GET", "/v1/boards/tracks/all-time/players/ana?level=oval&fill=true")).attachment);
+    await call("GET", "/v1/players/ana/standings?mode=tracks&level=oval&ranks=true");
+    for (const rest of ["", "/boards", "/players/ana/scores?level=oval"]) await call("GET", `/v1/modes/tracks${rest}`);
+    await call("GET", "/v1/boards/tracks/all-time/export?all=true");
+    await job("DELETE", "/v1/modes/tracks/levels/oval");
+  }
+
+  async function playRound() {
+    const round = "/v1/boards/clans/daily-2026-10-16";
+    await call("PUT", "/v1/modes/clans", {
+      visibility: "public",
+      windows: ["daily"],
+      league: { rounds: "daily", divisions: [{ name: "bronze", promote: 1 }, { name: "silver" }] },
+      teams: { count: 1 },
+      rewards: [{ window: "daily", top: 1, reward: { gems: 5 } }],
+    });
+    await call("PUT", "/v1/modes/clans/players/gil/league", { division: "silver" });
+    await call("POST", "/v1/players/ana/token", { team: "red" });
+    await call("PUT", "/v1/teams/red", { name: "Reds" });
+    await call("POST", "/v1/scores", scoreOf("clans", "ana", 9, { team: "red" }));
+    await call("POST", "/v1/scores", scoreOf("clans", "hal", 5, { team: "blue" }));
+    await settle();
+    const read = async () => {
+      for (const rest of ["/league?player_id=ana", "/teams", "/teams/red"]) await call("GET", round + rest);
+      for (const query of ["league=true&player_id=ana", "teams=true&team_id=red"]) await watchBoard(round, query);
+      await call("GET", "/v1/modes/clans/players/ana/league");
+    };
+    await read();
+    await job("POST", `${round}/close`);
+    await read();
+    await call("POST", `${round}/players/ana/claim`, { claim_id: "first" });
+    expect((await call("GET", "/v1/players/ana/results?mode=clans")).results).toHaveLength(1);
+    await call("DELETE", "/v1/boards/clans/players/ana");
+    await until(async () => (await get(round)).revision === 2);
+    expect((await call("GET", `${round}/changes?from=1&to=2`)).changes).toHaveLength(2);
   }
 
   await call("GET", "/v1/status");
@@ -172,6 +231,9 @@ test("real requests and replies of every route fit the document, with no field l
   await job("POST", "/v1/archive/compact");
   for (const url of ["modes", "modes/arena", "modes/arena/boards", "jobs", "status", "metrics"])
     await call("GET", `/v1/${url}`);
+
+  await playLevels();
+  await playRound();
 
   await job("DELETE", "/v1/modes/arena");
   await until(async () => (await get("/v1/status")).unarchived === 0);
