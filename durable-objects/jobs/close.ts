@@ -30,6 +30,8 @@ export type CloseMemo = JobMemos["close"] & {
   written?: boolean;
   /** Found to be closed already. */
   wasClosed?: boolean;
+  /** An earlier job wrote the final standings, and was lost before it published and announced them. */
+  wasSealed?: boolean;
   /** Whether the window is a round of a league. */
   ofLeague?: boolean;
   /** The earlier round that it last waited for. */
@@ -38,7 +40,7 @@ export type CloseMemo = JobMemos["close"] & {
   entries?: number;
 };
 
-const WRITING = ["logSeats", "clear", "boards", "index", "seal", "announce"];
+const WRITING = ["logSeats", "clear", "boards", "index", "seal"];
 /** A round needs these until it is published. */
 const SETTLING = ["askSeats", "release", "seat", "logSeats", "move", "logMoves"];
 /** Each brings up to a chunk of entries. */
@@ -75,6 +77,13 @@ async function writeBoards(job: Job<CloseMemo>): Promise<Next> {
   return "done";
 }
 
+function skips({ stillOpen, written, wasClosed, wasSealed, ofLeague }: CloseMemo, phase: string): boolean {
+  if (stillOpen || (written && WRITING.includes(phase))) return true;
+  if (phase === "announce") return written === true && !wasSealed;
+  if (phase === "seatNext") return !ofLeague;
+  return SETTLING.includes(phase) && (!ofLeague || wasClosed === true);
+}
+
 export const close: JobKind<CloseMemo> = {
   phases: {
     async fence(job) {
@@ -89,7 +98,8 @@ export const close: JobKind<CloseMemo> = {
       memo.stillOpen = state === "open";
       memo.wasClosed = state === "closed";
       memo.ofLeague = isRound(mode.settings, memo.window);
-      memo.written = memo.wasClosed || (await filesOf(job).window()) !== undefined;
+      memo.wasSealed = !memo.wasClosed && (await filesOf(job).window()) !== undefined;
+      memo.written = memo.wasClosed || memo.wasSealed;
       return "done";
     },
     // Other closings keep changing the mode, and R2 takes one write a second to its file. Any copy with the fence will do.
@@ -156,10 +166,7 @@ export const close: JobKind<CloseMemo> = {
   },
   // `standings` wrote each board to files of its own, and its cursor means nothing to a scan.
   formerPhases: { standings: "clear" },
-  skips({ stillOpen, written, wasClosed, ofLeague }, phase) {
-    if (stillOpen || (written && WRITING.includes(phase))) return true;
-    return SETTLING.includes(phase) ? !ofLeague || wasClosed === true : phase === "seatNext" && !ofLeague;
-  },
+  skips,
   lockIn: (_phase, { modeId, window, waitsFor }) => waitsFor && laterRoundLock(modeId, window, waitsFor),
   result: ({ stillOpen, boards, entries }) => ({ closed: !stillOpen, boards, entries }),
 };
