@@ -22,8 +22,11 @@ import { type Comparison, mapPair, type Pair } from "./comparison.ts";
 import { fillPage, type Look } from "./paging.ts";
 import { edgeOf } from "./rules.ts";
 
+/** Short enough that a path made from it is one that R2 takes. */
+const Folder = z.string().regex(/^[!-~]{1,256}$/);
+
 /** A chunk's index or a group's folder, and a position there. An erasure between two pages moves no position. */
-export const ChangesPlace = z.tuple([z.union([z.int().min(0), z.string()]), z.int().min(0)]);
+export const ChangesPlace = z.tuple([z.union([z.int().min(0), Folder]), z.int().min(0)]);
 type ChangesPlace = z.output<typeof ChangesPlace>;
 type ChangeLook = Look<RewardChange, ChangesPlace>;
 
