@@ -1,6 +1,6 @@
 // Edges of one data centre in front of the real pool. Each call that an edge makes is a round trip.
 import { beforeEach, expect, test } from "vitest";
-import { CACHE, DAY, EXPORT } from "../../shared/limits.ts";
+import { CACHE, COMPETITION, DAY, EXPORT } from "../../shared/limits.ts";
 import {
   advance,
   api,
@@ -21,7 +21,7 @@ import {
   until,
 } from "../../test/workerd/harness.ts";
 import { BOARD, callsDuring, ladder, makeArena, useFewLedgers, withLimits } from "../../test/workerd/support/boards.ts";
-import { makeKey, signed, tokenFor } from "../../test/workerd/support/callers.ts";
+import { makeKey, signature, signed, tokenFor } from "../../test/workerd/support/callers.ts";
 import { expectProblem } from "../../test/workerd/support/replies.ts";
 import { app } from "../app.ts";
 import { answer } from "../pool/answer.ts";
@@ -100,6 +100,41 @@ test("every request from a new edge is one call, and so is every later one", asy
       await advance(CACHE.settingsMs);
     }
   }
+});
+
+test("the reads of competitions are one call too", async () => {
+  const league = { rounds: "daily", divisions: [{ name: "bronze" }] };
+  await makeMode("arena", { windows: ["daily"], league, teams: { count: null } });
+  const { standings } = await submit("arena", "ana", 1, { team: "red" });
+  await settle();
+  const round = `/v1/boards/arena/${standings[0].window}`;
+  const paths = ["/league?player_id=ana", "/teams", "/teams/red", "/friends?id=ana&ranks=true"].map(
+    (rest) => round + rest,
+  );
+  for (const path of [...paths, "/v1/players/ana/standings?ranks=true", "/v1/players/ana/results?mode=arena"])
+    expect(await callsDuring(() => get(path, realEdge())), path).toMatchObject([{ kind: "pool" }]);
+});
+
+test("the largest signed attachment goes and comes in one call each, and a larger or altered one is refused", async () => {
+  await makeMode("arena");
+  await submit("arena", "ana", 1, { match_id: "m" });
+  const [key, from, path] = [await makeKey(), realEdge(), "/v1/modes/arena/players/ana/scores/m/attachment"];
+  const file = Uint8Array.from({ length: COMPETITION.attachmentBytes }, (_, i) => i % 251);
+  const put = (bytes: Uint8Array, status: number, signedBytes = bytes) =>
+    callsDuring(async () => {
+      const reply = await api("PUT", path, bytes, { ...signature(key, "PUT", path, signedBytes), ...from });
+      expect(reply.status, reply.text).toBe(status);
+    });
+  expect(await put(new Uint8Array(file.length + 1), 413)).toEqual([]);
+  await put(file.with(file.length - 1, 255), 401, file);
+  expect(await put(file, 204)).toMatchObject([{ kind: "pool" }]);
+  await settle();
+  const { attachment } = await get(`${BOARD}/players/ana`);
+  const fetched = await callsDuring(async () => {
+    const { bytes } = await api("GET", attachment, undefined, from);
+    expect(Buffer.compare(bytes, file)).toBe(0);
+  });
+  expect(fetched).toMatchObject([{ kind: "pool" }]);
 });
 
 test("scores go straight to their ledger while the key and mode are confirmed, and one request renews them", async () => {

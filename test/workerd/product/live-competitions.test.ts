@@ -2,8 +2,8 @@
 import { evictDurableObject } from "cloudflare:test";
 import { describe, expect, test } from "vitest";
 import { LeagueMessage, TeamsMessage } from "../../../shared/api/live.ts";
-import { LIVE, WATCH } from "../../../shared/limits.ts";
-import { advance, api, calls, get, makeMode, ok, runJob, settle, stubOf, submit, submitAll } from "../harness.ts";
+import { DAY, LIVE, WATCH } from "../../../shared/limits.ts";
+import { advance, api, calls, get, makeMode, now, ok, runJob, settle, stubOf, submit, submitAll } from "../harness.ts";
 import { useFewLedgers, withLimits } from "../support/boards.ts";
 import { expectProblem } from "../support/replies.ts";
 import { calm, hubCalls, hubsCalled, ladder, playersOf, told, watch } from "./viewers.ts";
@@ -101,6 +101,18 @@ describe("league=true", () => {
     expect((await follow("nobody")).view.league).toBeNull();
   });
 
+  test("a waiting viewer is seated once the round before has closed, in their new division", async () => {
+    await makeLeague(2);
+    await advance(DAY - (now() % DAY));
+    const { view } = await watch("league=true&player_id=p0", "arena/daily-2026-10-17");
+    await submit("arena", "p0", 1);
+    await calm();
+    expect(view.league).toBeNull();
+    await runJob("POST", `/v1/boards/${ROUND}/close`);
+    await told(() => view.league);
+    expect(view.league).toMatchObject({ division: "silver", group: 1, entries: [{ player_id: "p0" }] });
+  });
+
   test("a token follows its own player", async () => {
     await makeLeague(2);
     const { token } = await ok("POST", "/v1/players/p1/token");
@@ -128,6 +140,15 @@ describe("teams=true", () => {
     expect(view.top).toEqual((await get(`${TEAMS}?level=a/b`)).entries);
     expect(await get(`${TEAMS}/blue?level=a/b`)).toMatchObject({ ...view.team, as_of: expect.any(String) });
     for (const message of messages) expect(TeamsMessage.parse(message)).toEqual(message);
+  });
+
+  test("a replay that turns teams off ends the view", async () => {
+    await makeMode("arena", { visibility: "public", teams: { count: null } });
+    await submit("arena", "ana", 5, { team: "red" });
+    await settle();
+    const viewer = await watch("teams=true");
+    await runJob("POST", "/v1/modes/arena/replay", { teams: null });
+    expect(await told(() => viewer.ending)).toMatchObject({ code: 4404 });
   });
 });
 
