@@ -80,10 +80,6 @@ export class Shard extends DurableObject<Env> implements ShardApi {
     return this.#readBoard(prefix, (board) => keys.map((key) => board.position(key)));
   }
 
-  lookUp(keys: Bytes[], prefix = ""): Bytes[] | Moved {
-    return this.#readBoard(prefix, (board) => keys.map((at) => board.slice({ at, before: 0, after: 1 }).entries));
-  }
-
   valuesOf(stored: Bytes[]): (Bytes | null)[] | Moved {
     return this.#read((entries) => stored.map((key) => entries.valueAt(key)));
   }

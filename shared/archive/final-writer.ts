@@ -76,17 +76,17 @@ export function deleteDrafts(files: FinalFiles): Promise<boolean> {
 
 export class FinalWriter {
   readonly #files: FinalFiles;
-  readonly #rules: Columns | undefined;
+  readonly #rules: Columns;
   readonly #draft: Draft;
 
-  private constructor(files: FinalFiles, rules: Columns | undefined, draft: Draft) {
+  private constructor(files: FinalFiles, rules: Columns, draft: Draft) {
     this.#rules = rules;
     this.#files = files;
     this.#draft = draft;
   }
 
   /** The writer as it was saved for a step. Step 0 begins afresh. */
-  static async resume(files: FinalFiles, step: number, rules?: Columns): Promise<FinalWriter> {
+  static async resume(files: FinalFiles, step: number, rules: Columns): Promise<FinalWriter> {
     if (step === 0) {
       return new FinalWriter(files, rules, {
         board: openBoard(""),
@@ -155,7 +155,7 @@ export class FinalWriter {
 
   async #endChunk(): Promise<void> {
     const { board } = this.#draft;
-    const ties = this.#rules && tiesOfChunk(this.#rules, board.entries);
+    const ties = tiesOfChunk(this.#rules, board.entries);
     const chunk = { id: board.chunks.length, revision: 1, count: board.count, low: board.low, ties };
     await writeEntries(this.#files.bucket, this.#files.chunkPath(segmentOf(board.prefix), chunk), board.entries);
     board.chunks.push(chunk);

@@ -84,8 +84,6 @@ export interface ShardApi {
   slices(queries: SliceQuery[], prefix?: Bytes): Slice[] | Moved;
   slicesAcross(queries: [prefix: Bytes, query: SliceQuery][]): Slice[] | Moved;
   positions(keys: Bytes[], prefix?: Bytes): number[] | Moved;
-  /** For each key, the board's first entry at or after it, packed. */
-  lookUp(keys: Bytes[], prefix?: Bytes): Bytes[] | Moved;
   /** The value of each stored key, or null where there is none. */
   valuesOf(stored: Bytes[]): (Bytes | null)[] | Moved;
   /** The histogram of a board that lies wholly in this shard. */

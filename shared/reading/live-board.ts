@@ -20,7 +20,7 @@ import { placesOf } from "../rules/places.ts";
 import type { LookupGuard } from "./directory.ts";
 import { LiveCaches, LiveWindow, unavailable } from "./live-window.ts";
 import type { Stamped } from "../protocol/pool.ts";
-import { askRanges, boardName, type Ranking, type Readable, type Source } from "./source.ts";
+import { boardName, type Ranking, type Readable, type Source } from "./source.ts";
 
 /** The ledger has swapped in other rules than the reader's copy of the mode knows. */
 export class ModeOutdated extends Error {}
@@ -161,20 +161,6 @@ export class LiveBoard implements Readable {
     const view = this.#caches?.views.last(this.id)?.value;
     if (!view || mapOf(view, this.prefix).isCounted) return this.histogram();
     return histogramFrom(this.#lastBins(unavailable()));
-  }
-
-  /** Each key's value, or null where the board lacks it. */
-  valuesOf(keys: Bytes[]): Promise<(Bytes | null)[]> {
-    return this.read(async ({ map }) => {
-      if (map.ranges.length === 0) return keys.map(() => null);
-      const found = await askRanges(
-        map,
-        keys,
-        (key) => key,
-        (index, inside) => this.#call(map, index, (shard) => shard.lookUp(inside, this.prefix)),
-      );
-      return found.map((packed, i) => unpackEntries(packed).find(({ key }) => key === keys[i])?.value ?? null);
-    });
   }
 
   get #binsKey(): string {

@@ -5,6 +5,7 @@ import { fanOut } from "../protocol/fan-out.ts";
 import type { Slice, SliceQuery } from "../protocol/shard.ts";
 import { rangeOfKey } from "../ranking/range-map.ts";
 import type { LiveBoard } from "./live-board.ts";
+import { unavailable } from "./live-window.ts";
 import { type Asked, type Placing, placingsOf } from "./ranks.ts";
 
 export type BoardAsked = [board: LiveBoard, asked: Asked];
@@ -13,6 +14,7 @@ export type BoardAsked = [board: LiveBoard, asked: Asked];
 function placingsInWindow(wanted: BoardAsked[]): Promise<Placing[]> {
   const [{ window }] = itemAt(wanted, 0);
   return window.read((view) => {
+    if (view.value.health !== "sound") throw unavailable();
     const byShard = new Map<number, [prefix: Bytes, query: SliceQuery][]>();
     // This runs once the loop below has gathered every board's queries.
     const answered = Promise.resolve().then(async () => {
@@ -35,7 +37,7 @@ function placingsInWindow(wanted: BoardAsked[]): Promise<Placing[]> {
   });
 }
 
-/** Answers in the same order. It throws if a shard that it needs is down. */
+/** Answers in the same order. It throws if a shard that it needs is down, or while lost storage is rebuilt. */
 export async function placingsAcross(wanted: BoardAsked[]): Promise<Placing[]> {
   const placings: Placing[] = [];
   const byWindow = Map.groupBy(wanted.entries(), ([, [board]]) => board.id);
