@@ -124,6 +124,13 @@ describe("the list of boards", () => {
     expect(await boardsListed("limit=2")).toEqual(expected("closed"));
   });
 
+  test("is in the metrics by level", async () => {
+    await makeArena([["ana", 1, { level: 'a"b', team: "red" }]], { levels: true, teams: {} });
+    expect((await api("GET", "/v1/metrics")).text.match(/^rostrum_board_entries.*level.*/gm)).toEqual([
+      String.raw`rostrum_board_entries{mode="arena",window="all-time",level="a\"b",segment=""} 1`,
+    ]);
+  });
+
   test("refuses another list's cursor, and a limit of 0", async () => {
     await makeArena([["ana", 1]], { windows: ["daily", "all-time"] });
     const { next_cursor } = await get("/v1/modes/arena/boards?limit=1");
