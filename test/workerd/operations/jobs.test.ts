@@ -17,6 +17,7 @@ import {
   submitAll,
   until,
 } from "../harness.ts";
+import { play as playForTeams, plays, standingsOf, teams, WAR, without } from "../support/teams.ts";
 import { watched } from "../support/watch.ts";
 import { boardObjects, bucketPaths, placesHolding } from "./storage.ts";
 import {
@@ -46,7 +47,7 @@ async function withRestarts(kind: keyof typeof KINDS, begin: () => Promise<unkno
   const phases: Record<string, (job: any) => Promise<unknown>> = KINDS[kind].phases;
   const current = new AsyncLocalStorage<string>();
   const points = new Set<string>();
-  let [id, stuck] = ["", false];
+  let [id, stuck, memo] = ["", false, {}];
   // It throws, since the runtime would wait seconds to retry an alarm that was aborted while it ran.
   const stopOnce = (point?: string) => {
     if (point && !stuck && !points.has(point)) stuck = Boolean(points.add(point));
@@ -54,7 +55,7 @@ async function withRestarts(kind: keyof typeof KINDS, begin: () => Promise<unkno
   };
   for (const [name, phase] of Object.entries(phases)) {
     vi.spyOn(phases, name).mockImplementation(async (job) => {
-      id = job.id;
+      ({ id, memo } = job);
       stopOnce();
       const next = await current.run(name, () => phase(job));
       stopOnce(next === "done" ? name : undefined);
@@ -86,8 +87,9 @@ async function withRestarts(kind: keyof typeof KINDS, begin: () => Promise<unkno
   vi.restoreAllMocks();
   expect(report).toMatchObject({ state: "done", done: report.total });
   expect(progress).toEqual(progress.toSorted((a, b) => a - b));
-  expect([...points]).toEqual(expect.arrayContaining(Object.keys(phases)));
-  expect(points.size).toBeGreaterThan(Object.keys(phases).length);
+  const needed = Object.keys(phases).filter((phase) => !KINDS[kind].skips?.(memo as any, phase));
+  expect([...points]).toEqual(expect.arrayContaining(needed));
+  expect(points.size).toBeGreaterThan(needed.length);
   return report;
 }
 
@@ -133,6 +135,18 @@ test("a rebuild and a verification survive a restart at every step", async () =>
   const { result } = await withRestarts("verify", () => start("POST", "/v1/boards/arena/all-time/verify"));
   expect(result).toMatchObject({ differences: 0, checked: 3 });
   expect(await shown()).toBe(PLAYED);
+});
+
+test("teams survive a restart at every step of emptying a level, a rebuild, closing and a correction", async () => {
+  await makeMode("war", { levels: true, teams: {} });
+  const kept = plays(6, ["red", "blue"], { level: "kept" });
+  await playForTeams([...kept, ...plays(2, ["red"], { level: "old" })]);
+  await withRestarts("clear_level", () => start("DELETE", "/v1/modes/war/levels/old"));
+  await withRestarts("rebuild", () => start("POST", `${WAR}/rebuild`));
+  await withRestarts("close", () => start("POST", `${WAR}/close`));
+  await withRestarts("correct", () => ban("war", "p5"));
+  expect([await teams("&level=kept"), await teams("&level=old")]).toEqual([standingsOf(without(kept, "p5")), []]);
+  expect(await refusal("GET", `${WAR}/export?teams=true&level=kept&revision=3`)).toEqual([404, "unknown_revision"]);
 });
 
 test("a replay survives a restart at every step, and folds each forgotten score once", async () => {
