@@ -39,12 +39,15 @@ async function firstUnclosed({ platform }: RoundJob, mode: Mode): Promise<Window
 
 /**
  * Whether the window may close "now". If an earlier round must go first, this queues its closing, and the job must
- * "requeue" behind that. The clock leaves a round for "later" while an earlier one is not due.
+ * "requeue" behind that. The clock leaves a round for "later" while an earlier one is not due. A number is a wait.
  */
-export async function takeTurn(job: RoundJob, mode: Mode): Promise<"now" | "requeue" | "later"> {
+export async function takeTurn(job: RoundJob, mode: Mode): Promise<"now" | "requeue" | "later" | number> {
   const { platform, runner, memo } = job;
   const [round, state] = [windowByKey(mode.settings, memo.window), windowState(mode, memo.window)];
   if (!round || !isRound(mode.settings, round.key) || state === "closed") return "now";
+  // A round's first score asks for a seat in the batch that makes the round's board, so this brings every round to light.
+  const drained = await drain(job, mode, SEATS);
+  if (drained !== "done") return drained;
   const earlier = await firstUnclosed(job, mode);
   if (!earlier || earlier.start >= round.start) return "now";
 

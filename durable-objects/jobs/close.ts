@@ -89,7 +89,7 @@ export const close: JobKind<CloseMemo> = {
     async fence(job) {
       const { memo, platform } = job;
       const turn = await takeTurn(job, await modeOf(job));
-      if (turn === "requeue") return turn;
+      if (turn !== "now" && turn !== "later") return turn;
       memo.stillOpen = turn === "later";
       if (memo.stillOpen) return "done";
       const mode = await platform.registry.fence(memo.modeId, memo.window, memo.automatic === true);

@@ -31,7 +31,7 @@ import {
   start,
   TODAY,
 } from "../operations/support.ts";
-import { logged, withLimits } from "../support/boards.ts";
+import { logged, noDirect, withLimits } from "../support/boards.ts";
 import { divisionOf, DIVISIONS, groupsOf, idsOf, makeLeague, nextOf, play, seatsOf, SILVER } from "./support.ts";
 
 const PLAYERS = idsOf(10);
@@ -69,6 +69,20 @@ test("closing a round closes the earlier one first, although a correction is que
   expect(await jobEnd(job)).toMatchObject({ state: "done", result: { closed: true } });
   expect(closedInOrder()).toEqual(["r1", "r2"]);
   await expectSettled(first);
+});
+
+test("an earlier round goes first even if its scores are still on their way to its board", async () => {
+  await makeLeague();
+  noDirect();
+  const held = gate(({ kind }) => kind === "queue");
+  await play(1, idsOf(3));
+  await play(2, idsOf(3));
+  const job = await start("POST", "/v1/boards/duo/r2/close");
+  await until(() => calls.some(({ from, method }) => from === "jobs" && method === "delivered"));
+  held.release();
+  await jobEnd(job);
+  expect(closedInOrder()).toEqual(["r1", "r2"]);
+  expect(seatsOf(await groupsOf(2, idsOf(3)))).toEqual({ p0: "bronze", p1: SILVER, p2: SILVER });
 });
 
 test("the clock closes overdue rounds in order", async () => {
