@@ -1,6 +1,6 @@
 import { nullIf } from "./errors.ts";
 import { LiveSubscription } from "./live.ts";
-import type { Feed, LeagueView, LiveOptions, Subscription, TeamsView, WatchOptions } from "./live.ts";
+import type { LeagueView, LiveOptions, Subscription, TeamsView, WatchOptions } from "./live.ts";
 import { pages } from "./pages.ts";
 import { route, type Query, type Transport } from "./transport.ts";
 import type * as api from "./types.ts";
@@ -127,30 +127,27 @@ export class Board {
 
   /** Follows the top, and a player if given, reconnecting until it is closed or refused. */
   subscribe(options: LiveOptions): Subscription {
-    return this.#subscribe(options, { player_id: options.playerId }, ["", {}], { top: [], player: null });
+    return this.#subscribe(options, { player_id: options.playerId }, { top: [], player: null });
   }
 
   /** Follows a player's group in this round of a league, from before they have a seat. */
   subscribeLeague(options: WatchOptions<LeagueView> & { playerId: string }): Subscription {
-    const player = { player_id: options.playerId };
     const empty = { league: null, top: [], player: null };
-    return this.#subscribe(options, { league: true, ...player }, ["/league", player], empty);
+    return this.#subscribe(options, { league: true, player_id: options.playerId }, empty);
   }
 
   /** Follows the best teams, and one team if given. */
   subscribeTeams(options: WatchOptions<TeamsView> & { teamId?: string }): Subscription {
     const query = { teams: true, team_id: options.teamId };
-    return this.#subscribe(options, query, ["/teams", { limit: 1 }], { top: [], team: null });
+    return this.#subscribe(options, query, { top: [], team: null });
   }
 
   #subscribe<View extends { stale?: boolean }>(
     options: WatchOptions<View>,
     query: Query,
-    [probePath, probeQuery]: Feed<View>["probe"],
     empty: NoInfer<View>,
   ): Subscription {
-    const probe: Feed<View>["probe"] = [probePath, { ...this.#query, ...probeQuery }];
-    const feed = { board: this.#path, query: { ...this.#query, ...query }, probe, empty };
+    const feed = { path: `${this.#path}/live`, query: { ...this.#query, limit: options.limit, ...query }, empty };
     return new LiveSubscription(this.#transport, feed, options);
   }
 

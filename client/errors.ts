@@ -48,7 +48,7 @@ function retryAfterMs(header: string | null): number | undefined {
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
-/** Null in place of the error with this code, which says that there is nothing to read. */
+/** Null in place of the error with this code, which is an answer and not a failure. */
 export async function nullIf<Reply>(code: string, reply: Promise<Reply>): Promise<Reply | null> {
   try {
     return await reply;

@@ -48,12 +48,8 @@ export interface LiveOptions extends WatchOptions<LiveView> {
 
 /** What a subscription follows. */
 export interface Feed<View> {
-  /** The board's path. */
-  board: string;
-  /** The socket's query. */
+  path: string;
   query: Query;
-  /** The read, under the board's path, that is refused whenever the socket is. */
-  probe: [path: string, query: Query];
   /** The view before its first message. */
   empty: View;
 }
@@ -106,9 +102,9 @@ export class LiveSubscription<View extends MaybeStale> implements Subscription {
   /** Resolves once the socket has ended: true if it got as far as a snapshot. */
   #connect(token: string | undefined): Promise<boolean> {
     if (this.#signal.aborted) return Promise.resolve(false);
-    const { limit, onView, onConnection } = this.#options;
-    const { board, query, empty } = this.#feed;
-    const url = this.#transport.url(`${board}/live`, { ...query, limit, token });
+    const { onView, onConnection } = this.#options;
+    const { path, query, empty } = this.#feed;
+    const url = this.#transport.url(path, { ...query, token });
     const socket = new WebSocket(url.href.replace(/^http/, "ws"));
 
     return new Promise((resolve) => {
@@ -147,13 +143,13 @@ export class LiveSubscription<View extends MaybeStale> implements Subscription {
     });
   }
 
-  /** A WebSocket hides why its handshake failed, so the board is asked over HTTP with the same credential. */
+  /** A WebSocket hides why its handshake failed, so the same request is made over HTTP. */
   async #refusal(token: string | undefined): Promise<RostrumError | undefined> {
     const { url, fetch, timeoutMs } = this.#transport.options;
     const probe = new Transport({ url, fetch, timeoutMs, token, retries: 0, signal: this.#signal });
-    const [path, query] = this.#feed.probe;
+    const { path, query } = this.#feed;
     try {
-      await nullIf("not_ranked", probe.json("GET", this.#feed.board + path, { query }));
+      await nullIf("upgrade_required", probe.json("GET", path, { query }));
     } catch (error) {
       if (error instanceof RostrumError && !error.transient) return error;
     }

@@ -271,7 +271,8 @@ export interface ModeWithWindows {
   /** The windows that contain the time asked about */
   current: {
     key: string;
-    kind?: string;
+    /** A window kind, "season" or the name of a schedule */
+    kind: string;
     starts_at: string | null;
     ends_at: string | null;
   }[];

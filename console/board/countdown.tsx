@@ -4,7 +4,8 @@ import { formatDuration, formatTime } from "../common/format.ts";
 import { Figure } from "../common/parts.tsx";
 import { useServerNow } from "../common/clock.ts";
 
-export function Countdown({ summary, isSeason }: { summary: BoardSummary; isSeason: boolean }): VNode | null {
+/** `isCalendar` is whether the window is a day, week or month, which the next follows at once. */
+export function Countdown({ summary, isCalendar }: { summary: BoardSummary; isCalendar: boolean }): VNode | null {
   const now = useServerNow();
   const { starts_at, ends_at, state } = summary;
   if (!starts_at || !ends_at) return null;
@@ -21,5 +22,5 @@ export function Countdown({ summary, isSeason }: { summary: BoardSummary; isSeas
   if (state === "closed") return null;
   return Date.parse(starts_at) > now
     ? until("Starts in", starts_at)
-    : until(isSeason ? "Ends in" : "Resets in", ends_at);
+    : until(isCalendar ? "Resets in" : "Ends in", ends_at);
 }

@@ -14,7 +14,7 @@ import type { Choose, Options } from "./options.ts";
 import { segmentLabel } from "./pickers.tsx";
 import { PlayerCard } from "./player.tsx";
 import { Tiers } from "./tiers.tsx";
-import { windowLabel } from "./windows.ts";
+import { windowKey, windowLabel } from "./windows.ts";
 
 /** The socket carries neither the summary nor the histogram. */
 const REFRESH_MS = 10 * SECOND;
@@ -71,7 +71,10 @@ export function Standings({ client, mode, window, level, title, options, choose,
         {summary.value && (
           <dl>
             <Figure label="Players">{formatNumber(player?.total ?? summary.value.total)}</Figure>
-            <Countdown summary={summary.value} isSeason={mode.seasons.some(({ key }) => key === window)} />
+            <Countdown
+              summary={summary.value}
+              isCalendar={["daily", "weekly", "monthly"].some((kind) => windowKey(mode, kind) === window)}
+            />
           </dl>
         )}
       </header>
