@@ -55,8 +55,8 @@ export class PlayerRecord {
   readonly wasBanned: boolean;
   readonly shownName: string | null;
   readonly isStored: boolean;
-  /** Set by whoever changes it. */
-  state: "unchanged" | "changed" | "erased" = "unchanged";
+  /** Set by whoever changes it. "noted" is a change that no board shows, which spares working out what to tell them. */
+  state: "unchanged" | "noted" | "changed" | "erased" = "unchanged";
   /** Absent until a score needs room. */
   usage: Usage | undefined;
   /** One of its homes has changed in this transaction. */

@@ -177,7 +177,7 @@ export class Transaction implements Writer {
       if (state === "unchanged") continue;
       if (record.changesEveryBoard) record.openAll();
       if (state === "changed") this.#derive(record);
-      this.changes.addDifferences(record);
+      if (state !== "noted") this.changes.addDifferences(record);
       images.push(record.image());
       if (state === "erased") players.delete(mode.id, player);
       else if (!record.isStored) players.noteNew(mode.id, player);

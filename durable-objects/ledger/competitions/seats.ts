@@ -131,7 +131,8 @@ export function moveDivisions(
   const divisions = new Map(moves);
   for (const record of tx.load(mode, [...divisions.keys()])) {
     const [member, division] = [memberOf(record), divisions.get(record.player)];
-    if (division !== undefined && seatIn(member, round) && member.moved?.[0] !== round)
-      logLeagueEvent(tx, record, { type: "division", ...tx.eventOf(record), round, division });
+    if (division === undefined || !seatIn(member, round) || member.moved?.[0] === round) continue;
+    logLeagueEvent(tx, record, { type: "division", ...tx.eventOf(record), round, division });
+    record.state = "noted";
   }
 }
