@@ -1,9 +1,15 @@
 // Many boards under one coordinator.
-import { expect, test } from "vitest";
+import { runInDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { range } from "../../shared/collections.ts";
+import { Router } from "../../shared/delivery/router.ts";
 import { DAY, RATE_LIMITS, REQUEST, SHARD } from "../../shared/limits.ts";
 import { segmentPrefix } from "../../shared/ranking/prefix.ts";
+import { pack } from "../../shared/ranking/records.ts";
+import { encodeKey } from "../../shared/ranking/sort-key.ts";
 import { countedBoards } from "../../shared/ranking/spans.ts";
+import { labelOf } from "../../shared/rules/label.ts";
 import {
   advance,
   api,
@@ -17,6 +23,7 @@ import {
   runJob,
   scoreOf,
   settle,
+  stubOf,
   submit,
   submitAll,
   until,
@@ -266,4 +273,40 @@ test("with its one shard down, the whole board still has a size, a histogram and
     await advance(1000);
     expect(await get(BOARD + path), path).toMatchObject({ total: 40, stale: true });
   }
+});
+
+test("a new leader is announced for players and for the teams, and not for a league's group or within a team", async () => {
+  const league = { rounds: "daily", size: 2, divisions: [{ name: "bronze" }] };
+  const announced = [];
+  // Notices stop here, so none is delivered.
+  vi.spyOn(env.WEBHOOKS, "send").mockImplementation(async (notice) => void announced.push(notice));
+  vi.spyOn(globalThis, "fetch").mockImplementation(async () => new Response(null, { status: 204 }));
+  onTestFinished(() => void vi.restoreAllMocks());
+  await ok("POST", "/v1/webhooks", { url: "https://game.invalid/hook", events: ["leader.changed"] });
+  const rows = ladder(6).map(([player, score], i) => [player, score, { team: `team-${i % 3}` }]);
+  await makeArena(rows, { windows: ["daily"], teams: { count: null }, league });
+  expect((await get("/v1/boards/arena/daily-2026-10-16/league?player_id=p001")).entries).toHaveLength(2);
+  expect(new Set(announced.map(({ segment }) => segment))).toEqual(new Set(["", "&"]));
+});
+
+test("20,000 small boards cost the coordinator no more than their shards do", async () => {
+  await makeArena([["ana", 1, { level: "first" }]], { levels: true, max_shard_entries: 8000 });
+  const { epoch, id } = await platform.registry.mode("arena");
+  const name = `${epoch}/${id}/1/all-time/`;
+  const key = encodeKey({ order: "desc", tiebreakers: [] }, [1], 0, "bo");
+  const changes = range(20_000).map((i) => pack(segmentPrefix(labelOf({ level: `level-${i}` })) + key, ""));
+  const source = { ledger: 99, watermark: 0 };
+  const router = new Router(platform);
+  const parts = [{ source, version: 1, changes: changes.join("") }];
+  expect(await router.apply(`${name}#0`, parts, router.budget(), { isNeeded: () => true })).toEqual([]);
+  await settle();
+  const shards = await shardsOf();
+  expect([shards.length, countedBoards(shards)]).toEqual([4, [""]]);
+  const rows = await runInDurableObject(
+    stubOf("coordinator", name),
+    (_object, { storage: { sql } }) =>
+      sql.exec("SELECT (SELECT count(*) FROM bins) + (SELECT count(*) FROM leaders) AS rows").one().rows,
+  );
+  expect(rows).toBe(0);
+  expect(await get(`${BOARD}/top?level=level-12345`)).toMatchObject({ total: 1, entries: [{ player_id: "bo" }] });
 });

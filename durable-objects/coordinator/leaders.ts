@@ -13,7 +13,6 @@ import { playerOf } from "../../shared/ranking/sort-key.ts";
 import { boardAt } from "../../shared/ranking/spans.ts";
 import { directoryOf, wants } from "../../shared/reading/directory.ts";
 import { parseBoardId, parseBoardKey } from "../../shared/rules/board-id.ts";
-import { isPlayerBoard, type Label, parseLabel } from "../../shared/rules/label.ts";
 import { findRules, type Mode } from "../../shared/rules/mode.ts";
 import { boardOfKey, placesOf } from "../../shared/rules/places.ts";
 import type { Context } from "./context.ts";
@@ -37,11 +36,6 @@ interface Reading {
   leads: boolean;
   /** Null once it is done. */
   next: Bytes | null;
-}
-
-/** A league's groups and the boards of contributions are many, and their first places are no news. */
-function hasLeader(label: Label): boolean {
-  return isPlayerBoard(label) || parseLabel(label).teams === true;
 }
 
 export class LeaderWatch {
@@ -160,7 +154,6 @@ export class LeaderWatch {
     const changed = keys.flatMap((stored) => {
       const { board, key } = boardOfKey(host, stored);
       const prefix = prefixOf(stored);
-      if (!hasLeader(parseBoardKey(board).segment)) return [];
       // A hash, so that the coordinator holds no player's id.
       const leader = hash("sha256", `${id}/${prefix}${playerOf(rules, key)}`).slice(0, 16);
       return leader === store.leader(prefix) ? [] : { board, prefix, leader };

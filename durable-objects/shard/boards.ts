@@ -7,8 +7,9 @@ import type { Cut, Leaders, Sample, Slice, SliceQuery } from "../../shared/proto
 import type { Summary } from "../../shared/protocol/summary.ts";
 import { type Digest, NO_TIES, type Ties } from "../../shared/ranking/digest.ts";
 import { sampleBins, type Sorted } from "../../shared/ranking/histogram.ts";
-import { boardEnd, prefixOf } from "../../shared/ranking/prefix.ts";
+import { boardEnd, prefixOf, segmentOf } from "../../shared/ranking/prefix.ts";
 import { keyAt, packAll, recordEnd, unpackEntries } from "../../shared/ranking/records.ts";
+import { isPlayerBoard, parseLabel } from "../../shared/rules/label.ts";
 import type { Entries } from "./entries.ts";
 
 /** How far a cut may move, as a share of a part. Three quarters of a shard, grown so at both ends, still fit one. */
@@ -113,6 +114,12 @@ export function cutsOf(entries: Entries, parts: number): Cut[] {
   });
 }
 
+/** A league's groups and the boards of contributions are many, and their first places are no news. */
+function hasLeader({ prefix }: BoardEntries): boolean {
+  const label = segmentOf(prefix);
+  return isPlayerBoard(label) || parseLabel(label).teams === true;
+}
+
 export function leadersOf(entries: Entries, since: number, from: Bytes, limit: number): Omit<Leaders, "summary"> {
   if (entries.count === 0) return { keys: [], next: null };
   const changed = entries.changed.since(since);
@@ -123,6 +130,6 @@ export function leadersOf(entries: Entries, since: number, from: Bytes, limit: n
         .map((prefix) => new BoardEntries(entries, prefix))
         .filter(({ count }) => count > 0)
     : boardsFrom(entries, from);
-  const found = [...boards.take(limit + 1)];
+  const found = [...boards.filter(hasLeader).take(limit + 1)];
   return { keys: found.slice(0, limit).map(({ start }) => entries.key(start)), next: found[limit]?.prefix ?? null };
 }

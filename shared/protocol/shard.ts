@@ -56,7 +56,7 @@ export interface Sampled {
 
 export interface Leaders {
   summary: Summary;
-  /** The stored key of each board's first entry here. */
+  /** The stored key of each board's first entry here, for boards of players and of teams. */
   keys: Bytes[];
   /** The stored key to go on from, or null at the end. */
   next: Bytes | null;

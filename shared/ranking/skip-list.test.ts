@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { fc, seeded, shortKey } from "../../test/workerd/support/properties.ts";
+import { sum } from "../collections.ts";
 import { SkipList } from "./skip-list.ts";
 
 function expectSame(list, model, probes) {
@@ -15,7 +16,17 @@ function expectSame(list, model, probes) {
 function play(steps) {
   const list = new SkipList("");
   const model = [{ low: "", weight: 0 }];
-  for (const [kind, key, amount] of steps) {
+  // Each run is summed up as its name and weight, so a summary that outlives a change shows.
+  const weightOf = (low) => model.find((run) => run.low === low).weight;
+  const summing = { empty: "", of: (low) => `${low}=${weightOf(low)} `, join: (a, b) => a + b };
+  for (const [i, [kind, key, amount]] of steps.entries()) {
+    if (steps.length < 200 || i % 100 === 0) {
+      const [before, inside] = [model.slice(0, amount), model.slice(amount, model.length - (i % 3))];
+      const from = sum(before, ({ weight }) => weight);
+      expect(list.fold(from, from + sum(inside, ({ weight }) => weight), summing)).toBe(
+        inside.map(({ low, weight }) => (weight > 0 ? `${low}=${weight} ` : "")).join(""),
+      );
+    }
     const index = model.findLastIndex(({ low }) => low <= key);
     const run = model[index];
     const part = Math.min(amount, run.weight);
@@ -60,4 +71,23 @@ test("refuses a position past the end and a split outside its run", () => {
   expect(() => list.at(-1)).toThrow("invariant");
   expect(() => list.split("a", "a", 4)).toThrow("invariant");
   expect(() => list.split("", "", 1)).toThrow("invariant");
+});
+
+test("a fold after a change sums up a logarithmic number of runs and links", () => {
+  const list = new SkipList("");
+  const lows = Array.from({ length: 10_000 }, (_, i) => String(100_000 + i));
+  for (const low of lows) {
+    list.split(low, low, 0);
+    list.update(low, () => 1);
+  }
+  let joins = 0;
+  const summing = { empty: 0, of: () => 1, join: (a, b) => (joins++, a + b) };
+  list.fold(1, 9999, summing);
+  const random = seeded(2);
+  joins = 0;
+  for (let i = 0; i < 100; i++) {
+    list.update(lows[random(lows.length)], () => 0);
+    expect(list.fold(1, 9999, summing)).toBe(9998);
+  }
+  expect(joins / 100).toBeLessThan(8 * Math.log2(lows.length));
 });
