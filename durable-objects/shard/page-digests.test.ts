@@ -124,3 +124,16 @@ test("a shard that nobody asks for digests stores none", async () => {
     expect([...shard.sql.exec("SELECT 1 FROM state WHERE name = 'digests'")]).toEqual([]);
   });
 });
+
+test("a page that takes in its thinned neighbour has both in its digest", async () => {
+  // Pages are filled with six entries each, and every save is a checkpoint, which joins the sparse ones.
+  withLimits(SHARD, { pageEntries: 8, journalRows: 0 });
+  await inShard(async (open) => {
+    const shard = await open(range(36).map((i) => member(i, i)));
+    for (const from of [12, 18]) {
+      shard.apply(range(5).map((i) => ({ ...member(from + i, from + i), value: null })));
+      shard.wake();
+      expect(shard.digest(PREFIXES[1])).toEqual(expectedDigest(unpackEntries(shard.stored()), PREFIXES[1], EVERYTHING));
+    }
+  });
+});
