@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import { segmentPrefix } from "../ranking/prefix.ts";
 import { pack } from "../ranking/records.ts";
+import { labelOf } from "../rules/label.ts";
 import { movesAtTop, type RoutedShard, topOf } from "./top.ts";
 
 const [EU, US] = [segmentPrefix("region:eu"), segmentPrefix("region:us")];
+const [RED, TEAMS] = [segmentPrefix(labelOf({ team: "red" })), segmentPrefix(labelOf({ teams: true }))];
 const mapOf = (...ranges: [low: string, count: number][]) => ranges.map(([low, count], id) => ({ id, low, count }));
 const SHARDS: RoutedShard[] = mapOf(["", 500], ["m", 500], [`${US}m`, 500]);
 SHARDS[1].ends = [[US, 200]];
@@ -14,6 +16,8 @@ test.each([
   ["out of the first shard", move("b", "x"), true],
   ["below the first shard", move("x", "n"), false],
   ["on a board within one shard", move(`${EU}x`, `${EU}y`), true],
+  ["on the teams' board", move(`${TEAMS}x`, `${TEAMS}b`), true],
+  ["among a team's contributions", move(`${RED}x`, `${RED}b`), false],
   ["into a segment's first shard", move(`${US}x`, `${US}b`), true],
   ["below a segment's first shard", move(`${US}x`, `${US}n`), false],
 ])("a move %s goes whole or not at all", (_where, changes, goes) => {

@@ -3,9 +3,10 @@ import type { Bytes } from "../bytes.ts";
 import { ensure, itemAt } from "../collections.ts";
 import { DIRECT } from "../limits.ts";
 import type { Summary } from "../protocol/summary.ts";
-import { boardEnd, prefixOf } from "../ranking/prefix.ts";
+import { boardEnd, prefixOf, segmentOf } from "../ranking/prefix.ts";
 import { indexOfKey, type Range } from "../ranking/range-map.ts";
 import { isDelete, keyAt, recordEnd } from "../ranking/records.ts";
+import { parseLabel } from "../rules/label.ts";
 
 /** A shard as a sender knows it. It has `ends` once it has answered that sender. */
 export interface RoutedShard extends Range {
@@ -41,6 +42,11 @@ export function boardsIn(changes: Bytes): Set<Bytes> {
   return prefixes;
 }
 
+/** The board's keys before this go directly. No contribution does, since its team's total waits for the Queue anyway. */
+function directEnd(shards: readonly RoutedShard[], prefix: Bytes): Bytes {
+  return parseLabel(segmentOf(prefix)).team === undefined ? topOf(shards, prefix).end : "";
+}
+
 /**
  * The moves among one commit's changes that begin or end at the top of a board. A move is the deletes of an entry's
  * old keys and then its new key. It goes whole, or its player would be on the board twice, or not at all.
@@ -52,7 +58,7 @@ export function movesAtTop(shards: readonly RoutedShard[], changes: Bytes): Byte
     end = recordEnd(changes, at);
     const key = keyAt(changes, at);
     const prefix = prefixOf(key);
-    isAtTop ||= key < ensure(ends, prefix, () => topOf(shards, prefix).end);
+    isAtTop ||= key < ensure(ends, prefix, () => directEnd(shards, prefix));
     if (isDelete(changes, at) && end < changes.length) continue;
     if (isAtTop) moves += changes.slice(start, end);
     [start, isAtTop] = [end, false];
