@@ -11,6 +11,7 @@ import { type Label, labelOf, parseLabel } from "../../shared/rules/label.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { nameInMode } from "../../shared/rules/names.ts";
+import { teamMetadata } from "../../shared/teams/entries.ts";
 import { closedTeamStanding } from "../../shared/teams/totals.ts";
 import type { Visit } from "./closed-windows.ts";
 
@@ -47,7 +48,7 @@ async function recount({ files, window }: Visit, label: Label): Promise<Recounte
     segment: board,
     columns: total.columns,
     achievedAt: total.achievedAt,
-    metadata: JSON.stringify({ members: total.members }),
+    metadata: teamMetadata(total.members),
   };
   return { player: teamPlayer(team), board, standing };
 }

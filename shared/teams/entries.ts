@@ -6,6 +6,11 @@ import { teamOfPlayer } from "../rules/ids.ts";
 import { activeRules, type Mode } from "../rules/mode.ts";
 import { windowState } from "../rules/window-state.ts";
 
+/** What a team's entry holds where a player's has their score's metadata. */
+export function teamMetadata(members: number): string {
+  return JSON.stringify({ members });
+}
+
 export function teamEntry({ rank, player_id, name, score, metadata }: RankedEntry): TeamEntry {
   const team_id = teamOfPlayer(player_id ?? "");
   assert(team_id !== undefined, "only teams stand on the teams' board");

@@ -18,7 +18,20 @@ import {
   until,
 } from "../harness.ts";
 import { play, plays, standingsOf, teams } from "../support/teams.ts";
-import { archived, crowd, erase, loseObjects, pairsOf, replay, start, verify, voidScore } from "./support.ts";
+import { placesHolding } from "./storage.ts";
+import {
+  archived,
+  close,
+  TODAY,
+  crowd,
+  erase,
+  loseObjects,
+  pairsOf,
+  replay,
+  start,
+  verify,
+  voidScore,
+} from "./support.ts";
 
 const top = async (level: string) => pairsOf((await get(`/v1/boards/race/all-time/top?level=${level}`)).entries);
 const files = async (prefix: string) => (await platform.bucket.list({ prefix })).objects.length;
@@ -100,4 +113,30 @@ test("an erasure deletes the player's files, on closed boards too, and a deletio
   expect((await api("GET", `/v1/jobs/${job_id}`)).text).not.toContain("gone");
   await runJob("DELETE", "/v1/modes/race");
   expect(await files("attachments/")).toBe(1);
+});
+
+test("an erasure leaves nothing of a player's seats, attempts, claims, levels or teams", async () => {
+  const player = "zed-to-erase";
+  const divisions = [{ name: "low", promote: 1 }, { name: "high" }];
+  const season = { key: "cup", starts_at: "2026-10-16T00:00:00Z", ends_at: "2026-10-30T00:00:00Z", max_attempts: 1 };
+  await makeMode("race", {
+    windows: ["daily", "all-time"],
+    seasons: [season],
+    teams: {},
+    league: { rounds: "daily", size: 2, divisions },
+    rewards: [{ window: "daily", top: 1, reward: { gems: 1 } }],
+  });
+  await makeMode("tracks", { levels: true, segments: ["region"], segment_rules: { region: { follows_player: true } } });
+  await submitAll("race", [...crowd(3, { team: "red" }), [player, 98, { team: "red" }]]);
+  await attach(player, "best", 99);
+  for (let level = 0; level < 20; level++)
+    await submit("tracks", player, 1, { level: `l${level}`, segments: { region: "eu" } });
+  await settle();
+  await close("race", TODAY);
+  await ok("POST", `/v1/boards/race/${TODAY}/players/${player}/claim`, { claim_id: `claim-of-${player}` });
+  await ok("PUT", `/v1/modes/race/players/${player}/league`, { division: "low" });
+  await archived();
+  expect(await placesHolding(player)).not.toEqual([]);
+  await erase(player);
+  expect([await placesHolding(player), await files("attachments/")]).toEqual([[], 0]);
 });

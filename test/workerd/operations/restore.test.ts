@@ -106,7 +106,7 @@ test("after all object storage is destroyed, R2 alone gives identical boards in 
     expect(await loseAndRestore(partitions)).toMatchObject({ partitions, modes: 2 });
     expect(await everything()).toEqual(before);
   }
-  expect(await verify("arena")).toMatchObject({ differences: 0, checked: 29 });
+  expect(await verify("arena")).toMatchObject({ differences: 0, checked: 2 * 29 });
 });
 
 test("scores from before and after a restore are each counted once by the next", async () => {
