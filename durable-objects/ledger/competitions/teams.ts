@@ -5,11 +5,12 @@ import { teamPlayer } from "../../../shared/rules/ids.ts";
 import type { ModeRef } from "../../../shared/rules/mode.ts";
 import type { Standing } from "../../../shared/rules/standing.ts";
 import type { Transaction } from "../transaction.ts";
+import { teamMetadata } from "../../../shared/teams/entries.ts";
 
 /** The stamp takes the place of a match. */
 function standingOf({ stamp, standing }: TeamTotal): Standing {
   const { columns = [], achievedAt = 0, members = 0 } = standing ?? {};
-  const metadata = JSON.stringify({ members });
+  const metadata = teamMetadata(members);
   return { columns, achievedAt, endedAt: achievedAt, match: stamp, metadata, scored: true };
 }
 
