@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { Rostrum } from "../../client/index.ts";
 import { wholeNumber } from "../arguments.ts";
 import { DEFAULT_DATA_FOLDER, DEFAULT_PORT } from "../connection.ts";
-import { createDemo, DEMO_MODE, LEAGUE_MODE, playDemo, TRACKS_MODE } from "../dev/demo.ts";
+import { createDemo, DEMO_MODE, KEENEST_PLAYER, LEAGUE_MODE, playDemo, TRACKS_MODE } from "../dev/demo.ts";
 import { print, warn } from "../output.ts";
 
 interface DevOptions {
@@ -51,7 +51,7 @@ async function dev({ port, data, demo, inspectorPort }: DevOptions): Promise<voi
   if (demo) {
     print(`  Live board ${url}/board/?mode=${DEMO_MODE}`);
     print(`  Levels     ${url}/board/?mode=${TRACKS_MODE}`);
-    print(`  A league   rostrum league ${LEAGUE_MODE} amber-badger`);
+    print(`  A league   rostrum league ${LEAGUE_MODE} ${KEENEST_PLAYER}`);
   }
   print(`  Console    ${url}/console/`);
   if (inspectorUrl) print(`  Inspector  ${inspectorUrl}`);

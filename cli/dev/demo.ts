@@ -37,6 +37,9 @@ const PLAYERS: Player[] = NAMES.map((name, index) => ({
   skill: (index * 0.618034) % 1,
 }));
 
+/** The strongest plays most often, and so soon has a seat in each round. */
+export const KEENEST_PLAYER = PLAYERS.reduce((a, b) => (b.skill > a.skill ? b : a)).id;
+
 const MODES: Record<string, ModeChanges> = {
   [DEMO_MODE]: {
     // Points add up, so the top keeps moving; best scores would soon freeze it.
@@ -59,6 +62,7 @@ const MODES: Record<string, ModeChanges> = {
     league: {
       rounds: "round",
       size: 16,
+      late_minutes: 0,
       divisions: [
         { name: "bronze", promote: 4 },
         { name: "silver", promote: 3, demote: 4 },

@@ -195,6 +195,15 @@ test("a player is not ahead of those with the same score", async ({ open }) => {
   await expectText(figure(page, "Ahead of"), "25.0%");
 });
 
+test("under dense ties, a player is ahead of players, not of scores", async ({ open }) => {
+  await createScores("dense", [9, 9, 9, 5, 5, 5, 3, 3, 3, 1], { ties: "dense" });
+  const page = await open("/board/?mode=dense&player=dense4");
+  await expectText(figure(page, "Rank"), "2 of 10");
+  await expectText(figure(page, "Ahead of"), "40.0%");
+  await find(page, "dense7");
+  await expectText(figure(page, "Ahead of"), "10.0%");
+});
+
 test("a board whose server stops answering is no longer called live", async ({ open }) => {
   await createBoard("paused", 2);
   const page = await open("/board/?mode=paused");

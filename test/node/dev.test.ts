@@ -19,8 +19,9 @@ test("the demo plays, the printed curl line works, and the command finds the loc
   await expect.poll(points, EVENTUALLY).toBeGreaterThan(await points());
   expect((await rostrum(["modes", "--url", dev.url])).stdout).toMatch(/demo +sum +desc +public/);
 
-  const league = async () => (await rostrum(["league", "demo-league", "amber-badger", "--url", dev.url])).stdout;
-  await expect.poll(league, EVENTUALLY).toMatch(/bronze, group \d+\n[^]*> +\d+ +amber-badger/);
+  const printed = /A league +rostrum (.*)/.exec(dev.output)![1]!.split(" ");
+  const league = async () => (await rostrum([...printed, "--url", dev.url])).stdout;
+  await expect.poll(league, EVENTUALLY).toMatch(/, group \d+\n[^]*\n> +\d+ /);
   const track = new Rostrum(dev).board("demo-tracks", "all-time", { level: "Dune Circuit" });
   await expect.poll(async () => (await track.top()).entries[0]?.score, EVENTUALLY).toBeGreaterThan(81);
 });

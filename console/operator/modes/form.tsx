@@ -175,7 +175,7 @@ function Seasons({ mode }: Edited): VNode {
                 defaultValue={season && toTimeField(season.ends_at)}
               />
             </Field>
-            <Amount label="Attempts" name="seasons.max_attempts" value={season?.max_attempts} empty="No limit" />
+            <Amount label="Attempts" name="seasons.max_attempts" value={season?.max_attempts} empty="Any" />
           </>
         )}
       </Rows>
