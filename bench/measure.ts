@@ -1,4 +1,6 @@
 // The order of a run. One system works at a time, and each row leaves all of them idle.
+import { countLevelRanks, countTeamScore } from "./competitions/counts.ts";
+import { measureRates, RATE_ROWS } from "./competitions/rates.ts";
 import { Progress } from "./progress.ts";
 import { formatNumber, type Results } from "./report.ts";
 import { catchUp, type Context, isBoardEmpty } from "./rows/context.ts";
@@ -26,7 +28,8 @@ export const DEFAULT_ROWS = [
   "rows_per_score",
   "largest_object_mb",
 ] as const;
-export const ROWS = [...DEFAULT_ROWS, "viewers", "rebuild"] as const;
+export const COMPETITION_ROWS = [...RATE_ROWS, "level_ranks_calls", "team_score_work"] as const;
+export const ROWS = [...DEFAULT_ROWS, "viewers", "rebuild", ...COMPETITION_ROWS] as const;
 export type Row = (typeof ROWS)[number];
 
 export interface Settings {
@@ -56,7 +59,7 @@ export class Measurement {
 
   async run(): Promise<void> {
     const { plan } = this.#base.workload;
-    if (this.#wants(...WRK_ROWS, "rebuild")) requireProgram("wrk");
+    if (this.#wants(...WRK_ROWS, "rebuild", "levels_rank")) requireProgram("wrk");
     if (this.#usesRedis) requireProgram("redis-server");
     if (this.#usesRedis || this.#wants(...WRK_ROWS, ...LATENCY_ROWS, "rebuild")) await this.#timedRows();
     if (this.#wants("largest_object_mb"))
@@ -65,6 +68,9 @@ export class Measurement {
       await this.#restarted("metered", async (context) => this.#record(await measureCounts(context)));
     if (this.#wants(...SHARD_ROWS)) this.#record(await measureFullShard(plan, this.#settings.profile));
     if (this.#wants("viewers")) this.#record(await measureViewers(plan, this.#settings));
+    if (this.#wants(...RATE_ROWS)) await measureRates(plan, this.#settings, (results) => this.#record(results));
+    if (this.#wants("level_ranks_calls")) this.#record(await countLevelRanks(plan));
+    if (this.#wants("team_score_work")) this.#record(await countTeamScore(plan));
   }
 
   get #usesRedis(): boolean {

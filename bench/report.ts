@@ -4,7 +4,7 @@ export interface Figures {
   rostrum?: number | undefined;
   redis?: number | undefined;
   floor?: number | undefined;
-  /** Rostrum itself, on the board that a run at scale is compared with. */
+  /** Rostrum itself, on the board that a run at scale, or a competition, is compared with. */
   baseline?: number | undefined;
 }
 
@@ -33,6 +33,17 @@ const TARGETS: Record<string, Bound[]> = {
   largest_object_mb: [atMost(32)],
   viewers_p99_ms: [atMost(1000)],
   rebuild: [atLeast(1, "entry_ingest")],
+  league_load: [atLeast(0.6, "baseline")],
+  league_ingest: [atLeast(0.6, "baseline")],
+  teams_load: [atLeast(0.6, "baseline")],
+  teams_ingest: [atLeast(0.6, "baseline")],
+  levels_load: [atLeast(0.7, "baseline")],
+  levels_ingest: [atLeast(0.7, "baseline")],
+  levels_rank: [atLeast(0.7, "baseline")],
+  league_close_s: [atMost(2, "baseline")],
+  level_ranks_calls: [atMost(1, "baseline")],
+  // The logarithm of 100,000 members over that of 50.
+  team_score_work: [atMost(2.9, "baseline")],
   wrong_ranks: [atMost(0)],
 };
 

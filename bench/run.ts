@@ -7,7 +7,7 @@ import { list, wholeNumber } from "../cli/arguments.ts";
 import { EXIT, explain } from "../cli/errors.ts";
 import { print, warn } from "../cli/output.ts";
 import { CONNECTIONS } from "./load/wrk.ts";
-import { DEFAULT_ROWS, Measurement, type Row, ROWS, type Settings, WRK_ROWS } from "./measure.ts";
+import { COMPETITION_ROWS, DEFAULT_ROWS, Measurement, type Row, ROWS, type Settings, WRK_ROWS } from "./measure.ts";
 import { judge, verdictTable } from "./report.ts";
 import { DEFAULT_PLAYERS, MAX_PLAYERS, type Plan, type Scenario, SCENARIOS } from "./workload.ts";
 
@@ -63,13 +63,18 @@ const program = new Command("npm run bench --")
   .addOption(
     new Option("--only <rows>", `any of ${ROWS.join(", ")}`)
       .argParser(rows)
-      .default(DEFAULT_ROWS, "all but viewers and rebuild"),
+      .default(DEFAULT_ROWS, "all but viewers, rebuild and those of --competitions"),
   )
   .addOption(
     new Option("--quick", "only the four rates, with 100,000 players and runs of 2 s").implies({
       players: 100_000,
       seconds: 2,
       only: WRK_ROWS,
+    }),
+  )
+  .addOption(
+    new Option("--competitions", "only the rows of leagues, teams and levels, each against a plain mode").implies({
+      only: COMPETITION_ROWS,
     }),
   )
   .option("--viewers <n>", "WebSockets in the viewers row", wholeNumber(1, 10_000), 2000)

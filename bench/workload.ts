@@ -1,6 +1,6 @@
 // The scores that every system gets. Score number n is a pure function of n, so a system's whole state is
 // "the first n", any run can go on from there, and the expected board can be worked out without a server.
-import type { Score } from "../client/types.ts";
+import type { ModeSettings, Score } from "../client/types.ts";
 import { DAY, HOUR, SECOND } from "../shared/limits.ts";
 
 export const SCENARIOS = ["skewed", "newcomers", "equal", "rising", "burst"] as const;
@@ -54,7 +54,7 @@ function mix(value: number): number {
 }
 
 /** In (0, 1). */
-function uniform(a: number, b: number): number {
+export function uniform(a: number, b: number): number {
   return (mix(mix(a + 1) + b) + 0.5) / 2 ** 32;
 }
 
@@ -102,6 +102,10 @@ export class Workload {
     this.window = burst ? `daily-${new Date(plan.startedAt).toISOString().slice(0, 10)}` : "all-time";
     this.firstCounted = burst ? plan.players : 0;
     this.#origin = Math.max(plan.startedAt - (plan.startedAt % DAY), plan.startedAt - 6 * HOUR);
+  }
+
+  get settings(): Partial<ModeSettings> {
+    return { visibility: "public", windows: this.windows };
   }
 
   get boardPath(): string {

@@ -1,5 +1,5 @@
 import type { Results } from "../report.ts";
-import { failure, secondsSince, until } from "../support.ts";
+import { secondsSince } from "../support.ts";
 import { MODE } from "../workload.ts";
 import { type Context, profiled } from "./context.ts";
 
@@ -13,12 +13,7 @@ export async function measureRebuild(context: Context, ingest: number): Promise<
   const { total } = await rostrum.client.board(MODE, workload.window).summary();
   const seconds = await profiled(context, "rebuild", async () => {
     const start = performance.now();
-    const { job_id } = await admin.rebuild(MODE, workload.window);
-    await until("the rebuild", async () => {
-      const { state, error } = await admin.job(job_id);
-      if (state === "failed") throw failure(`The rebuild failed: ${error}`);
-      return state === "done";
-    });
+    await rostrum.jobDone("the rebuild", await admin.rebuild(MODE, workload.window));
     return secondsSince(start);
   });
   await rostrum.idle();

@@ -27,15 +27,15 @@ const SIGNED_PER_SECOND = { submit: 5000, ingest: 30_000 };
 const PEER_LIMIT_SECONDS = 120;
 
 type System = keyof Figures;
-interface Measured extends Run {
+export interface Measured extends Run {
   cpuSeconds: number | undefined;
   /** The part of `seconds` after the last reply for which the server only waited for a timer. */
   sleptSeconds?: number;
 }
 
-type Turn = [System, Measured];
+export type Turn = [System, Measured];
 
-function ratesOf(row: string, turns: Turn[]): Results {
+export function ratesOf(row: string, turns: Turn[]): Results {
   const rates: Figures = {};
   const cpu: Figures = {};
   const whileAwake: Figures = {};
@@ -105,10 +105,29 @@ export async function measureWrites(context: Context, row: "submit" | "ingest"):
 }
 
 /**
- * Rostrum takes new scores for `seconds`, and its clock runs on until nothing is pending. Its last changes wait some
- * seconds for the Queue's timers, however many there are, so ROW_while_awake also gives the rate without that wait.
- * The Redis design is then timed on exactly the same scores, which keeps the two boards equal.
+ * The clock runs on after `post` until nothing is pending. The last changes wait some seconds for the Queue's
+ * timers, however many there are, so ROW_while_awake also gives the rate without that wait.
  */
+export function timedUntilDelivered(
+  context: Pick<Context, "rostrum" | "profileFolder">,
+  row: string,
+  post: () => Promise<Run>,
+): Promise<Measured> {
+  const { rostrum } = context;
+  return rostrum.processes.withCpu(async () => {
+    const timed = await profiled(context, row, async () => {
+      const posted = await post();
+      const lastReply = performance.now();
+      const busy = await rostrum.processes.busySeconds(() => rostrum.delivered());
+      const drained = secondsSince(lastReply);
+      return { ...posted, seconds: posted.seconds + drained, sleptSeconds: drained - busy };
+    });
+    await rostrum.idle();
+    return timed;
+  });
+}
+
+/** Rostrum takes new scores for `seconds`. The Redis design is then timed on exactly the same, which keeps the two boards equal. */
 async function writeTurn(context: Context, row: "submit" | "ingest"): Promise<Turn[]> {
   const { workload, progress, seconds, rostrum, redis, floor } = context;
   const size = row === "ingest" ? BATCH_SCORES : 1;
@@ -127,17 +146,7 @@ async function writeTurn(context: Context, row: "submit" | "ingest"): Promise<Tu
   await rostrum.cacheFiles();
   await storeScores(rostrum, workload, ...warmUp);
   await rostrum.delivered();
-  const run = await rostrum.processes.withCpu(async () => {
-    const timed = await profiled(context, row, async () => {
-      const posted = await runWrites(rostrum.url, requests, seconds);
-      const lastReply = performance.now();
-      const busy = await rostrum.processes.busySeconds(() => rostrum.delivered());
-      const drained = secondsSince(lastReply);
-      return { ...posted, seconds: posted.seconds + drained, sleptSeconds: drained - busy };
-    });
-    await rostrum.idle();
-    return timed;
-  });
+  const run = await timedUntilDelivered(context, row, () => runWrites(rostrum.url, requests, seconds));
   const sent = from + run.issued * size;
   const storedAfter = ({ succeeded }: Run): number => (from + succeeded === sent ? sent : from);
   progress.update({ sent, rostrum: storedAfter(run) });

@@ -1,12 +1,13 @@
 import { glob, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Miniflare } from "miniflare";
 import { type Server, startServer } from "../../cli/dev/server.ts";
 import { Rostrum } from "../../client/index.ts";
 import type { ServerKey } from "../../client/types.ts";
-import { MINUTE } from "../../shared/limits.ts";
+import { MINUTE, SECOND } from "../../shared/limits.ts";
 import type { Target } from "../load/http.ts";
-import { note, until } from "../support.ts";
+import { failure, note, until } from "../support.ts";
 import { MODE, type Workload } from "../workload.ts";
 import { Inspector } from "./inspector.ts";
 import { Processes } from "./processes.ts";
@@ -19,6 +20,7 @@ const WORKER = "rostrum";
 /** Other events, such as splits, are routine. */
 const TROUBLE = /failed|lost|down|dead_letter|resend|error/i;
 const LOGGED_LINES = 10;
+const QUIET_MS = 3 * SECOND;
 
 export class RostrumSystem implements Target, AsyncDisposable {
   readonly url: string;
@@ -50,12 +52,16 @@ export class RostrumSystem implements Target, AsyncDisposable {
     );
     try {
       const client = new Rostrum({ url: server.url, adminKey: server.adminKey, timeoutMs: 2 * MINUTE });
-      await client.admin.putMode(MODE, { visibility: "public", windows: workload.windows });
+      await client.admin.putMode(MODE, workload.settings);
       return new RostrumSystem(server, processes, data, client, await client.admin.createKey({ name: "benchmark" }));
     } catch (error) {
       await server.stop();
       throw error;
     }
+  }
+
+  get adminKey(): string {
+    return this.#server.adminKey;
   }
 
   async inspector(): Promise<Inspector> {
@@ -72,6 +78,20 @@ export class RostrumSystem implements Target, AsyncDisposable {
     return until("Rostrum to be idle", async () => {
       const { pending, unarchived, jobs_running } = await this.client.admin.status();
       return pending + unarchived + jobs_running === 0;
+    });
+  }
+
+  /** Until it is idle, and has had time for the splits, samples and cached pages that follow. */
+  async quiet(): Promise<void> {
+    await this.idle();
+    await sleep(QUIET_MS);
+  }
+
+  jobDone(what: string, { job_id }: { job_id: string }): Promise<void> {
+    return until(what, async () => {
+      const { state, error } = await this.client.admin.job(job_id);
+      if (state === "failed") throw failure(`The job for ${what} failed: ${error}`);
+      return state === "done";
     });
   }
 

@@ -1,5 +1,6 @@
 // Wrappers that count the rows which the production bundle writes: each SQL cursor's rowsWritten, plus one for each
 // setAlarm and deleteAlarm. Locally the Worker and all of its objects share one isolate, so one count sees everything.
+// They count calls to objects, and the shards' reads, too.
 // They can also move the isolate's clock, so that scores expire and windows close, and have the ledgers write
 // the rows that they hold back, as they do once their players go quiet.
 import type { Env } from "../../durable-objects/cloudflare.ts";
@@ -8,6 +9,8 @@ import { LEDGER } from "../../shared/limits.ts";
 type ObjectClass = new (ctx: DurableObjectState, env: Env) => { alarm?(): unknown };
 
 let rowsWritten = 0;
+/** Since /meter/work last answered: the rows that shards read and wrote, and the calls to each object. */
+let work = { rows: 0, calls: {} as Record<string, number> };
 /** The objects that a move of the clock must wake, as their stored alarms are in real time. */
 const alarmed = new Map<string, { binding: string; id: DurableObjectId }>();
 const realNow = Date.now;
@@ -28,7 +31,10 @@ function meterStorage({ storage, id }: DurableObjectState, binding: string): (ti
   ): SqlStorageCursor<Row> => {
     const cursor = exec<Row>(query, ...values);
     // A cursor's counts grow as it is read, which is over by the next await.
-    queueMicrotask(() => (rowsWritten += cursor.rowsWritten));
+    queueMicrotask(() => {
+      rowsWritten += cursor.rowsWritten;
+      if (binding === "SHARD") work.rows += cursor.rowsRead + cursor.rowsWritten;
+    });
     return cursor;
   };
   storage.setAlarm = (time): Promise<void> => {
@@ -43,7 +49,22 @@ function meterStorage({ storage, id }: DurableObjectState, binding: string): (ti
   return setAlarm;
 }
 
+type Method = (this: { ctx: DurableObjectState }, ...args: unknown[]) => unknown;
+
+/** A method that an object calls on itself is counted too, so no call is missed. */
+function meterCalls(methods: Record<string, Method>, binding: string): void {
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(methods))) {
+    if (typeof value !== "function" || name === "constructor" || name === "alarm") continue;
+    methods[name] = function (...args): unknown {
+      const object = `${binding} ${this.ctx.id.toString()}`;
+      work.calls[object] = (work.calls[object] ?? 0) + 1;
+      return value.apply(this, args);
+    };
+  }
+}
+
 export function meteredClass(Base: ObjectClass, binding: string): ObjectClass {
+  meterCalls(Base.prototype as Record<string, Method>, binding);
   return class extends Base {
     readonly #setAlarm: (time: number) => Promise<void>;
 
@@ -81,12 +102,17 @@ async function flushLedgers(env: Env): Promise<void> {
   clockShift -= LEDGER.quietMs;
 }
 
-/** Every path under /meter/ answers with the rows written so far. */
+/** Every other path under /meter/ than /meter/work answers with the rows written so far. */
 export function meteredHandler(handler: ExportedHandler<Env>): ExportedHandler<Env> {
   return {
     ...handler,
     async fetch(request, env, ctx) {
       const { pathname, searchParams } = new URL(request.url);
+      if (pathname === "/meter/work") {
+        const done = work;
+        work = { rows: 0, calls: {} };
+        return Response.json(done);
+      }
       if (pathname === "/meter/clock") await moveClock(env, Number(searchParams.get("ms")));
       if (pathname === "/meter/flush") await flushLedgers(env);
       return pathname.startsWith("/meter/") ? Response.json(rowsWritten) : handler.fetch!(request, env, ctx);

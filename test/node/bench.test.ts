@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
+import { FeatureWorkload } from "../../bench/competitions/workloads.ts";
 import { judge } from "../../bench/report.ts";
 import { Processes } from "../../bench/systems/processes.ts";
 import { Workload } from "../../bench/workload.ts";
@@ -35,4 +36,14 @@ test.runIf(process.platform === "linux")("a system's CPU time is that of all its
     return Promise.all(children.map((child) => once(child, "message")));
   });
   expect(cpuSeconds).toBeGreaterThan(0.15);
+});
+
+test("every level of the benchmark has a player, and a few have many", () => {
+  const workload = new FeatureWorkload(
+    { players: 10_000, boards: 3, scenario: "skewed", startedAt: 1e12, bare: true },
+    "levels",
+  );
+  const sizes = [...Map.groupBy(workload.scores(0, 10_000), ({ level }) => level).values()].map(({ length }) => length);
+  expect(sizes).toHaveLength(1000);
+  expect(Math.max(...sizes)).toBeGreaterThan(500);
 });
