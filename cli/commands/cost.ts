@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { BOARD, LEDGER, LIVE, MODE, REQUEST } from "../../shared/limits.ts";
+import { BOARD, COMPETITION, LEDGER, LIVE, MODE, REQUEST } from "../../shared/limits.ts";
 import { number, wholeNumber } from "../arguments.ts";
 import { estimate } from "../cost/estimate.ts";
 import { ASSUMED, DAILY_PLAYER, fromDailyPlayers, type Game, GAMES, gamesAt, QUEUE_BATCH } from "../cost/games.ts";
@@ -39,6 +39,7 @@ function gamesOf({ game, dailyPlayers, ...given }: Options): Record<string, Game
 }
 
 function cost({ json, causes = false, ...options }: Options): void {
+  if (options.levels && options.groupSize) throw new CliError("A mode cannot have both levels and a league.");
   const games = Object.entries(gamesOf(options)).map(([name, game]) => ({ name, game, ...estimate(game) }));
   show({ json }, games, () => [...games.flatMap((one) => describeEstimate(one, causes)), ...FOOTNOTES]);
 }
@@ -82,8 +83,16 @@ export function addCost(program: Command): Command {
       assumed("the mode's max_shard_entries", "shardEntries"),
       wholeNumber(MODE.minShardEntries, MODE.maxShardEntries),
     )
+    .option(
+      "--group-size <n>",
+      "of a league with weekly rounds",
+      wholeNumber(COMPETITION.leastGroupSize, COMPETITION.groupSize),
+    )
+    .option("--team-size <n>", "every score is for a team of this many", count)
+    .option("--levels <n>", "that scores and reads are spread over", count)
+    .option("--levels-per-player <n>", assumed("on which each has a standing", "levelsPerPlayer"), count)
     .option("--ledgers <n>", "a fixed number (default: as many as they split into)", wholeNumber(1, LEDGER.partitions))
-    .option("--shards <n>", "of one board (default: as many as they split into)", wholeNumber(1, BOARD.shards))
+    .option("--shards <n>", "of one window (default: as many as they split into)", wholeNumber(1, BOARD.shards))
     .option("--causes", "also list the bill by cause")
     .option("--json", "print JSON")
     .action(cost);

@@ -3,7 +3,7 @@ import { SECOND } from "../../shared/limits.ts";
 
 /** How many of `bins` get at least one of `balls`. */
 export function binsHit(balls: number, bins: number): number {
-  return balls <= 1 ? balls : bins * (1 - (1 - 1 / bins) ** balls);
+  return balls <= 1 ? balls : bins <= 1 ? bins : bins * (1 - (1 - 1 / bins) ** balls);
 }
 
 /** The chance that an interval holds at least one event. */

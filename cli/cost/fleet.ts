@@ -3,33 +3,34 @@ import { BOARD, DAY, LEDGER, SECOND, SHARD, SPLIT } from "../../shared/limits.ts
 import { binsHit } from "./chance.ts";
 import type { Game } from "./games.ts";
 import { MEASURED } from "./measured.ts";
+import { entriesClosedPerDay, entriesOf } from "./windows.ts";
 
 /** On average. A shard splits when full, so it is between half full and full. */
 const SHARD_FILL = 0.7;
 /** The default history_days, and on average half a week until a score's last window ends. */
 export const REMEMBERED_DAYS = 33.5;
 const ARCHIVED_DAYS = 365;
+/** Assumed, in a ledger, for each further standing: on another level, in a group or for a team. */
+const STANDING_BYTES = 50;
 
 /** The objects that stay once they have split, however quiet the hour. */
 export interface Layout {
   ledgers: number;
-  /** Of one board. */
+  /** Of one window. */
   shards: number;
-}
-
-/** A third of the boards are taken to be daily, a third weekly and a third all-time. */
-export function closingsPerDay({ boards }: Game): number {
-  return (boards / 3) * (1 + 1 / 7);
 }
 
 /** In bytes. Nothing deletes the archive, so it is given as it stands after a year. */
 export function storageOf(game: Game): { ledgers: number; shards: number; archive: number } {
   const dailyScores = (game.peakScores * game.averageShare * DAY) / SECOND;
-  const finalBytes = closingsPerDay(game) * game.players * MEASURED.finalEntryBytes;
+  const finalBytes = entriesClosedPerDay(game) * MEASURED.finalEntryBytes;
+  const { all } = entriesOf(game);
+  const furtherStandings = game.boards * (all - game.players);
+  const playerBytes = game.players * MEASURED.ledgerBytesPerPlayer + furtherStandings * STANDING_BYTES;
   return {
-    ledgers: dailyScores * REMEMBERED_DAYS * game.bytesPerScore + game.players * MEASURED.ledgerBytesPerPlayer,
+    ledgers: dailyScores * REMEMBERED_DAYS * game.bytesPerScore + playerBytes,
     // A window that has ended stays open for a day more.
-    shards: (game.boards + closingsPerDay(game)) * game.players * MEASURED.entryBytes,
+    shards: (game.boards * all + entriesClosedPerDay(game)) * MEASURED.entryBytes,
     archive: ARCHIVED_DAYS * (dailyScores * MEASURED.archiveBytesPerScore + finalBytes),
   };
 }
@@ -48,11 +49,11 @@ function ledgersFor(game: Game): number {
 }
 
 export function layoutOf(game: Game): Layout {
-  const { players, shardEntries } = game;
-  // A board that is running out of shards lets them grow.
-  const full = Math.max(Math.min(shardEntries, SHARD.bytes / MEASURED.entryBytes), (4 * players) / BOARD.shards);
+  const [entries, { shardEntries }] = [entriesOf(game).all, game];
+  // A window that is running out of shards lets them grow.
+  const full = Math.max(Math.min(shardEntries, SHARD.bytes / MEASURED.entryBytes), (4 * entries) / BOARD.shards);
   return {
     ledgers: game.ledgers ?? ledgersFor(game),
-    shards: game.shards ?? (players <= full ? 1 : Math.ceil(players / (full * SHARD_FILL))),
+    shards: game.shards ?? (entries <= full ? 1 : Math.ceil(entries / (full * SHARD_FILL))),
   };
 }

@@ -28,6 +28,14 @@ export interface Game {
   bytesPerScore: number;
   /** The mode's max_shard_entries. */
   shardEntries: number;
+  /** Of a league with weekly rounds, or 0 for none. */
+  groupSize: number;
+  /** Every score is for a team of this many, or 0 for none. */
+  teamSize: number;
+  /** Played evenly, or 0 for a mode without. Reads are spread over them as well. */
+  levels: number;
+  /** On which each player has a standing. */
+  levelsPerPlayer: number;
   /** By default, as many as they split into. The shards are one board's. */
   ledgers?: number;
   shards?: number;
@@ -54,7 +62,16 @@ export const ASSUMED = {
   callMs: 10,
   bytesPerScore: MEASURED.ledgerBytesPerScore,
   shardEntries: MODE.defaultShardEntries,
+  groupSize: 0,
+  teamSize: 0,
+  levels: 0,
+  levelsPerPlayer: 10,
 } satisfies Partial<Game>;
+
+/** How many standings a player has in each window, apart from their group's and their team's. */
+export function levelsPlayed({ levels, levelsPerPlayer }: Game): number {
+  return Math.max(1, Math.min(levels, levelsPerPlayer));
+}
 
 export function fromDailyPlayers(
   players: number,

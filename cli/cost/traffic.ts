@@ -1,6 +1,7 @@
 // All that a game has the deployment do. Requests come at random, and players are spread evenly over isolates, ledgers and shards.
 import { LIVE } from "../../shared/limits.ts";
 import type { Cause, Fleet, Flow } from "./cause.ts";
+import { league } from "./causes/competitions.ts";
 import { delivery } from "./causes/delivery.ts";
 import { ledgerWrites } from "./causes/ledgers.ts";
 import { requests } from "./causes/requests.ts";
@@ -38,7 +39,7 @@ export function trafficOf(game: Game, share: number, batchShare = 1): Traffic {
   const { members, causes: served } = requests(flow);
   const { commits, causes: stored } = ledgerWrites(flow);
   const { messages, topChanges, causes: delivered } = delivery(flow, commits, batchShare);
-  const causes = [...served, ...stored, ...delivered, ...viewers(flow, topChanges), ...upkeep(flow)];
+  const causes = [...served, ...stored, ...delivered, ...league(flow), ...viewers(flow, topChanges), ...upkeep(flow)];
   return {
     fleet: {
       pool: members,

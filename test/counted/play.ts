@@ -1,9 +1,10 @@
 // Plays a game against the production code in virtual time, at a steady rate, through the Worker's own entry point.
 import { createHmac, hash } from "node:crypto";
 import { join } from "node:path";
-import { CRON_MS, QUEUE_BATCH, SESSION } from "../../cli/cost/games.ts";
-import { range, runsOf } from "../../shared/collections.ts";
+import { CRON_MS, levelsPlayed, QUEUE_BATCH, SESSION } from "../../cli/cost/games.ts";
+import { range, runsOf, sum } from "../../shared/collections.ts";
 import { MINUTE, REQUEST, SECOND } from "../../shared/limits.ts";
+import { idOf as boardOf } from "../../shared/protocol/registry.ts";
 import { buildProduct } from "../simulator/build.ts";
 import { globalsFor, withSockets } from "./globals.ts";
 import { CountedWorld, Tally } from "./world.ts";
@@ -51,8 +52,21 @@ export class Play {
 
   /** Puts every player on the boards. The latest score counts, so each moves its player anywhere on all three. */
   async load() {
-    const { shardEntries, viewers } = this.#game;
-    const settings = { operator: "latest", windows: ["daily", "weekly", "all-time"], visibility: "public" };
+    const { shardEntries, viewers, groupSize, teamSize, levels } = this.#game;
+    const settings = {
+      operator: "latest",
+      windows: ["daily", "weekly", "all-time"],
+      visibility: "public",
+      league: groupSize
+        ? {
+            rounds: "weekly",
+            size: groupSize,
+            divisions: [{ name: "bronze", promote: groupSize / 3 }, { name: "silver" }],
+          }
+        : null,
+      teams: teamSize ? { count: null } : null,
+      levels: levels > 0,
+    };
     await this.#request(
       "PUT",
       "/v1/modes/game",
@@ -60,7 +74,8 @@ export class Play {
       JSON.stringify({ ...settings, max_shard_entries: shardEntries }),
     );
     this.#key = JSON.parse(await this.#request("POST", "/v1/keys", ADMIN, JSON.stringify({ name: "game" })));
-    await this.scoreEveryone((player) => ({ name: `Player ${player}` }));
+    for (const nth of range(levelsPlayed(this.#game)))
+      await this.scoreEveryone((player) => ({ name: `Player ${player}`, level: this.#levelOf(player, nth) }));
     for (let viewer = 0; viewer < viewers; viewer++)
       await this.#request("GET", `${BOARD}/live`, { upgrade: "websocket" });
     await this.world.clock.sleep(3 * MINUTE);
@@ -79,18 +94,23 @@ export class Play {
   }
 
   /** Starts the players, who go on for ever. Some are part of the way through a session. */
-  start() {
+  start(players = this.#game.players) {
     const { random } = this.world;
-    const { players, peakScores, peakReads, topShare } = this.#game;
+    const { peakScores, peakReads, topShare } = this.#game;
     const anyone = () => random.between(0, players - 1);
     const spanMs = (SESSION.scores - 1) * SESSION.gapMs;
     this.#atRandom(peakScores / SESSION.scores, -spanMs, (ms) => {
       const player = anyone();
       for (const i of range(SESSION.scores)) this.#at(ms + i * SESSION.gapMs, () => this.submit(player));
     });
-    this.#atRandom(peakReads * topShare, 0, () => this.#at(0, () => this.#request("GET", `${BOARD}/top?limit=100`)));
+    this.#atRandom(peakReads * topShare, 0, () =>
+      this.#at(0, () => this.#request("GET", `${BOARD}/top?limit=100${this.#onLevelOf(anyone())}`)),
+    );
     this.#atRandom(peakReads * (1 - topShare), 0, () =>
-      this.#at(0, () => this.#request("GET", `${BOARD}/players/${idOf(anyone())}`)),
+      this.#at(0, () => {
+        const player = anyone();
+        return this.#request("GET", `${BOARD}/players/${idOf(player)}?around=10${this.#onLevelOf(player)}`);
+      }),
     );
     this.#cron();
   }
@@ -103,9 +123,24 @@ export class Play {
     return tally;
   }
 
-  /** How many the all-time board has. */
+  /** How many a window has, on average. */
   async shards() {
-    return JSON.parse(await this.#request("GET", BOARD, ADMIN)).shards.length;
+    const { platform } = this.#edges[0];
+    const mode = await platform.registry.mode("game");
+    const windows = await platform.registry.boards({ modeId: mode.id }, undefined, 10);
+    const views = await Promise.all(windows.map((row) => platform.coordinator(boardOf(mode, row)).view()));
+    return Math.round(sum(views, ({ shards }) => shards.length) / views.length);
+  }
+
+  /** One of the levels that the player plays, if the mode has any. */
+  #levelOf(player, nth?) {
+    const { levels } = this.#game;
+    if (!levels) return undefined;
+    return `level-${(player + (nth ?? this.world.random.between(0, levelsPlayed(this.#game) - 1))) % levels}`;
+  }
+
+  #onLevelOf(player) {
+    return this.#game.levels ? `&level=${this.#levelOf(player)}` : "";
   }
 
   /** The calls of the Worker's `scheduled` handler. */
@@ -137,6 +172,7 @@ export class Play {
 
   #score(player) {
     const { clock, random } = this.world;
+    const { teamSize } = this.#game;
     this.scores++;
     return {
       mode: "game",
@@ -144,6 +180,8 @@ export class Play {
       match_id: random.hex(8),
       score: random.between(1, 1_000_000),
       ended_at: new Date(clock.now).toISOString(),
+      level: this.#levelOf(player),
+      team: teamSize ? idOf(-1 - Math.floor(player / teamSize)) : undefined,
     };
   }
 

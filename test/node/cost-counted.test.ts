@@ -1,5 +1,6 @@
 // Holds `rostrum cost` to what the production code is counted doing. `npm run count` does the same over 40 days.
 import { afterEach, expect, test } from "vitest";
+import { seating } from "../../cli/cost/causes/competitions.ts";
 import { estimate } from "../../cli/cost/estimate.ts";
 import { layoutOf } from "../../cli/cost/fleet.ts";
 import { ASSUMED, fromDailyPlayers, SESSION } from "../../cli/cost/games.ts";
@@ -12,7 +13,7 @@ import { Play } from "../counted/play.ts";
 
 const STEADY = { ...ASSUMED, averageShare: 1, dataCentres: 10, isolatesPerDataCentre: 5 };
 /** Causes that come hours or days after a score. */
-const UNSEEN = /blocks|compact|closings|final standings/;
+const UNSEEN = /blocks|compact|closings|final standings|seats|promotions/;
 const undo = [];
 
 afterEach(() => {
@@ -63,6 +64,31 @@ test("so is that of many ledgers, shards and hubs, and the busiest objects are a
   const loadRatio = await expectAgreement({ ...STEADY, ...crowd, consumerBatch: 4 }, 24 * SECOND, MINUTE, smaller);
   for (const kind of ["Pool", "Ledger", "Shard", "Coordinator", "Registry", "Hub"])
     expect(Math.abs(loadRatio(kind) - 1), `${kind}: ${loadRatio(kind)}`).toBeLessThan(TOLERANCE);
+});
+
+test.for([{ groupSize: 30 }, { teamSize: 50 }, { levels: 500, levelsPerPlayer: 2 }])(
+  "so is that with %o",
+  async (feature) => {
+    const crowd = { players: 6000, peakScores: 60, peakReads: 30, ledgers: 8, shardEntries: 1000, consumerBatch: 4 };
+    override(SESSION, { gapMs: 3 * SECOND });
+    const smaller = { LEDGER: { quietMs: 10 * SECOND }, SHARD: { journalRows: 20 } };
+    await expectAgreement({ ...STEADY, ...crowd, ...feature }, 24 * SECOND, MINUTE, smaller);
+  },
+);
+
+test("seats take as many calls as it says", async () => {
+  const game = { ...STEADY, players: 1e6, peakScores: 4, peakReads: 0, ledgers: 4, groupSize: 30 };
+  const play = await Play.of({ ...game, players: 0 });
+  const tally = await play.run(async () => {
+    await play.load();
+    play.start(game.players);
+    // By then every first score of a session that began before the start has come.
+    await play.count(SESSION.gapMs);
+    return play.count(10 * MINUTE);
+  });
+  const [requests, grants] = seating(game, game.peakScores / SESSION.scores).map(({ rate }) => rate * 600);
+  expect(Math.abs(requests / tally.total("objectRequests.Ledger.seat") - 1)).toBeLessThan(TOLERANCE);
+  expect(Math.abs(grants / tally.total("objectRequests.Ledger.grantSeats") - 1)).toBeLessThan(TOLERANCE);
 });
 
 test("the sizes that it takes as measured are those of today's formats", async () => {

@@ -141,3 +141,18 @@ describe("rostrum cost", () => {
     expect(await cost(args)).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
   });
 });
+
+test.for([
+  { groupSize: 30 },
+  { teamSize: 50 },
+  { teamSize: 1e6 },
+  { levels: 1 },
+  { levels: 1e5 },
+  { levels: 100, teamSize: 5 },
+])("with %o every figure is a number, and no game costs less than without", (feature) => {
+  for (const game of [idle, ...Object.values(GAMES)]) {
+    const { dollars, loads } = estimate({ ...game, ...feature });
+    expect(dollars).toBeGreaterThanOrEqual(estimate(game).dollars);
+    for (const { requests } of loads) expect(Number.isFinite(requests) && requests >= 0).toBe(true);
+  }
+});

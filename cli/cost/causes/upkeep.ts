@@ -2,9 +2,9 @@
 import { ARCHIVE, DAY, JOB, LEDGER } from "../../../shared/limits.ts";
 import type { Cause, Flow } from "../cause.ts";
 import { onceEvery, onTicks } from "../chance.ts";
-import { closingsPerDay } from "../fleet.ts";
 import { CRON_MS } from "../games.ts";
 import { MEASURED } from "../measured.ts";
+import { closingsPerDay, entriesClosedPerDay } from "../windows.ts";
 
 export function upkeep(flow: Flow): Cause[] {
   const { scores, submits, ledgers, players } = flow;
@@ -14,7 +14,7 @@ export function upkeep(flow: Flow): Cause[] {
     onTicks(submits, ARCHIVE.compactMs, ledgers) +
     Math.max(logFiles / ARCHIVE.logFiles, (scores * MEASURED.logBytesPerScore) / ARCHIVE.fileBytes);
   const closings = closingsPerDay(flow) * onceEvery(DAY);
-  const finalFiles = (closings * players) / MEASURED.entriesPerFinalFile;
+  const finalFiles = (entriesClosedPerDay(flow) * onceEvery(DAY)) / MEASURED.entriesPerFinalFile;
   return [
     {
       name: "the job runner's ticks",
