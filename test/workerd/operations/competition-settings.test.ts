@@ -127,6 +127,7 @@ test("a league changes freely until it is played, and then strands no player", a
   await settle();
   const refused = async (settings) => {
     expect(await refusal("PUT", "/v1/modes/arena", settings)).toEqual([409, "league_change"]);
+    expect(await refusal("POST", "/v1/modes/arena/replay", settings)).toEqual([409, "league_change"]);
   };
   for (const names of [["bronze"], ["gold", "bronze"], ["tin", "bronze", "gold"]])
     await refused(league({ divisions: divisions(...names) }));
