@@ -56,6 +56,19 @@ async function expectTracks(operator: Rostrum) {
       .toMatchObject({ name: "Racer", score: 39 + 59 });
 }
 
+async function expectCompetitions(operator: Rostrum) {
+  const cup = operator.board("clash", "cup");
+  expect((await cup.league("s4"))?.entries).toMatchObject([{ player_id: "s9", zone: "promote" }, { zone: "stay" }]);
+  expect([await operator.division("clash", "s9"), await operator.division("clash", "s4")]).toEqual(["high", "low"]);
+  expect(await cup.claim("s9", "paid")).toMatchObject({ reward: { gems: 5 } });
+  await expect(cup.claim("s9", "again")).rejects.toMatchObject({ code: "already_claimed" });
+  for (const window of ["all-time", "cup"])
+    expect((await operator.board("clash", window).teams()).entries).toMatchObject([{ name: "The Reds", score: 13 }]);
+  const level = (level: string) => operator.board("maze", "all-time", { level }).top();
+  expect(await operator.attachment((await level("kept/1")).entries[0].attachment)).toEqual(Uint8Array.of(0, 255));
+  expect((await level("edited")).entries).toEqual([]);
+}
+
 async function expectContents(
   { operator, server, key, version }: Awaited<ReturnType<typeof open>>,
   scores: Record<string, number>,
@@ -65,7 +78,7 @@ async function expectContents(
     await expect.poll(() => listed(server.board("arena", window)), EVENTUALLY).toEqual(ranked(scores));
     expect(await listed(server.board("arena", window, "region:eu"))).toEqual([["bo", 50]]);
     const { result } = await admin.waitForJob(await admin.verify("arena", window));
-    expect(result).toMatchObject({ differences: 0, checked: 32 });
+    expect(result).toMatchObject({ differences: 0, checked: 33 });
   }
   const board = server.board("arena", "all-time");
   expect(await board.player("ana")).toMatchObject({
@@ -125,7 +138,9 @@ async function expectContents(
   await admin.unban("arena", "cheat");
   await expect.poll(() => listed(board), EVENTUALLY).toEqual(ranked({ ...scores, ana: 121, cheat: 999 }));
   await expect.poll(() => cup.player("cheat"), EVENTUALLY).toMatchObject({ rank: 1 });
-  if (version !== "v1") await expectTracks(operator);
+  if (version === "v1") return;
+  await expectTracks(operator);
+  await expectCompetitions(operator);
 }
 
 test.for(FIXTURES)(
@@ -133,7 +148,7 @@ test.for(FIXTURES)(
   async (fixture) => {
     const clients = await open(fixture, copy(fixture));
     const { admin } = clients.operator;
-    expect((await admin.waitForJob({ job_id: fixture.job_id })).result).toMatchObject({ differences: 0, checked: 32 });
+    expect((await admin.waitForJob({ job_id: fixture.job_id })).result).toMatchObject({ differences: 0, checked: 33 });
     await expectContents(clients, WHOLE);
     await expect.poll(() => admin.status(), EVENTUALLY).toMatchObject({ pending: 0, unarchived: 0 });
   },
