@@ -9,13 +9,17 @@ export function pathOf({ mode, key }) {
   return { mode: mode.name, window: key };
 }
 
-/** An export's entries. One that is cut off counts as refused. */
-async function readLines(stream) {
+/** JSON as it is, an export's lines as `entries`, and a file as `text`. A stream that is cut off counts as refused. */
+async function readReply({ status, headers, body }) {
+  if (body === null) return { status, body: {} };
+  if (typeof body === "string") return { status, body: JSON.parse(body) };
   try {
-    const lines = Buffer.concat(await Array.fromAsync<Uint8Array>(stream))
-      .toString()
-      .split("\n");
-    return { status: 200, body: { entries: lines.slice(0, -1).map((line) => JSON.parse(line)) } };
+    const text = Buffer.concat(
+      body instanceof ReadableStream ? await Array.fromAsync(body) : [Buffer.from(body)],
+    ).toString();
+    if (headers["content-type"] === "application/octet-stream") return { status, body: { text } };
+    const lines = text.split("\n").slice(0, -1);
+    return { status, body: { entries: lines.map((line) => JSON.parse(line)) } };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     return { status: 503, body: { detail: error.message } };
@@ -38,15 +42,16 @@ export class Api {
   }
 
   /** One try. `unchecked` joins the body after its schema, for a setting that is below the product's floor. */
-  async request(name, { query = {}, body = {}, unchecked, ...params }: any = {}) {
+  async request(name, { query = {}, body = {}, unchecked, bytes, ...params }: any = {}) {
     const world = this.#world;
     const route = this.#routes.get(name);
+    if (!route) throw new Error(`there is no route ${name}`);
     const { services } = (this.#isolates[world.random.between(0, ISOLATES - 1)] ??= world.newIsolate({
       servesRequests: true,
     }));
     const call = {
       services,
-      request: {},
+      request: { body: bytes },
       caller: { kind: "operator" },
       params,
       query: route.query?.parse(query),
@@ -56,20 +61,31 @@ export class Api {
     const response = await route
       .handle(call)
       .catch((error) => world.product.problemReply((cause = error), services.platform));
-    const reply =
-      typeof response.body === "string"
-        ? { status: response.status, body: JSON.parse(response.body) }
-        : await readLines(response.body);
+    // As the pool does.
+    if (world.product.isDeploymentOver(cause)) services.directory.forgetDeployment();
+    const reply = await readReply(response);
     world.trace?.(name, { ...params, query, body, unchecked }, reply);
     if (reply.status === 500) throw cause;
     return reply;
+  }
+
+  /** One try at a path that a reply gave. */
+  get(path) {
+    const { pathname, searchParams } = new URL(path, "http://simulator");
+    for (const name of this.#routes.keys()) {
+      const match = new RegExp(`^${name.replaceAll(/:(\w+)/g, "(?<$1>[^/]+)")}$`).exec(`GET ${pathname}`);
+      if (!match) continue;
+      const params = Object.entries(match.groups).map(([key, value]) => [key, decodeURIComponent(value)]);
+      return this.request(name, { ...Object.fromEntries(params), query: Object.fromEntries(searchParams) });
+    }
+    throw new Error(`no route answers ${path}`);
   }
 
   /** Tries until the answer is not 503, as a game server would. */
   async insist(name, input?) {
     for (let tries = 1; tries <= MAX_TRIES; tries++) {
       const reply = await this.request(name, input);
-      if (reply.status !== 503) return reply;
+      if (reply.status !== 503) return { ...reply, retried: tries > 1 };
       await this.#world.clock.sleep(Math.min(2000, 100 * tries));
     }
     throw new Error(`stuck: ${name} answered 503 ${MAX_TRIES} times`);

@@ -46,7 +46,15 @@ export class Bucket {
 
   #get(key) {
     const file = this.files.get(key);
-    return file ? { key, arrayBuffer: () => Promise.resolve(new Uint8Array(file.bytes).buffer) } : null;
+    if (!file) return null;
+    return {
+      key,
+      size: file.bytes.length,
+      arrayBuffer: () => Promise.resolve(new Uint8Array(file.bytes).buffer),
+      get body() {
+        return new ReadableStream({ start: (stream) => (stream.enqueue(new Uint8Array(file.bytes)), stream.close()) });
+      },
+    };
   }
 
   #put(key, bytes) {

@@ -52,7 +52,7 @@ export async function buildProduct(mutation?, { entry = join(import.meta.dirname
     format: "cjs",
     loader: { ".sql": "text" },
     logLevel: "silent",
-    plugins: mutation ? [runtime, mutate(mutation)] : [runtime],
+    plugins: [runtime, ...[mutation, mutation?.also].filter(Boolean).map(mutate)],
   });
   const module = { exports: {} as any };
   const load = compileFunction(`"use strict";${outputFiles[0].text}`, ["module", "require", ...Object.keys(globals)], {

@@ -1,9 +1,11 @@
 // After the faults stop: everything must come to rest by itself, and every board must equal the model.
 import assert from "node:assert/strict";
-import { isDeepStrictEqual } from "node:util";
 import { MINUTE, SECOND } from "../../shared/limits.ts";
-import { pathOf } from "./api.ts";
+import { checkAttempts } from "./attempts.ts";
+import { asFound, Board, isExact, NotYet, readExactly, readPages, same } from "./board.ts";
 import { checkErased } from "./erasure.ts";
+import { learnFollowed } from "./follows.ts";
+import { closingFrom, rulesOf } from "./model.ts";
 
 const PATIENCE_MS = 10 * MINUTE;
 /** Reads are promised to be exact once nothing has been pending for this long. */
@@ -12,55 +14,6 @@ const QUIET_MS = 2 * SECOND;
 const OWN_RANKS = 16;
 const SEGMENT_OWN_RANKS = 2;
 const READS_UNDER_FAULTS = 10;
-
-/** An answer that admits to being behind. It is a failure only if it lasts. */
-class NotYet extends Error {}
-
-function same(what, actual, expected) {
-  if (isDeepStrictEqual(actual, expected)) return;
-  const show = (value) => (Array.isArray(value) ? value : [value]).map((one) => `\n  ${JSON.stringify(one)}`).join("");
-  throw new Error(`${what} differs from the model\nexpected:${show(expected)}\nfound:${show(actual)}`);
-}
-
-/** The model's entries, each with the name found if that is one that it allows. */
-function withNames(rows, found) {
-  return rows.map(({ entry, names }, i) => ({
-    ...entry,
-    name: names.includes(found[i]?.name) ? found[i].name : names.at(-1),
-  }));
-}
-
-/** A board as its listing showed it, once that had been found equal to the model. */
-class Board {
-  window;
-  segment;
-  entries = [];
-
-  constructor(window, segment) {
-    this.window = window;
-    this.segment = segment;
-  }
-
-  get name() {
-    return [this.window.mode.name, this.window.key, this.segment].filter(Boolean).join(" ");
-  }
-
-  ask({ api }, path, { query, ...params }: any = {}) {
-    const input = { ...pathOf(this.window), ...params, query: { segment: this.segment, ...query } };
-    return api.request(`GET /v1/boards/:mode/:window${path}`, input);
-  }
-}
-
-const isExact = ({ status, body }) => status !== 503 && !body.stale && !body.approximate;
-
-/** The body of an answer that must be exact, since nothing is failing. */
-async function readExactly(run, board, path, input?) {
-  const reply = await board.ask(run, path, input);
-  if (isExact(reply)) return reply.body;
-  // Lost storage may go unnoticed until this read, which then starts its rebuild.
-  const message = `${board.name} ${path} answers ${JSON.stringify(reply.body)}`;
-  throw run.faults.counts.storage_destroyed ? new NotYet(message) : new Error(message);
-}
 
 /** The body of an answer that claims to be exact, and otherwise nothing. */
 async function readIfExact(run, board, path, input?) {
@@ -71,12 +24,9 @@ async function readIfExact(run, board, path, input?) {
 
 async function checkListing(run, board, rows) {
   const limit = String(run.random.pick([Math.ceil(rows.length / 3) + 1, 1000]));
-  for (let cursor; cursor !== null;) {
-    const page = await readExactly(run, board, "/top", { query: { limit, cursor } });
-    board.entries.push(...page.entries);
-    cursor = page.next_cursor;
-  }
-  same(`the listing of ${board.name}`, board.entries, withNames(rows, board.entries));
+  board.entries = await readPages(run, "entries", board.route("/top", { query: { limit } }));
+  board.rows = rows;
+  same(`the listing of ${board.name}`, board.entries, asFound(rows, board.entries));
 }
 
 async function checkOwnRank(run, board, player_id, read) {
@@ -97,19 +47,15 @@ async function checkRankOfScore(run, board, read) {
   const score = (run.random.pick(entries)?.score ?? 0) + run.random.between(-1, 1);
   const found = await read(run, board, "/rank", { query: { score: String(score) } });
   if (!found) return;
-  const { order } = window.closed?.rules ?? window.mode.rules;
+  const { order, ties } = rulesOf(window);
   const better = entries.filter((entry) => (order === "desc" ? entry.score > score : entry.score < score));
-  same(`the rank of ${score} on ${board.name}`, [found.rank, found.total], [better.length + 1, entries.length]);
+  const ahead = ties === "dense" ? (better.at(-1)?.rank ?? 0) : better.length;
+  same(`the rank of ${score} on ${board.name}`, [found.rank, found.total], [ahead + 1, entries.length]);
 }
 
 async function checkExport(run, board) {
   const { entries } = await readExactly(run, board, "/export", { query: { format: "ndjson" } });
-  const origin = { window: board.window.key, segment: board.segment ?? null };
-  same(
-    `the export of ${board.name}`,
-    entries,
-    board.entries.map((entry) => ({ ...entry, ...origin })),
-  );
+  same(`the export of ${board.name}`, entries, board.exported);
 }
 
 /** A player on the board more often than not, since most are on few of a mode's segments. */
@@ -121,7 +67,7 @@ async function checkBoard(run, board) {
   const { window, segment, name } = board;
   const { state, total, shards } = await readExactly(run, board, "");
   if (window.closed) same(`the state of ${name}`, state, "closed");
-  else if (run.clock.now < Math.min(window.dueAt, window.askedAt)) same(`the state of ${name}`, state, "open");
+  else if (run.clock.now < closingFrom(window)) same(`the state of ${name}`, state, "open");
   else if (window.dueAt <= run.clock.now && state === "open") throw new NotYet(`${name} is overdue and open`);
 
   // A restore loses the record of a closing that was nearly done.
@@ -131,7 +77,7 @@ async function checkBoard(run, board) {
     throw new NotYet(`${name} has just closed`);
   }
 
-  const rows = run.model.board(window, segment);
+  const rows = run.model.board(window, board);
   await checkListing(run, board, rows);
   same(`the total of ${name}`, total, rows.length);
   const ids = segment
@@ -180,15 +126,18 @@ export async function settleAndCheck(run) {
   const { world, clock, model, random, faults } = run;
   faults.on = false;
   // What is checked must often come from storage alone.
-  if (random.chance(0.5)) for (const host of world.network.hosts.values()) host.reset();
+  if (random.chance(0.5) && !run.plan.calm) for (const host of world.network.hosts.values()) host.reset();
   for (const host of world.network.hosts.values()) host.downUntil = 0;
   const deadline = clock.now + PATIENCE_MS;
   for (;;) {
     try {
       await rest(run, deadline);
-      const boards = model.windows.flatMap((window) => window.mode.segments.map((one) => new Board(window, one)));
+      const boards = model.windows.flatMap((window) => window.mode.places.map((one) => new Board(window, one)));
+      for (const window of model.windows) await learnFollowed(run, window);
       for (const board of boards) await checkBoard(run, board);
       checkNamesAgree(boards);
+      checkAttempts(run);
+      for (const feature of run.features) await feature.check(boards);
       await checkErased(run);
       if (model.modes.length > 1) faults.count("several_modes");
       return boards;

@@ -1,4 +1,4 @@
-// An erased id plays on as someone new, so what must be gone is the names that it had, which nobody else has.
+// What must be gone: the names and files of an erased player, which nobody else has, and an id that played no more.
 import assert from "node:assert/strict";
 import { gunzipSync } from "node:zlib";
 import { parquetReadObjects } from "hyparquet";
@@ -11,11 +11,16 @@ async function textOf(path, bytes) {
 
 export async function checkErased({ model, world }) {
   const erased = model.players.filter(({ anonymousIn }) => anonymousIn);
-  const names = erased.flatMap((player) => player.names.flatMap(({ name }) => name ?? []));
+  const playing = new Set(model.players.filter(({ anonymousIn }) => !anonymousIn).map(({ id }) => id));
+  const names = erased.flatMap((player) => [
+    ...player.names.flatMap(({ name }) => name ?? []),
+    ...player.texts,
+    ...(playing.has(player.id) ? [] : [player.id, encodeURIComponent(player.id)]),
+  ]);
   if (names.length === 0) return;
   const search = (where, text) => {
-    for (const name of names) assert(!text.includes(name), `${where} still holds the erased name ${name}`);
+    for (const name of names) assert(!text.includes(name), `${where} still holds the erased ${name}`);
   };
   for (const [where, { storage }] of world.network.hosts) search(where, storage.dump());
-  for (const [path, { bytes }] of world.bucket.files) search(path, await textOf(path, bytes));
+  for (const [path, { bytes }] of world.bucket.files) search(path, path + (await textOf(path, bytes)));
 }

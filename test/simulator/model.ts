@@ -1,10 +1,8 @@
 // What the boards should show, worked out from lists of scores by sorting. It shares no code with the product.
-
-const HOUR = 3_600_000;
-const DAY = 24 * HOUR;
+import { HOUR, iso, MINUTE, spansAt } from "./calendar.ts";
 
 const byBytes = (a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b));
-const iso = (time) => new Date(time).toISOString();
+export const byNewest = (a, b) => b.endedAt - a.endedAt || byBytes(b.body.match_id, a.body.match_id);
 
 /** Negative if `a` is the better list of score and tiebreakers. */
 function compareColumns(rules, a, b) {
@@ -19,10 +17,11 @@ function columnsOf(rules, { body, endedAt }) {
   return [score, ...rules.tiebreakers.map(({ name }) => body.tiebreakers[name])];
 }
 
+/** `holder` is the score whose metadata and attachment it shows. */
 function standingOf(rules, scores) {
   const newestFirst = scores
-    .toSorted((a, b) => b.endedAt - a.endedAt || byBytes(b.body.match_id, a.body.match_id))
-    .map((score) => ({ columns: columnsOf(rules, score), at: score.endedAt, metadata: score.body.metadata }));
+    .toSorted(byNewest)
+    .map((score) => ({ columns: columnsOf(rules, score), at: score.endedAt, holder: score }));
   const [latest] = newestFirst;
   if (rules.operator === "latest") return latest;
   if (rules.operator === "best")
@@ -30,8 +29,42 @@ function standingOf(rules, scores) {
   return {
     columns: latest.columns.map((_, i) => newestFirst.reduce((total, { columns }) => total + columns[i], 0)),
     at: (newestFirst.find(({ columns }) => columns.some((value) => value !== 0)) ?? newestFirst.at(-1)).at,
-    metadata: latest.metadata,
+    holder: latest.holder,
   };
+}
+
+/** Sorts rows of `{ id, columns, at }`, best first, and gives each the `entry` that the API shows of those. */
+export function ranked(rules, unsorted) {
+  const rows = unsorted.toSorted(
+    (a, b) => compareColumns(rules, a.columns, b.columns) || a.at - b.at || byBytes(a.id, b.id),
+  );
+  return rows.map((row, index) => {
+    const { columns, at } = row;
+    const better = rows.filter((other) => compareColumns(rules, other.columns, columns) < 0);
+    const distinct = new Set(better.map((other) => other.columns.join()));
+    const ahead = { earliest: index, shared: better.length, dense: distinct.size }[rules.ties];
+    const entry: any = { rank: 1 + ahead, score: columns[0], achieved_at: iso(at) };
+    if (columns.length > 1)
+      entry.tiebreakers = Object.fromEntries(rules.tiebreakers.map(({ name }, i) => [name, columns[i + 1]]));
+    return { ...row, entry };
+  });
+}
+
+/** The soonest that a window can have begun to close. */
+export const closingFrom = ({ dueAt, askedAt }) => Math.min(dueAt, askedAt);
+
+/** The time in which a window took the names and settings that it shows. */
+export const spanOf = (window) => (window.closed ? [closingFrom(window), window.closed.by] : [Infinity, Infinity]);
+
+export const rulesOf = (window) => window.closed?.rules ?? window.mode.rules;
+
+/**
+ * Of changes that were each made between their `from` and `by`, those that may have held at some moment of the span.
+ * Of two that were made at once, either may last.
+ */
+export function heldDuring(changes, [from, to]: number[]) {
+  const isReplaced = (one) => changes.some((other) => other !== one && other.from >= one.by && other.by < from);
+  return changes.filter((one) => one.from <= to && !isReplaced(one));
 }
 
 /** An id from one erasure to the next. */
@@ -39,22 +72,21 @@ export class Player {
   id;
   /** The modes that they are banned from. */
   bans;
-  /** Each is { mode, body, endedAt, windows, voided }. */
+  /** Each is { mode, body, endedAt, sentAt, answeredAt, windows, exhausted, voided, emptiedFrom }. */
   scores = [];
+  /** Their bans, lifted bans and voids. Each is { mode, isBan, from, by }. */
+  moderation;
   /** Each was given at some moment between `from` and `by`. */
   names = [{ name: null, from: 0, by: 0 }];
+  /** The contents of their attachments. */
+  texts = [];
   /** Set by an erasure: the windows that had closed, and so keep an anonymous entry. */
   anonymousIn;
 
   constructor(id, bans = []) {
     this.id = id;
     this.bans = new Set(bans);
-  }
-
-  /** Every name that they may have had at some moment of the span. Of two that were given at once, either may last. */
-  namesDuring(from, to) {
-    const isReplaced = (name) => this.names.some((other) => other !== name && other.from >= name.by && other.by < from);
-    return this.names.filter((name) => name.from <= to && !isReplaced(name)).map(({ name }) => name);
+    this.moderation = [...bans].map((mode) => ({ mode, isBan: true, from: 0, by: 0 }));
   }
 }
 
@@ -66,28 +98,66 @@ export class Mode {
   rules;
   /** By key: `dueAt` is when it closes by itself, and `closed` holds its rules and the time by which it had closed. */
   windows = new Map();
-  /** Every board of a window, by its segment. The first is the whole. */
+  /** A mode with no levels has one, which is undefined. */
+  levels;
+  /** Every board of a level, by its segment. The first is the whole. */
   segments;
+  teams;
+  /** Whether its players attach files. */
+  attachments;
 
-  constructor({ name, settings, segmentValues }) {
+  constructor({ name, settings, segmentValues, levels = [undefined], teams = [], attachments = false }) {
     this.name = name;
     this.settings = this.rules = settings;
+    this.levels = levels;
     this.segments = [undefined, ...settings.segments.flatMap((one) => segmentValues.map((value) => `${one}:${value}`))];
+    this.teams = teams;
+    this.attachments = attachments;
   }
 
-  windowsAt(time) {
-    const { windows, seasons, late_hours } = this.settings;
-    const ends = windows.map((kind) =>
-      kind === "daily" ? [`daily-${iso(time).slice(0, 10)}`, time - (time % DAY) + DAY] : [kind, Infinity],
-    );
-    for (const { key, starts_at, ends_at } of seasons)
-      if (Date.parse(starts_at) <= time && time < Date.parse(ends_at)) ends.push([key, Date.parse(ends_at)]);
-    return ends.map(([key, end]) => {
-      if (!this.windows.has(key))
-        this.windows.set(key, { mode: this, key, dueAt: end + late_hours * HOUR, askedAt: Infinity });
-      return this.windows.get(key);
+  /** Every board of a window. */
+  get places() {
+    return this.levels.flatMap((level) => this.segments.map((segment) => ({ level, segment })));
+  }
+
+  /** The league's rounds so far, oldest first. */
+  get rounds() {
+    return [...this.windows.values()].filter(({ isRound }) => isRound).sort((a, b) => a.start - b.start);
+  }
+
+  windowsAt(time, zone?) {
+    const { league, late_hours } = this.settings;
+    return spansAt(this.settings, time, zone).map((span) => {
+      const isRound = span.kind === league?.rounds;
+      const dueAt = span.end + (isRound ? league.late_minutes * MINUTE : late_hours * HOUR);
+      if (!this.windows.has(span.key))
+        this.windows.set(span.key, { ...span, mode: this, isRound, dueAt, askedAt: Infinity });
+      return this.windows.get(span.key);
     });
   }
+}
+
+/** "name:value", of which the value may hold a colon too. */
+export const splitSegment = (segment) => segment.split(/:(.*)/s);
+
+/** Those of a player's scores that make their standing on one board. */
+export function scoresOn(player, window, { level, segment, team }: any = {}) {
+  const scores = player.scores.filter(
+    ({ body, windows, voided, emptiedFrom }) =>
+      !voided &&
+      windows.includes(window) &&
+      !emptiedFrom.has(window) &&
+      body.level === level &&
+      (!team || body.team === team),
+  );
+  if (!segment) return scores;
+  const [field, value] = splitSegment(segment);
+  const valueOf = (score) => score?.body.segments?.[field];
+  if (!rulesOf(window).segment_rules?.[field]?.follows_player) return scores.filter((one) => valueOf(one) === value);
+  const latest = player.scores
+    .toSorted(byNewest)
+    .find((one) => one.mode === window.mode && !one.voided && valueOf(one));
+  return (window.followed ? window.followed.get(player) : valueOf(latest)) === value ? scores : [];
 }
 
 /** Modes share their players, and so names and erasures. */
@@ -119,31 +189,31 @@ export class Model {
     player.anonymousIn ??= new Set(this.windows.filter(({ closed }) => closed));
   }
 
-  /** Best first. `entry` is as the API shows it, but for the name: any of `names` is right. */
-  board(window, segment) {
-    const rules = window.closed?.rules ?? window.mode.rules;
-    const [field, value] = segment?.split(":") ?? [];
-    const counts = ({ body, windows, voided }) =>
-      !voided && windows.includes(window) && (!segment || body.segments?.[field] === value);
-    const rows = this.players
-      .filter((player) => !player.bans.has(window.mode) && (player.anonymousIn?.has(window) ?? true))
-      .filter((player) => player.scores.some(counts))
-      .map((player) => ({ player, ...standingOf(rules, player.scores.filter(counts)) }))
-      .sort((a, b) => compareColumns(rules, a.columns, b.columns) || a.at - b.at || byBytes(a.player.id, b.player.id));
-    const span = window.closed ? [Math.min(window.dueAt, window.askedAt), window.closed.by] : [Infinity, Infinity];
+  /** Closed windows keep the level's scores. */
+  emptyLevel(mode, level) {
+    for (const score of this.players.flatMap(({ scores }) => scores))
+      if (score.mode === mode && score.body.level === level)
+        score.emptiedFrom = new Set([...score.emptiedFrom, ...score.windows.filter(({ closed }) => !closed)]);
+  }
 
-    return rows.map(({ player, columns, at, metadata }, index) => {
-      const tied = (other) => compareColumns(rules, other.columns, columns) === 0;
-      const entry: any = {
-        rank: 1 + (rules.ties === "shared" ? rows.findIndex(tied) : index),
-        player_id: player.anonymousIn ? null : player.id,
-        score: columns[0],
-        achieved_at: iso(at),
-      };
-      if (columns.length > 1)
-        entry.tiebreakers = Object.fromEntries(rules.tiebreakers.map(({ name }, i) => [name, columns[i + 1]]));
-      if (metadata && !player.anonymousIn) entry.metadata = metadata;
-      return { entry, names: player.anonymousIn ? [null] : player.namesDuring(span[0], span[1]) };
+  /**
+   * Best first. `entry` is as the API shows it, but for the name: any of `names` is right.
+   * `place` has the board's `level`, and its `segment` or the `team` whose contributions it lists.
+   */
+  board(window, place?, among = this.players) {
+    const rules = rulesOf(window);
+    const rows = among
+      .filter((player) => !player.bans.has(window.mode) && (player.anonymousIn?.has(window) ?? true))
+      .map((player) => ({ player, scores: scoresOn(player, window, place) }))
+      .filter(({ scores }) => scores.length > 0)
+      .map(({ player, scores }) => ({ player, id: player.id, ...standingOf(rules, scores) }));
+
+    return ranked(rules, rows).map((row) => {
+      const { player, holder, entry } = row;
+      entry.player_id = player.anonymousIn ? null : player.id;
+      if (player.anonymousIn) return { ...row, names: [null] };
+      if (holder.body.metadata) entry.metadata = holder.body.metadata;
+      return { ...row, names: heldDuring(player.names, spanOf(window)).map(({ name }) => name) };
     });
   }
 }

@@ -1,6 +1,7 @@
 // Deliberate bugs, made in the bundle and never in the source, which the simulator must catch.
 // Each edit is the text to find, which must be there exactly once, and what replaces it. `symptom` is
-// what the failure must say, if not that a board differs from the model.
+// what the failure must say, if not that a board differs from the model. `needs` is a feature that a seed must have
+// to meet the bug, and `also` holds the edits of a second file.
 
 export const MUTATIONS = {
   /** A ledger takes a score that it already has. */
@@ -92,5 +93,57 @@ export const MUTATIONS = {
   recovery: {
     file: "durable-objects/jobs/intake.ts",
     edits: [["if (hasPast) this", "if (false) this"]],
+  },
+  /** The seat counter moves on by one, however many seats it has given. */
+  overfill: {
+    file: "durable-objects/ledger/competitions/seat-counter.ts",
+    edits: [["seatAfter(grant, count - 1)", "seatAfter(grant, 0)"]],
+    needs: "league",
+    symptom: "is overfull",
+  },
+  /** A restore forgets the players' seats, and so gives them others. */
+  reseat: {
+    file: "durable-objects/ledger/competitions/restoring.ts",
+    edits: [['if (event.type === "seat" || ', 'if (event.type === "seat") return;\nif (']],
+    needs: "league",
+    symptom: "is seated twice",
+  },
+  /** A closing's moves are made again when their call is repeated, from where the first left the player. */
+  promotion: {
+    file: "durable-objects/ledger/competitions/seats.ts",
+    edits: [
+      [" || member.moved?.[0] === round)", ")"],
+      [
+        "divisions.get(record.player)];",
+        `memberOf(record).moved?.[0] === round ? mode.settings.league.divisions.at(-1).name : divisions.get(record.player)];`,
+      ],
+    ],
+    also: {
+      file: "shared/leagues/seating.ts",
+      edits: [["start(member.moved[0]) >= start", "start(member.moved[0]) > start"]],
+    },
+    needs: "league",
+    symptom: "the wrong division",
+  },
+  /** A ledger takes a claim that raced an earlier one. */
+  claim: {
+    file: "durable-objects/ledger/competitions/claims.ts",
+    edits: [["if (first) return first[1];", ""]],
+    needs: "rewards",
+    symptom: "claimed twice",
+  },
+  /** A claim is answered before R2 has it, so a restore can lose it. */
+  claimLog: {
+    file: "durable-objects/ledger/competitions/claims.ts",
+    edits: [["cursors.archived < lastId", "false"]],
+    needs: "rewards",
+    symptom: "claimed twice",
+  },
+  /** A team's owner takes a total that was read before the one that it has. */
+  staleTotal: {
+    file: "durable-objects/ledger/competitions/teams.ts",
+    edits: [[' || stamp <= ((standings.get(board) ?? baselines.get(board))?.match ?? "")', ""]],
+    needs: "teams",
+    symptom: "the teams' board",
   },
 };

@@ -5,6 +5,9 @@ import { Host, output } from "./host.ts";
 /** The waits of the product's own retry rule, which lives in the part that the simulator replaces. */
 const RETRY_DELAYS_MS = [20, 200];
 
+/** The calls that hand a ledger something that was worked out elsewhere. */
+const HANDOVERS = new Set(["seat", "grantSeats", "moveDivisions", "setTeams", "claim", "attach"]);
+
 export const isDerived = (host) => host.kind === "Shard" || host.kind === "Coordinator";
 
 /** As structuredClone, which is many times slower for the plain data that nearly every call carries. */
@@ -65,7 +68,8 @@ export class Network {
       this.#travel(call, random.between(1, 3000), () => {});
       return answer({ error: new Fault("the connection was lost") });
     }
-    this.#travel(call, faults.latency("call_delayed"), answer);
+    const isHeld = HANDOVERS.has(call.method) && faults.strikes("handover_delayed");
+    this.#travel(call, isHeld ? random.between(50, 2000) : faults.latency("call_delayed"), answer);
   }
 
   #travel(call, ms, answer) {
@@ -96,7 +100,8 @@ export class Network {
     if (clock.now < host.downUntil) return done({ error: new Fault("the object is down") });
     if (faults.strikes("call_failed_before")) return done({ error: new Fault("the call was lost") });
     const { isBug, revived } = this.#world.product;
-    const repeatArgs = faults.strikes("call_repeated") && copy(args);
+    const repeats = faults.strikes("call_repeated") || (HANDOVERS.has(method) && faults.strikes("handover_repeated"));
+    const repeatArgs = repeats && copy(args);
     host.invoke(method, args, ({ value, error }) => {
       if (isBug(error)) clock.fail(error);
       // The runtime may deliver a call again without a word. The caller then hears only the second answer.

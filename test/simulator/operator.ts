@@ -1,6 +1,7 @@
 // What the operator does. Jobs overtake requests, so the model learns their order from the job list.
 import assert from "node:assert/strict";
 import { pathOf } from "./api.ts";
+import { closingFrom } from "./model.ts";
 
 const JOBS_LISTED = 1000;
 
@@ -8,7 +9,7 @@ export class Operator {
   /** Each mode's highest `max_shard_entries` so far: a board hears of a change only with its next score. */
   shardLimits = new Map();
   #run;
-  /** Replays and erasures, one at a time. A request sent twice starts two jobs, which its time identifies. */
+  /** Replays, erasures and emptyings, one at a time. A request sent twice starts two jobs, which its time identifies. */
   #requests = [];
   #busy = false;
   #seen = new Set();
@@ -37,11 +38,12 @@ export class Operator {
     return this.#startOnBoard("verify");
   }
 
-  async close() {
-    const { api, model, random, clock } = this.#run;
-    const window = random.pick(model.windows);
-    window.askedAt = Math.min(window.askedAt, clock.now);
-    await api.must("POST /v1/boards/:mode/:window/close", pathOf(window));
+  close(window = this.#someWindow()) {
+    const { api, clock } = this.#run;
+    // A league's rounds close in their order.
+    const earlier = window.isRound ? window.mode.rounds.filter(({ start }) => start < window.start) : [];
+    for (const one of [window, ...earlier]) one.askedAt = Math.min(one.askedAt, clock.now);
+    return api.must("POST /v1/boards/:mode/:window/close", pathOf(window));
   }
 
   compact() {
@@ -50,30 +52,37 @@ export class Operator {
 
   replay() {
     const { api, model, plan, random } = this.#run;
-    const mode = random.pick(model.modes).name;
+    const { name: mode, settings } = random.pick(model.modes);
     const [from, to] = [-60_000, random.between(1, 20) * 1000].map((ms) => new Date(plan.start + ms).toISOString());
-    const body = {
+    const body: any = {
       operator: random.pick(["best", "latest", "sum"]),
       order: random.pick(["desc", "asc"]),
       rescore: random.chance(0.5) ? [{ from, to, multiply: random.between(1, 3), add: random.between(-2, 2) }] : [],
       dry_run: random.chance(0.2),
     };
-    return this.#alone(() => this.#follow({ body }, () => api.must("POST /v1/modes/:mode/replay", { mode, body })));
+    if (settings.teams) body.teams = { count: random.pick(body.order === "asc" ? [1, 2] : [null, 1, 2]) };
+    if (settings.segment_rules) body.segment_rules = { region: { follows_player: random.chance(0.7) } };
+    return this.alone(() => this.follow({ body }, () => api.must("POST /v1/modes/:mode/replay", { mode, body })));
   }
 
   erase() {
     const { api, players } = this.#run;
-    return this.#alone(() =>
+    return this.alone(() =>
       players.replaceOne((player) =>
-        this.#follow({ player }, () => api.must("DELETE /v1/players/:player_id", { player_id: player.id })),
+        this.follow({ player }, () => api.must("DELETE /v1/players/:player_id", { player_id: player.id })),
       ),
     );
   }
 
-  /** Not where there are replays or erasures: the model learns their order from the job list. */
+  /** Whether the model needs the job list, to learn which windows had closed before a job. */
+  get needsJobList() {
+    const { replay, erase, emptyLevel } = this.#run.plan.weights;
+    return Boolean(replay || erase || emptyLevel);
+  }
+
   async loseJobs() {
     const { world, plan, random, clock, players, faults } = this.#run;
-    if (plan.weights.replay || plan.weights.erase) return;
+    if (plan.calm || this.needsJobList) return;
     // By chance alone, the runner would seldom be lost just while it owes a closed board a correction.
     if (random.chance(0.25)) {
       await this.close();
@@ -107,6 +116,19 @@ export class Operator {
     return jobs.filter(({ state }) => state === "running");
   }
 
+  async alone(act) {
+    if (this.#busy) return;
+    this.#busy = true;
+    await act();
+    this.#busy = false;
+  }
+
+  async follow(request, start) {
+    this.#requests.push({ ...request, at: this.#run.clock.now });
+    await this.#run.api.finish(await start());
+    await this.readJobs();
+  }
+
   #noteDone({ kind, mode: name, window, result, created_at, ended_at }) {
     const { model, faults } = this.#run;
     const request = this.#requests.findLast(({ at }) => at <= Date.parse(created_at));
@@ -114,38 +136,35 @@ export class Operator {
     if (kind === "close" && result.closed) model.close(mode.windows.get(window), Date.parse(ended_at));
     if (kind === "replay" && !request.body.dry_run) mode.rules = { ...mode.rules, ...request.body };
     if (kind === "erase") model.erase(request.player);
+    if (kind.endsWith("_level")) model.emptyLevel(mode, request.level);
     if (kind === "verify") assert.equal(result.differences, 0, `verify of ${window} found ${JSON.stringify(result)}`);
     if (["erase", "verify", "compact"].includes(kind)) faults.count(kind);
   }
 
   #mayFail({ kind, mode, window, error }) {
     if (error.includes("a restore took its place")) return true;
+    if (kind === "close") return error.includes("rounds close in order");
     if (kind === "restore") return error.includes("only an empty deployment");
     return ["rebuild", "verify"].includes(kind) && this.#mayBeClosed(this.#run.model.mode(mode).windows.get(window));
   }
 
-  #mayBeClosed({ dueAt, askedAt }) {
-    return Math.min(dueAt, askedAt) <= this.#run.clock.now;
+  #mayBeClosed(window) {
+    return closingFrom(window) <= this.#run.clock.now;
+  }
+
+  /** Of a league's rounds, most often the oldest that is open. */
+  #someWindow() {
+    const { model, random } = this.#run;
+    const window = random.pick(model.windows);
+    const oldest = window.isRound && window.mode.rounds.find(({ askedAt }) => askedAt === Infinity);
+    return oldest && random.chance(0.8) ? oldest : window;
   }
 
   async #startOnBoard(kind) {
     const { api, model, random } = this.#run;
     const window = random.pick(model.windows);
-    const query = { segment: random.pick(window.mode.segments) };
+    const query = random.pick(window.mode.places);
     const { status, body } = await api.insist(`POST /v1/boards/:mode/:window/${kind}`, { ...pathOf(window), query });
     assert(status === 202 || this.#mayBeClosed(window), `${kind} was refused: ${body.detail}`);
-  }
-
-  async #alone(act) {
-    if (this.#busy) return;
-    this.#busy = true;
-    await act();
-    this.#busy = false;
-  }
-
-  async #follow(request, start) {
-    this.#requests.push({ ...request, at: this.#run.clock.now });
-    await this.#run.api.finish(await start());
-    await this.readJobs();
   }
 }

@@ -1,5 +1,6 @@
 // What one seed's run is like. Each seed leaves many faults and actions out, since one can hide another.
 import { DAY, HOUR, SECOND } from "../../shared/limits.ts";
+import { addCompetitions } from "./competitions.ts";
 
 const MIDNIGHT = Date.UTC(2027, 2, 10);
 
@@ -20,6 +21,9 @@ export const FAULT_RATES = {
   call_failed_after: 0.05,
   call_landed_after_failing: 0.03,
   call_repeated: 0.15,
+  // High, since these calls are few, and a later one mends most of what an earlier one got wrong.
+  handover_delayed: 0.6,
+  handover_repeated: 0.5,
   object_reset: 0.05,
   // High, since a sample saves a shard within 300 ms, and hides whatever it had confirmed too early.
   shard_reset_after_apply: 0.5,
@@ -127,7 +131,7 @@ function modesOf(random, start, large) {
   }));
 }
 
-export function makePlan(random) {
+function plainPlan(random) {
   // A few runs keep the real limits and send enough to fill messages.
   const large = random.chance(0.003);
   const start = MIDNIGHT - random.between(1, 12) * SECOND;
@@ -170,4 +174,8 @@ export function makePlan(random) {
     /** What the restore follows the loss of. */
     lost: random.pick(["all", "Registry", "Ledger"]),
   };
+}
+
+export function makePlan(random) {
+  return addCompetitions(plainPlan(random), random);
 }

@@ -3,30 +3,33 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../shared/limits.ts";
 import { pathOf } from "./api.ts";
-import { Player } from "./model.ts";
+import { checkAttemptsLeft } from "./attempts.ts";
+import { somePlace } from "./board.ts";
+import { ZONES } from "./calendar.ts";
+import { closingFrom, Player, splitSegment } from "./model.ts";
 
 /** The last two sort one way in UTF-8 and the other in UTF-16. */
 const ID_STARTS = ["p", "P", "é", "\uff5e", "\u{1f3c6}"];
 
 export class Players {
+  /** Scores that have been sent, and not yet answered. */
+  underWay = new Set<any>();
   /** Those who are not being erased, and are not reading their own score. */
   #available = [];
   /** How many requests each has under way. */
   #requests = new Map();
   /** Those whose ban is being set or lifted. */
   #beingBanned = new Set();
-  /** Each one's bans and voids: how many have begun, and how many are under way. */
-  #moderation = new Map();
   #run;
   #serial = 0;
 
   constructor(run) {
     this.#run = run;
-    for (let i = 0; i < run.plan.players; i++) this.#add(`${run.random.pick(ID_STARTS)}layer-${i}-id`);
+    for (let i = 0; i < run.plan.players; i++) this.#add(this.#newId());
   }
 
   submit(among?) {
-    return this.#withOne(async (player) => {
+    return this.withOne(async (player) => {
       const score = this.#newScore(player);
       const query = this.#run.random.chance(0.05) ? { wait: "true" } : {};
       const { body } = await this.#run.api.insist("POST /v1/scores", { body: score.body, query });
@@ -36,12 +39,13 @@ export class Players {
 
   /** A game server that sends a score again before it has heard back. */
   submitTwice(among?) {
-    return this.#withOne(async (player) => {
+    return this.withOne(async (player) => {
       const score = this.#newScore(player);
       const send = async () => (await this.#run.api.insist("POST /v1/scores", { body: score.body })).body;
       const [one, other] = await Promise.all([send(), send()]);
       assert(one.duplicate || other.duplicate, `${score.body.match_id} was sent twice at once, and was new both times`);
-      assert.deepEqual(one.closed, other.closed, `${score.body.match_id} had two answers about closed windows`);
+      for (const list of ["closed", "exhausted"])
+        assert.deepEqual(one[list], other[list], `${score.body.match_id} had two answers about ${list} windows`);
       this.#accept(player, score, one);
     }, among);
   }
@@ -58,7 +62,7 @@ export class Players {
   }
 
   resubmit() {
-    return this.#withScore(async (_player, score) => {
+    return this.withScore(async (_player, score) => {
       const { body } = await this.#run.api.insist("POST /v1/scores", { body: score.body });
       if (body.code === "too_old" && this.#mayHaveExpired(score)) return;
       assert(body.duplicate, `${score.body.match_id} was sent again, and answered ${JSON.stringify(body)}`);
@@ -77,7 +81,7 @@ export class Players {
 
   rename(among?) {
     const { api, clock } = this.#run;
-    return this.#withOne(async (player) => {
+    return this.withOne(async (player) => {
       const [name, from] = [this.#newName(), clock.now];
       await api.must("PUT /v1/players/:player_id", { player_id: player.id, body: { name } });
       player.names.push({ name, from, by: clock.now });
@@ -89,29 +93,34 @@ export class Players {
     const { api, model, random, faults } = this.#run;
     const toggle = async (player) => {
       this.#beingBanned.add(player);
+      await this.#run.leagues.learnSeats(player);
       const mode = random.pick([...model.modes, ...player.bans]);
       const path = "/v1/boards/:mode/players/:player_id";
       const lifts = player.bans.has(mode);
       const input = { mode: mode.name, player_id: player.id };
-      await this.#moderate(player, api.must(lifts ? `POST ${path}/restore` : `DELETE ${path}`, input));
+      await this.#moderate(player, mode, api.must(lifts ? `POST ${path}/restore` : `DELETE ${path}`, input));
       player.bans[lifts ? "delete" : "add"](mode);
       faults.count(lifts ? "ban_lifted" : "ban");
       this.#beingBanned.delete(player);
     };
-    return this.#withOne(toggle, (player) => among(player) && !this.#beingBanned.has(player));
+    return this.withOne(toggle, (player) => among(player) && !this.#beingBanned.has(player));
   }
 
   voidScore(among?) {
     const { api, faults } = this.#run;
-    return this.#withScore(async (player, score) => {
+    return this.withScore(async (player, score) => {
+      await this.#run.leagues.learnSeats(player);
       const request = api.insist("DELETE /v1/modes/:mode/players/:player_id/scores/:match_id", {
         mode: score.mode.name,
         player_id: player.id,
         match_id: score.body.match_id,
+        query: { level: score.body.level },
       });
-      const { status, body } = await this.#moderate(player, request);
-      if (body.code === "unknown_score" && !score.voided && this.#mayHaveExpired(score))
+      const { status, body } = await this.#moderate(player, score.mode, request, score);
+      if (body.code === "unknown_score" && !score.voided && this.#mayHaveExpired(score)) {
+        score.voiding = undefined;
         return faults.count("score_expired");
+      }
       assert.equal(status, 200, `voiding ${score.body.match_id}: ${body.detail}`);
       score.voided = true;
       faults.count("void");
@@ -124,8 +133,8 @@ export class Players {
     const window = random.pick(model.windowsAt(clock.now));
     const player = window && this.#takeIdle();
     if (!player) return;
-    const segment = random.pick([undefined, random.pick(window.mode.segments)]);
-    const board = { ...pathOf(window), player_id: player.id, query: { segment } };
+    const place = somePlace(window.mode, random);
+    const board = { ...pathOf(window), player_id: player.id, query: place };
     const top = await api.request("GET /v1/boards/:mode/:window/top", board);
     const own = await api.request("GET /v1/boards/:mode/:window/players/:player_id", board);
     this.#available.push(player);
@@ -136,24 +145,40 @@ export class Players {
       const ids = entries.flatMap(({ player_id }) => player_id ?? []);
       assert.equal(new Set(ids).size, ids.length, `${window.key} lists a player twice: ${ids.join()}`);
     }
-    // The model hears of a replay only afterwards, and a closed board is corrected by a job.
-    if (own.status === 503 || plan.weights.replay || Math.min(window.dueAt, window.askedAt) <= clock.now) return;
-    const expected = model.board(window, segment).find(({ entry }) => entry.player_id === player.id)?.entry.score;
+    // The model hears of a replay or an emptying only afterwards, and a closed board is corrected by a job.
+    if (own.status === 503 || plan.weights.replay || plan.weights.emptyLevel || closingFrom(window) <= clock.now)
+      return;
+    const expected = model.board(window, place).find(({ entry }) => entry.player_id === player.id)?.entry.score;
     assert.equal(own.body.score, expected, `${player.id} sees ${own.body.score} on ${window.key}, not ${expected}`);
   }
 
   /** Those for whom nothing but scores and renames is under way, each with a count of the other requests so far. */
   unmoderated() {
-    const left = this.#available.filter((player) => !this.#moderation.get(player).running);
-    return new Map(left.map((player) => [player, this.#moderation.get(player).begun]));
+    const left = this.#available.filter((player) => player.moderation.every(({ by }) => by < Infinity));
+    return new Map(left.map((player) => [player, player.moderation.length]));
   }
 
-  /** `erase` resolves once the player is gone. Their id then plays on as someone new, who keeps only their bans. */
+  /** `erase` resolves once the player is gone. Half the time their id plays on as someone new, who keeps only their bans. */
   async replaceOne(erase) {
     const player = this.#takeIdle();
     if (!player) return;
+    await this.#run.leagues.learnSeats(player);
     await erase(player);
-    this.#add(player.id, player.bans).names[0].by = this.#run.clock.now;
+    const next = this.#run.random.chance(0.5) ? this.#add(player.id, player.bans) : this.#add(this.#newId());
+    next.names[0].by = this.#run.clock.now;
+  }
+
+  /** Acts for one player, who is not erased meanwhile. */
+  withOne(act, among?) {
+    const players = this.#pick(1, among);
+    return this.#during(players, () => act(players[0]));
+  }
+
+  withScore(act, among = (_player) => true) {
+    return this.withOne(
+      (player) => act(player, this.#run.random.pick(player.scores)),
+      (player) => player.scores.length > 0 && among(player),
+    );
   }
 
   #add(id, bans?) {
@@ -161,7 +186,6 @@ export class Players {
     this.#run.model.players.push(player);
     this.#available.push(player);
     this.#requests.set(player, 0);
-    this.#moderation.set(player, { begun: 0, running: 0 });
     return player;
   }
 
@@ -190,23 +214,16 @@ export class Players {
     count(-1);
   }
 
-  #moderate(player, request) {
-    const counts = this.#moderation.get(player);
-    counts.begun++;
-    counts.running++;
-    return request.finally(() => counts.running--);
+  #moderate(player, mode, request, score?) {
+    const { clock } = this.#run;
+    const span = { mode, isBan: !score, from: clock.now, by: Infinity };
+    player.moderation.push(span);
+    if (score && !score.voided) score.voiding ??= span;
+    return request.finally(() => (span.by = clock.now));
   }
 
-  #withOne(act, among?) {
-    const players = this.#pick(1, among);
-    return this.#during(players, () => act(players[0]));
-  }
-
-  #withScore(act, among = (_player) => true) {
-    return this.#withOne(
-      (player) => act(player, this.#run.random.pick(player.scores)),
-      (player) => player.scores.length > 0 && among(player),
-    );
+  #newId() {
+    return `${this.#run.random.pick(ID_STARTS)}layer-${this.#run.model.players.length}-id`;
   }
 
   #newName() {
@@ -228,15 +245,32 @@ export class Players {
       score: random.between(-2, random.pick([3, 40])),
       ended_at: new Date(endedAt).toISOString(),
     };
+    this.#addCompetition(player, mode, body);
     if (named) body.name = this.#newName();
     if (mode.settings.tiebreakers.length > 0) body.tiebreakers = { deaths: random.between(0, 2) };
     for (const field of mode.settings.segments.filter(() => random.chance(0.8))) {
       // Half go to one value, whose board then spans shards while the others share one.
       const boards = mode.segments.filter((segment) => segment?.startsWith(`${field}:`));
-      (body.segments ??= {})[field] = random.pick([boards[1], random.pick(boards)]).split(":")[1];
+      (body.segments ??= {})[field] = splitSegment(random.pick([boards[1], random.pick(boards)]))[1];
     }
     if (plan.large || random.chance(0.3)) body.metadata = { note: body.match_id.padEnd(plan.large ? 1000 : 0, ".") };
-    return { mode, body, endedAt, sentAt: clock.now, windows: [], voided: false };
+    const outcome = { windows: [], exhausted: [], voided: false, emptiedFrom: new Set() };
+    const score = { mode, body, endedAt, sentAt: clock.now, ...outcome };
+    this.underWay.add(score);
+    return score;
+  }
+
+  #addCompetition(player, mode, body) {
+    const { random, levels } = this.#run;
+    // The first level and the first team are the busiest, and so grow across shards.
+    const lean = (items) => random.pick([items[0], random.pick(items)]);
+    if (mode.settings.levels) body.level = lean(levels.takingScores(mode));
+    if (mode.teams.length > 0 && random.chance(0.85)) body.team = lean(mode.teams);
+    if (mode.settings.windows.includes("local-daily")) body.time_zone = random.pick([undefined, ...Object.keys(ZONES)]);
+    // On another level, the same match is another score.
+    const twin = mode.settings.levels && random.chance(0.3) && random.pick(player.scores);
+    const isTwin = (other) => other.body.match_id === twin.body.match_id && other.body.level === body.level;
+    if (twin && ![...player.scores, ...this.underWay].some(isTwin)) body.match_id = twin.body.match_id;
   }
 
   /** Around a window's closing either answer is right, and the board must then keep to the one given. */
@@ -244,16 +278,20 @@ export class Players {
     const { clock, faults } = this.#run;
     const { match_id, name } = score.body;
     assert(reply.accepted, `${match_id} was refused: ${reply.detail}`);
-    for (const window of score.mode.windowsAt(score.endedAt)) {
+    for (const window of score.mode.windowsAt(score.endedAt, score.body.time_zone)) {
       if (reply.closed?.includes(window.key)) {
-        assert(Math.min(window.dueAt, window.askedAt) <= clock.now, `${window.key} is open, and skipped ${match_id}`);
+        assert(closingFrom(window) <= clock.now, `${window.key} is open, and skipped ${match_id}`);
       } else {
         const closedBy = Math.min(window.dueAt, window.closed?.by ?? Infinity);
         assert(score.sentAt < closedBy, `${window.key} is closed, and took ${match_id}`);
-        score.windows.push(window);
+        score[reply.exhausted?.includes(window.key) ? "exhausted" : "windows"].push(window);
       }
     }
+    assert.equal(reply.counted, score.windows.length > 0, `${match_id} answered ${JSON.stringify(reply)}`);
+    score.answeredAt = clock.now;
+    this.underWay.delete(score);
     player.scores.push(score);
+    checkAttemptsLeft(player, score, reply, this.underWay);
     if (name) player.names.push({ name, from: score.sentAt, by: clock.now });
     faults.count("score");
   }

@@ -8,6 +8,7 @@ export { Registry } from "../../durable-objects/registry/registry.ts";
 export { Shard } from "../../durable-objects/shard/shard.ts";
 export * as limits from "../../shared/limits.ts";
 export { isBug, revived } from "../../shared/problem.ts";
+export { isDeploymentOver } from "../../shared/protocol/refusals.ts";
 export { problemReply } from "../../workers/reply.ts";
 export { handleQueue } from "../../workers/queue/handler.ts";
 export { ROUTES } from "../../workers/routes/index.ts";

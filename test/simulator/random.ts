@@ -21,6 +21,12 @@ export class Random {
     return items[this.between(0, items.length - 1)];
   }
 
+  /** `count` of the items, from different places. */
+  some(items, count) {
+    const left = [...items];
+    return Array.from({ length: count }, () => left.splice(this.between(0, left.length - 1), 1)[0]);
+  }
+
   /** One of the keys of `weights`. */
   weighted(weights: Record<string, number>) {
     let left = this.between(

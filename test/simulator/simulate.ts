@@ -1,17 +1,25 @@
 // One run: a plan drawn from the seed, a workload under faults, and then the check.
 import { setImmediate } from "node:timers/promises";
 import { Api } from "./api.ts";
+import { Attachments } from "./attachments.ts";
 import { readUnderFaults, settleAndCheck } from "./check.ts";
 import { exportUnderWrites } from "./exports.ts";
+import { Leagues } from "./leagues.ts";
+import { Levels } from "./levels.ts";
 import { Model } from "./model.ts";
 import { Operator } from "./operator.ts";
 import { makePlan } from "./plan.ts";
 import { Players } from "./players.ts";
 import { Random } from "./random.ts";
+import { Rewards } from "./rewards.ts";
+import { Teams } from "./teams.ts";
 import { World } from "./world.ts";
 
 /** So that a dozen entries are sorted through R2. */
 const SMALL_EXPORT = { runBytes: 150, blockBytes: 80 };
+
+/** Each has actions, which the plan's weights name, and a `check`. Later checks build on what earlier ones learn. */
+const FEATURES = { levels: Levels, leagues: Leagues, teams: Teams, rewards: Rewards, attachments: Attachments };
 
 function setLimits({ limits, defaultLimits }, changes) {
   for (const group in limits)
@@ -20,12 +28,18 @@ function setLimits({ limits, defaultLimits }, changes) {
 
 /** Actions overlap, and this ends when the last has been answered. */
 async function act(run, count) {
-  const { plan, random, clock, players, operator } = run;
+  const { plan, random, clock } = run;
+  const actors = [run.players, run.operator, ...run.features];
   const started = [];
   run.faults.on = true;
   for (let i = 0; i < count; i++) {
     const action = random.weighted(plan.weights);
-    started.push((action in players ? players : operator)[action]().catch((error) => clock.fail(error)));
+    started.push(
+      actors
+        .find((actor) => action in actor)
+        [action]()
+        .catch((error) => clock.fail(error)),
+    );
     if (plan.weights.read && random.chance(0.2))
       started.push(exportUnderWrites(run).catch((error) => clock.fail(error)));
     await clock.sleep(random.between(0, plan.pauseMs));
@@ -36,16 +50,20 @@ async function act(run, count) {
 
 async function loseAndRestore(run) {
   const { world, api, plan, clock, operator } = run;
+  await run.rewards.closeOne();
   // The model tells a closing from a replay or an erasure by the job list, which is about to be lost.
-  if (plan.weights.replay || plan.weights.erase) await settleAndCheck(run);
+  if (operator.needsJobList) await settleAndCheck(run);
   // Only what has reached R2 is promised to survive. Deliveries and jobs are cut off wherever they are.
   while ((await api.must("GET /v1/status")).unarchived > 0) await clock.sleep(1000);
   await operator.readJobs();
+  // A claim's reply is its own promise that R2 has it.
+  const { answered } = await run.rewards.claimUntilLoss();
   world.lose(plan.lost);
   world.partitions = plan.restoreInto;
   api.restart();
   run.faults.on = true;
   await operator.restore();
+  await answered;
 }
 
 async function scenario(run) {
@@ -80,6 +98,7 @@ export async function simulate(product, seed, print?) {
   const run: any = { plan, world, random, clock, faults, api: new Api(world), model: new Model(plan.modes) };
   run.players = new Players(run);
   run.operator = new Operator(run);
+  run.features = Object.entries(FEATURES).map(([name, Feature]) => (run[name] = new Feature(run)));
 
   let error;
   const note = (cause) => void (error ??= cause);

@@ -1,12 +1,13 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { buildProduct } from "./build.ts";
 import { MUTATIONS } from "./mutations.ts";
-import { FAULT_RATES } from "./plan.ts";
+import { FAULT_RATES, makePlan } from "./plan.ts";
+import { Random } from "./random.ts";
 import { describeFailure, simulate } from "./simulate.ts";
 
 const QUICK_SEEDS = 100;
 /** A search, since any change to the product changes which seeds meet a bug. It ends at the first. */
-const SEARCHED_SEEDS = 1000;
+const SEARCHED_SEEDS = 2000;
 
 let product;
 beforeAll(async () => {
@@ -36,6 +37,10 @@ test("every board equals the model, through every fault and operation", async ()
     ),
     ..."abort several_modes requests_overlapped segment_open segment_closed segment_across_shards".split(" "),
     ..."rank_exact_under_faults rank_degraded_under_faults export_under_writes ledger_split".split(" "),
+    ..."level_open level_closed level_emptied followed_closed attempts_exhausted".split(" "),
+    ..."group_open group_closed groups_filled_in_turn seat_waiting division_set division_above_lowest".split(" "),
+    ..."teams_open teams_closed teams_revised team_across_shards".split(" "),
+    ..."claim_paid claim_repeated claim_refused reward_changed attachment_open attachment_gone".split(" "),
   ];
   expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
 });
@@ -49,9 +54,12 @@ test("a seed replays event for event, whatever ran before it", async () => {
 describe("a deliberate bug", () => {
   test.for(Object.keys(MUTATIONS))("%s is caught, by a seed that passes without it", async (name) => {
     const broken = await buildProduct(MUTATIONS[name]);
-    const { symptom = "differs from the model" } = MUTATIONS[name];
+    const { symptom = "differs from the model", needs } = MUTATIONS[name];
+    // A bug that needs no feature is looked for in the seeds that have none, which are quicker.
+    const fits = ({ features }) => (needs ? features.includes(needs) : features.length === 0);
     let [seed, error] = [0, undefined];
-    while (seed < SEARCHED_SEEDS && !error?.message.includes(symptom)) ({ error } = await simulate(broken, ++seed));
+    while (seed < SEARCHED_SEEDS && !error?.message.includes(symptom))
+      if (fits(makePlan(new Random(++seed)))) ({ error } = await simulate(broken, seed));
     expect(error?.message).toContain(symptom);
     expect((await simulate(broken, seed)).error?.message).toBe(error.message);
     expect((await simulate(product, seed)).error).toBeUndefined();
