@@ -35,9 +35,13 @@ export const Id = z
 export const NAME = /^[A-Za-z0-9_-]{1,64}$/;
 export const Name = z.string().regex(NAME, "it must be 1 to 64 of A-Z a-z 0-9 _ -");
 
-/** One spelling stands for every letter case, and for both ways of writing an accent. */
+/**
+ * One spelling stands for every letter case, and for both ways of writing an accent. Going through capitals joins "ß"
+ * with "ss", and both Turkish "i"s with the plain one. A value that would grow too long to be sent back stays as it is.
+ */
 export function foldSegment(value: string): string {
-  return value.toLowerCase().normalize("NFC");
+  const folded = value.toLowerCase().toUpperCase().toLowerCase().replaceAll("i\u0307", "i").normalize("NFC");
+  return fitsBytes(folded, COMPETITION.segmentBytes) ? folded : value;
 }
 
 export const SegmentValue = plainText(COMPETITION.segmentBytes).overwrite(foldSegment);

@@ -33,7 +33,7 @@ export const BoardQuery = LevelQuery.extend({
   segment: z
     .string()
     .refine(isSegment, "it must be a name and a value, such as region:eu")
-    .overwrite((text) => text.replace(/:.*/s, foldSegment))
+    .overwrite((text) => text.replace(/(?<=:).*/s, foldSegment))
     .optional()
     .describe("A segment's board, such as region:eu"),
 });
