@@ -116,3 +116,38 @@ test("a round closes late_minutes after its end, and other windows after late_ho
   await passTime(13 * HOUR);
   expect([await stateOf("cup-2026-10-16T0000"), await stateOf("daily-2026-10-16")]).toEqual(["closed", "open"]);
 });
+
+test("a replay keeps a score on its player's own day, and moves one that had the mode's zone", async () => {
+  await makeMode("arena", { windows: ["local-daily"] });
+  await submit("arena", "ana", 1, { time_zone: "Pacific/Honolulu" });
+  await submit("arena", "bo", 2);
+  await replay("arena", { time_zone: "Pacific/Kiritimati" });
+  expect(await board("arena", "local-daily-2026-10-16")).toEqual([["ana", 1]]);
+  expect(await board("arena", "local-daily-2026-10-17")).toEqual([["bo", 2]]);
+});
+
+test("no replay or refill gives a window more than a player's attempts", async () => {
+  const schedules = [{ name: "cup", cron: "0 9 * * *", max_attempts: 2 }];
+  await makeMode("arena", { operator: "sum", schedules });
+  for (const score of [1, 2, 4]) await submit("arena", "ana", score);
+  await replay("arena", { schedules: [] });
+  await submit("arena", "ana", 8);
+  await change({ schedules });
+  await passTime(HOUR);
+  await replay("arena", {});
+  expect((await submit("arena", "ana", 16)).exhausted).toEqual([MORNING]);
+  expect(await board("arena", MORNING)).toEqual([["ana", 3]]);
+});
+
+test("a replay brings a league and rewards, and a player's next score seats them", async () => {
+  await withCup("0 9 * * *");
+  await submit("arena", "ana", 1);
+  const rewards = [{ window: "cup", division: "only", top: 1, reward: { gems: 5 } }];
+  await replay("arena", { league: { rounds: "cup", divisions: [{ name: "only" }] }, rewards });
+  await submit("arena", "ana", 2);
+  await board("arena", MORNING);
+  const group = await get(`/v1/boards/arena/${MORNING}/league?player_id=ana`);
+  expect(group).toMatchObject({ division: "only", entries: [{ player_id: "ana", score: 3 }] });
+  await close("arena", MORNING);
+  expect((await get("/v1/players/ana/results?mode=arena")).results[0].reward).toEqual({ gems: 5 });
+});
