@@ -6,13 +6,15 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { DEFAULT_SETTINGS } from "../../shared/rules/mode-changes.ts";
 import { cleanEnv, CLI, EVENTUALLY, scratch } from "./support.ts";
 
 const { folder, write } = scratch();
-const MODE = { current: [{ key: "all-time" }], tiebreakers: [], segments: [], decimals: 0 };
+const CURRENT = [{ key: "all-time", kind: "all-time" }];
 
 const server = createServer(({ url = "" }, response) => {
-  if (!url.includes("/export")) return void response.end(JSON.stringify(MODE));
+  const mode = { ...DEFAULT_SETTINGS, name: url.split("/")[3], current: CURRENT };
+  if (!url.includes("/export")) return void response.end(JSON.stringify(mode));
   response.write("1,ana,9\n".repeat(100_000), () => {
     if (url.includes("/cut/")) response.destroy();
   });
