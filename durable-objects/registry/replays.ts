@@ -5,7 +5,7 @@ import type { ReplayPlan } from "../../shared/protocol/registry.ts";
 import { mergeSettings, rulesFrom } from "../../shared/rules/mode-changes.ts";
 import { activeRules, type Bound, findRules, type Mode, type Placement, type Rules } from "../../shared/rules/mode.ts";
 import { windowState } from "../../shared/rules/window-state.ts";
-import { abandonReplay, type Transition, withSettings } from "./transitions.ts";
+import { abandonReplay, missedSeats, type Transition, withMissed, withSettings } from "./transitions.ts";
 
 /** A bound that the body leaves out stays as the last replay had it, and null lifts it. */
 function boundOf(given: number | null | undefined, current: Bound | undefined, rules: number): Bound | undefined {
@@ -60,10 +60,13 @@ export function swapRules(
   const merged = [...mode.settings.seasons, ...(placement.refill ? [] : placement.seasons)];
   const seasons = [...new Map(merged.map((season) => [season.key, season])).values()];
   const { past } = placement.refill ? mode.settings : placement;
+  const settings = { ...mode.settings, ...changes, seasons, past };
+  // A kind that came back after these rules were numbered needs another refill.
+  const missed = mode.missed?.filter(([, version]) => version >= id);
   return {
-    ...withSettings(mode, { ...mode.settings, ...changes, seasons, past }),
-    // A kind that came back after these rules were numbered needs another refill.
-    missed: mode.missed?.filter(([, version]) => version >= id),
+    ...withSettings(mode, settings),
+    missed,
+    ...withMissed({ ...mode, missed }, missedSeats(mode, settings)),
     activeRules: id,
     nextRules: undefined,
   };

@@ -61,7 +61,12 @@ function checkNoReplay(mode: Mode, field: string): void {
   throw new Problem(409, "job_conflict", `${field} cannot change while a replay runs`);
 }
 
-function withMissed(mode: Mode, kinds: string[]): Transition {
+/** A refill visits every player, and the ledgers then seat those who scored before there was a league. No kind has this name. */
+export function missedSeats(mode: Mode, { league }: ModeSettings): string[] {
+  return league && !mode.settings.league ? ["+seats"] : [];
+}
+
+export function withMissed(mode: Mode, kinds: string[]): Transition {
   if (kinds.length === 0) return {};
   const others = (mode.missed ?? []).filter(([kind]) => !kinds.includes(kind));
   return { missed: [...others, ...kinds.map((kind): [string, number] => [kind, mode.version + 1])] };
@@ -77,7 +82,8 @@ export function changeSettings(mode: Mode, changes: ModeChanges, withBoards: str
   const back = recurringKinds(settings).filter(
     (kind) => !recurringKinds(mode.settings).includes(kind) && had.includes(kind),
   );
-  return { rulesets, ...withSettings(mode, settings), ...withMissed(mode, back) };
+  const seats = withBoards.length > 0 ? missedSeats(mode, settings) : [];
+  return { rulesets, ...withSettings(mode, settings), ...withMissed(mode, [...back, ...seats]) };
 }
 
 export function removeSeason(mode: Mode, key: string): Transition {

@@ -139,15 +139,18 @@ test("no replay or refill gives a window more than a player's attempts", async (
   expect(await board("arena", MORNING)).toEqual([["ana", 3]]);
 });
 
-test("a replay brings a league and rewards, and a player's next score seats them", async () => {
+test.for([
+  ["a replay", replay],
+  ["a change of settings", makeMode],
+])("%s brings a league and rewards, and seats those who have scored", async ([, bring]) => {
   await withCup("0 9 * * *");
   await submit("arena", "ana", 1);
   const rewards = [{ window: "cup", division: "only", top: 1, reward: { gems: 5 } }];
-  await replay("arena", { league: { rounds: "cup", divisions: [{ name: "only" }] }, rewards });
-  await submit("arena", "ana", 2);
+  await board("arena", MORNING);
+  await bring("arena", { league: { rounds: "cup", divisions: [{ name: "only" }] }, rewards });
   await board("arena", MORNING);
   const group = await get(`/v1/boards/arena/${MORNING}/league?player_id=ana`);
-  expect(group).toMatchObject({ division: "only", entries: [{ player_id: "ana", score: 3 }] });
+  expect(group).toMatchObject({ division: "only", entries: [{ player_id: "ana", score: 1 }] });
   await close("arena", MORNING);
   expect((await get("/v1/players/ana/results?mode=arena")).results[0].reward).toEqual({ gems: 5 });
 });
