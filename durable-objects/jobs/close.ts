@@ -30,7 +30,7 @@ export type CloseMemo = JobMemos["close"] & {
   written?: boolean;
   /** Found to be closed already. */
   wasClosed?: boolean;
-  /** An earlier job wrote the final standings, and was lost before it published and announced them. */
+  /** An earlier job wrote the final standings and was lost, perhaps before it announced them. */
   wasSealed?: boolean;
   /** Whether the window is a round of a league. */
   ofLeague?: boolean;
@@ -48,6 +48,10 @@ const SCANS_PER_STEP = 32;
 
 function filesOf({ platform, memo }: Job<CloseMemo>): FinalFiles {
   return new FinalFiles(platform.bucket, memo.modeId, memo.window);
+}
+
+async function hasBoards({ platform, memo: { modeId, window } }: Job<CloseMemo>): Promise<boolean> {
+  return (await platform.registry.boards({ modeId, window }, undefined, 1)).length > 0;
 }
 
 async function flushLedgers(job: Job<CloseMemo>): Promise<Next> {
@@ -98,7 +102,9 @@ export const close: JobKind<CloseMemo> = {
       memo.stillOpen = state === "open";
       memo.wasClosed = state === "closed";
       memo.ofLeague = isRound(mode.settings, memo.window);
-      memo.wasSealed = !memo.wasClosed && (await filesOf(job).window()) !== undefined;
+      // A window's objects are deleted last, so one that has none has been announced.
+      const isFinished = memo.wasClosed && !(await hasBoards(job));
+      memo.wasSealed = !isFinished && (await filesOf(job).window()) !== undefined;
       memo.written = memo.wasClosed || memo.wasSealed;
       return "done";
     },
@@ -118,9 +124,7 @@ export const close: JobKind<CloseMemo> = {
       const { modeId, window } = job.memo;
       const next = await drainBoards(job, mode, `${mode.epoch}/${modeId}/${mode.activeRules}/${window}/`);
       // An import that held a window and put nothing in it must be able to try again.
-      if (next === "done" && job.memo.automatic) {
-        job.memo.written ||= (await job.platform.registry.boards({ modeId, window }, undefined, 1)).length === 0;
-      }
+      if (next === "done" && job.memo.automatic) job.memo.written ||= !(await hasBoards(job));
       return next;
     },
     // A restore must find the seats that the final standings have, or it would give out others.

@@ -44,9 +44,12 @@ export function leagueIn({ name, settings }: Mode): League {
   return settings.league;
 }
 
+function noRound(mode: Mode, window: string): Problem {
+  return new Problem(404, "no_league", `window is ${quote(window)}: it is no round of a league of mode ${mode.name}`);
+}
+
 export function checkRound(mode: Mode, window: string): void {
-  if (mayBeRound(mode, window)) return;
-  throw new Problem(404, "no_league", `window is ${quote(window)}: it is no round of a league of mode ${mode.name}`);
+  if (!mayBeRound(mode, window)) throw noRound(mode, window);
 }
 
 /**
@@ -60,9 +63,11 @@ export async function groupOf(
   player: string,
   watch?: { hub: string; onRefused(): void },
 ): Promise<Group | undefined> {
-  if (!mayBeRound(mode, round)) return undefined;
+  checkRound(mode, round);
   if (windowState(mode, round) === "closed") {
-    const [record] = await (await openClosed(boards, { mode, window: round, segment: "" })).recordsOf([player]);
+    const whole = await openClosed(boards, { mode, window: round, segment: "" });
+    if (!whole.ranking.league) throw noRound(mode, round);
+    const [record] = await whole.recordsOf([player]);
     return record && groupIn(record);
   }
   const state = await ledgerAt(platform, mode, ledgerOf(player, mode)).league(refOf(mode), player, watch?.hub);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { fc } from "../../test/workerd/support/properties.ts";
 import { DEFAULT_SETTINGS } from "../rules/mode-changes.ts";
-import { divisionAt, NEWCOMER, seatAfter, startOf, withEvent } from "./seating.ts";
+import { currentDivision, divisionAt, NEWCOMER, seatAfter, startOf, withEvent } from "./seating.ts";
 
 const divisions = ["tin", "bronze", "silver", "gold"].map((name) => ({ name, promote: 1, demote: 1 }));
 const day = (n) => `daily-2031-05-0${n}`;
@@ -38,6 +38,24 @@ describe("a player's next division", () => {
       "tin",
     ]);
     expect(divisionOn(9, events)).toBe("gold");
+  });
+
+  it("counts a round as missed only once it has closed, early or by the clock", () => {
+    const events = [seat(1, "silver", 1), moved(1, "gold", 2)];
+    const divisionOf = (closed: number[], time: string) => {
+      const mode = modeWith({ demote_idle: true, late_minutes: 600 }, closed.map(day));
+      return currentDivision(mode, mode.settings.league, fold(mode, events), Date.parse(`2031-05-${time}:00Z`));
+    };
+    expect(divisionOf([], "02T09")).toBe("silver");
+    expect(divisionOf([1], "03T09")).toBe("gold");
+    expect(divisionOf([1], "03T10")).toBe("silver");
+    expect(divisionOf([1, 2, 3], "01T12")).toBe("bronze");
+    expect(divisionOf([1], "30T00")).toBe("tin");
+  });
+
+  it("is kept for an open round that is earlier than a closed one", () => {
+    const member = fold(modeWith({}, [day(2)]), [seat(2, "tin", 1), seat(1, "tin", 2)]);
+    expect(member.seats.map(([round]) => round)).toEqual([day(1), day(2)]);
   });
 
   it("is one that was set, for one seat only", () => {

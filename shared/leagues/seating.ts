@@ -2,16 +2,16 @@
 import type { Grant } from "../protocol/competitions.ts";
 import type { LeagueEvent } from "../protocol/events.ts";
 import type { League, Mode, ModeSettings } from "../rules/mode.ts";
-import { windowState } from "../rules/window-state.ts";
+import { closesAt, windowState } from "../rules/window-state.ts";
 import { windowByKey } from "../rules/windows.ts";
 import { itemAt } from "../collections.ts";
-import { roundsBetween } from "./rounds.ts";
+import { roundsAfter, roundsBetween } from "./rounds.ts";
 
 export type SeatRow = [round: string, division: string, group: number];
 
 /** One player in one mode's league. */
 export interface Member {
-  /** Oldest first: in the last closed round that they played, and in any since. */
+  /** Oldest first: in the last closed round that they played, and in those that have not closed. */
   seats: SeatRow[];
   /** Where the newest round that promoted or demoted them put them. */
   moved?: [round: string, division: string];
@@ -41,8 +41,13 @@ export function withEvent(mode: Mode, member: Member, event: LeagueEvent): Membe
   if (seatIn(member, round)) return member;
   const seats = [...member.seats, [round, division, event.group] satisfies SeatRow];
   seats.sort(([a], [b]) => start(a) - start(b));
-  const lastClosed = seats.findLastIndex(([key]) => windowState(mode, key) === "closed");
-  return { ...member, seats: seats.slice(Math.max(0, lastClosed)), seatedAt: Math.max(member.seatedAt, at) };
+  // A round that had no score when a later one closed is still open.
+  const outdated = seats.filter(([key]) => windowState(mode, key) === "closed").slice(0, -1);
+  return {
+    ...member,
+    seats: seats.filter((seat) => !outdated.includes(seat)),
+    seatedAt: Math.max(member.seatedAt, at),
+  };
 }
 
 export function setDivisionOf({ set, seatedAt }: Member): string | undefined {
@@ -63,6 +68,20 @@ export function divisionAt(settings: ModeSettings, league: League, member: Membe
   const index = indexOf(member.moved?.[0] === last[0] ? member.moved[1] : last[1]);
   const idle = demote_idle ? roundsBetween(settings, startOf(settings, last[0]), start, index) : 0;
   return itemAt(divisions, Math.max(0, index - idle)).name;
+}
+
+/** The division that was set for the player, or else where they sit, or else where the rounds that are over have left them. */
+export function currentDivision(mode: Mode, league: League, member: Member, now: number): string {
+  const { settings } = mode;
+  const last = member.seats.at(-1);
+  if (last && windowState(mode, last[0]) !== "closed" && setDivisionOf(member) === undefined) return last[1];
+  const from = last ? startOf(settings, last[0]) : -Infinity;
+  if (!league.demote_idle || from === -Infinity) return divisionAt(settings, league, member, Infinity);
+  // A round is missed only once it takes no more scores, whether the operator or the clock has closed it.
+  const next = roundsAfter(settings, from)
+    .take(league.divisions.length)
+    .find(({ key }) => windowState(mode, key) !== "closed" && now < closesAt(mode, key));
+  return divisionAt(settings, league, member, next?.start ?? Infinity);
 }
 
 /** The seat that comes `steps` after a grant's first. Groups fill one at a time. */

@@ -7,6 +7,7 @@ import {
   destroy,
   fail,
   get,
+  intercept,
   jobEnd,
   logs,
   makeMode,
@@ -110,6 +111,16 @@ test("a daily round closes late_minutes after its end, and seats the scores that
   expect(await Promise.all(idsOf(3).map(divisionOf))).toEqual(["bronze", SILVER, SILVER]);
 });
 
+test("a round that had no score when a later one closed can still seat that one's players", async () => {
+  await makeLeague();
+  await play(2, ["p0"]);
+  await close("duo", "r2");
+  await play(1, ["p0"]);
+  expect(await groupsOf(1, ["p0"])).toHaveLength(1);
+  await close("duo", "r1");
+  expect(await divisionOf("p0")).toBe(SILVER);
+});
+
 test("a round that is closed at once seats every player first", async () => {
   await makeLeague();
   await play(1, PLAYERS);
@@ -140,8 +151,17 @@ const STEPS = {
   "telling the ledgers": ({ method }) => method === "learn" && closedInOrder().length > 0,
 };
 
+/** The call is made, and its caller is told that it failed. */
+const loseAnswer = (method: string) =>
+  intercept(async (call, proceed) => {
+    const answer = await proceed();
+    if (call.method === method) throw new Error("injected fault");
+    return answer;
+  });
+
 async function stallAt(step: string) {
-  const mend = fail((call) => call.from === "jobs" && STEPS[step](call));
+  const mend =
+    step === "published" ? loseAnswer("finishClosing") : fail((call) => call.from === "jobs" && STEPS[step](call));
   await start("POST", "/v1/boards/duo/r2/close");
   await until(() => logs.some(({ event }) => event === "job_retry"));
   return mend;
@@ -168,7 +188,7 @@ test.for(Object.keys(STEPS))("a deployment that is lost while %s moves everyone 
   await expectSettled(first);
 });
 
-test("a round's end is one event, even if its runner was lost, and so is its revision", async () => {
+test.for(["moving", "published"])("a round's end is one event, though its runner is lost: %s", async (step) => {
   const events: any[] = [];
   const spy = vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
     events.push(await new Request(url, init).json());
@@ -178,7 +198,7 @@ test("a round's end is one event, even if its runner was lost, and so is its rev
   await playTwo();
   await ok("POST", "/v1/webhooks", { url: "https://game.invalid/hook", events: ["window.closed", "window.revised"] });
   await outlastSettings();
-  const mend = await stallAt("moving");
+  const mend = await stallAt(step);
   await destroy("jobs", "jobs");
   mend();
   await jobsOver();

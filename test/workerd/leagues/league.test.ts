@@ -195,6 +195,8 @@ test("who may read a group and set a division, and what is refused", async () =>
   expect(await refusal("PUT", path, { division: "tin" })).toEqual([400, "unknown_division"]);
   expect(await refusal("GET", "/v1/boards/duo/r3/league")).toEqual([400, "missing_field"]);
   expect(await refusal("GET", "/v1/boards/duo/r9/league?player_id=p0")).toEqual([404, "unknown_window"]);
-  expect(await refusal("GET", "/v1/boards/duo/all-time/league?player_id=p0")).toEqual([404, "not_ranked"]);
+  expect(await refusal("GET", "/v1/boards/duo/all-time/league?player_id=p0")).toEqual([404, "no_league"]);
+  await close("duo", "all-time");
+  expect(await refusal("GET", "/v1/boards/duo/all-time/league?player_id=p0")).toEqual([404, "no_league"]);
   expect(await refusal("GET", "/v1/modes/plain/players/p0/league")).toEqual([404, "no_league"]);
 });
