@@ -4,6 +4,7 @@ import { LevelQuery, PageQuery, PlayerQuery, TopQuery } from "./queries.ts";
 import { Count, Cursor, Rank, ScoreRank, Time, TopPage } from "./replies.ts";
 
 const { limit, cursor, offset } = TopQuery.shape;
+const { around, fill } = PlayerQuery.shape;
 
 export const TeamsQuery = LevelQuery.extend({ limit, cursor, offset }).refine(
   (query) => query.cursor === undefined || query.offset === undefined,
@@ -11,7 +12,7 @@ export const TeamsQuery = LevelQuery.extend({ limit, cursor, offset }).refine(
 );
 
 /** `limit` and `cursor` page the contributions. */
-export const TeamQuery = LevelQuery.extend({ around: PlayerQuery.shape.around, ...PageQuery.shape });
+export const TeamQuery = LevelQuery.extend({ around, fill, ...PageQuery.shape });
 
 export const TeamEntry = z.object({
   rank: Rank,

@@ -32,6 +32,7 @@ test.each(["open", "closed"])("an %s board pages its teams, and each team its co
   const page = await get(`${WAR}/teams/red?limit=1`);
   expect(page).toMatchObject({ ...red, total: 3, above: [blue], below: [odd] });
   expect(page.contributions).toEqual([{ player_id: "a", name: "Ann", score: 50, counted: true }]);
+  expect(await get(`${WAR}/teams/blue?around=1&fill=true`)).toMatchObject({ above: [], below: [red, odd] });
   const rest = await get(`${WAR}/teams/red?around=0&cursor=${page.next_cursor}`);
   expect(rest).toMatchObject({ above: [], next_cursor: null });
   expect(rest.contributions.map(({ player_id, counted }) => [player_id, counted])).toEqual([

@@ -2,6 +2,7 @@ import { RenameBody } from "../../shared/api/access.ts";
 import { NamedTeam, TeamPage, TeamQuery, TeamsPage, TeamsQuery } from "../../shared/api/teams.ts";
 import { Problem, quote, unwrap } from "../../shared/problem.ts";
 import type { BoardAddress } from "../../shared/reading/live-board.ts";
+import { filled } from "../../shared/reading/own-rank.ts";
 import { teamPlayer } from "../../shared/rules/ids.ts";
 import { contributionsPage } from "../../shared/teams/contributions.ts";
 import { checkTeams, teamEntry, teamRank } from "../../shared/teams/entries.ts";
@@ -39,10 +40,13 @@ export const teamRoutes = [
       const { team_id: team } = params;
       return onCurrentRules(call, async (): Promise<TeamPage> => {
         const teams = await services.boards.open(await teamsAddress(call));
-        const page = await services.ranks.page(teams, teamPlayer(team), query.around);
+        const page = await services.ranks.page(teams, teamPlayer(team), query.fill ? 2 * query.around : query.around);
         if (!page) throw new Problem(404, "not_ranked", `team_id is ${quote(team)}: it has no standing on this board`);
         const { board } = await boardOf(call, { team });
-        return { ...teamRank(page), ...(await contributionsPage(board, query.cursor, query.limit)) };
+        return {
+          ...teamRank(query.fill ? filled(page, query.around) : page),
+          ...(await contributionsPage(board, query.cursor, query.limit)),
+        };
       });
     },
   }),
