@@ -1,19 +1,14 @@
 import { Router } from "../../shared/delivery/router.ts";
-import { CACHE, SHARD } from "../../shared/limits.ts";
+import { CACHE } from "../../shared/limits.ts";
 import type { OfBoard } from "../../shared/protocol/jobs.ts";
-import { boardEnd, prefixOf, segmentOf } from "../../shared/ranking/prefix.ts";
-import { playerOf } from "../../shared/ranking/sort-key.ts";
 import { LiveBoard } from "../../shared/reading/live-board.ts";
-import { counted, successor } from "../../shared/reading/source.ts";
-import { scanStored } from "../../shared/reading/window-scan.ts";
-import { addressOf } from "../../shared/rules/board-id.ts";
-import { teamOfPlayer } from "../../shared/rules/ids.ts";
-import { labelOf, parseLabel } from "../../shared/rules/label.ts";
+import { counted } from "../../shared/reading/source.ts";
 import { activeRules, type Mode } from "../../shared/rules/mode.ts";
 import { checkOpen } from "../../shared/rules/window-state.ts";
 import { TeamRefresh } from "../../shared/teams/refresh.ts";
-import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
+import { type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { drain, modeOf, outlastCaches } from "./phases.ts";
+import { eachTeam } from "./team-scan.ts";
 
 async function openBoardOf(job: Job<OfBoard>): Promise<{ mode: Mode; board: LiveBoard }> {
   const mode = await modeOf(job);
@@ -31,27 +26,11 @@ export interface RebuildMemo extends OfBoard {
 /** Totals that were read from faulty shards would outlast them. So each team that has a contribution or an entry is read again. */
 async function refreshTeams(job: Job<RebuildMemo>): Promise<Next> {
   const { platform } = job;
-  const { mode, board } = await openBoardOf(job);
-  const rules = activeRules(mode);
-  if (!rules.teams) return "done";
-  const { generation, rebuilding } = await platform.coordinator(board.id).progress();
-  if (rebuilding) return SOON;
-  // The window's whole board comes first, and has no teams.
-  const cursor = job.cursor({ from: boardEnd("") });
-  const entries = await scanStored(platform, mode, job.memo.window, cursor.from, SHARD.chunkBytes / 8);
-  const last = entries.at(-1);
-  if (!last || generation === null) return "done";
-  const labels = entries.flatMap(({ key }) => {
-    const prefix = prefixOf(key);
-    const { level, team, teams } = parseLabel(segmentOf(prefix));
-    const id = teams ? teamOfPlayer(playerOf(rules, key.slice(prefix.length))) : team;
-    return id === undefined ? [] : labelOf({ level, team: id });
+  return eachTeam(job, (await openBoardOf(job)).mode, async (address, labels) => {
+    const refresh = new TeamRefresh(platform, new Router(platform).budget());
+    await refresh.read(address, labels);
+    if ((await refresh.send()).length > 0) throw new Error("some teams' totals could not be read or stored");
   });
-  const refresh = new TeamRefresh(platform, new Router(platform).budget());
-  await refresh.read(addressOf(board.id, generation), [...new Set(labels)]);
-  if ((await refresh.send()).length > 0) throw new Error("some teams' totals could not be read or stored");
-  cursor.from = successor(last.key);
-  return AGAIN;
 }
 
 /** The coordinator rebuilds all of its window's boards, as it does by itself when a shard is lost. This asks, and waits. */

@@ -4,7 +4,6 @@ import type { Bytes } from "../../shared/bytes.ts";
 import { itemAt, sum, zip } from "../../shared/collections.ts";
 import { SECOND, SHARD } from "../../shared/limits.ts";
 import { fanOut, ledgerAt } from "../../shared/protocol/fan-out.ts";
-import type { OfBoard } from "../../shared/protocol/jobs.ts";
 import type { LedgerApi } from "../../shared/protocol/ledger.ts";
 import type { Platform, Remote } from "../../shared/protocol/platform.ts";
 import { segmentPrefix } from "../../shared/ranking/prefix.ts";
@@ -22,11 +21,10 @@ import { boardOfKey } from "../../shared/rules/places.ts";
 import { checkOpen } from "../../shared/rules/window-state.ts";
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { drainBoards, eachLedger, modeOf } from "./phases.ts";
+import { findSuspects, judgeSuspects, type TeamsMemo } from "./verify-teams.ts";
 
-export interface VerifyMemo extends OfBoard {
+export interface VerifyMemo extends TeamsMemo {
   checked?: number;
-  missing?: number;
-  extra?: number;
 }
 
 /** Each try waits a quarter of a second in the ledger. */
@@ -138,14 +136,23 @@ async function findExtra(job: Job<VerifyMemo>, subject: Subject, total: number):
   return AGAIN;
 }
 
+async function deliver(job: Job<VerifyMemo>): Promise<Next> {
+  const { mode, id } = await subjectOf(job);
+  return drainBoards(job, mode, `${id}#`);
+}
+
 export const verify: JobKind<VerifyMemo> = {
   phases: {
-    async deliver(job) {
-      const { mode, id } = await subjectOf(job);
-      return drainBoards(job, mode, `${id}#`);
-    },
+    deliver,
     missing: (job) => judge(job, (subject) => findMissing(job, subject)),
     extraKeys: (job) => judge(job, (subject, total) => findExtra(job, subject, total)),
+    teams: (job) => judge(job, ({ mode }) => findSuspects(job, mode)),
+    deliverTotals: deliver,
+    totals: (job) => judge(job, ({ mode }) => judgeSuspects(job, mode)),
+  },
+  skips({ segment, suspects }, phase) {
+    if (phase === "teams") return parseLabel(segment).segment !== undefined;
+    return (phase === "deliverTotals" || phase === "totals") && !suspects?.length;
   },
   // The cursor of `extra` held a key without its board's prefix.
   formerPhases: { extra: "extraKeys" },

@@ -12,7 +12,7 @@ import { type Address, ledgerName, parseAddress, parseBoardId, segmentIn } from 
 import { teamPlayer } from "../rules/ids.ts";
 import { type Label, labelOf, parseLabel } from "../rules/label.ts";
 import { ledgerOf } from "../rules/ledger-map.ts";
-import { findRules, type Mode, refOf } from "../rules/mode.ts";
+import { findRules, type Mode, refOf, type Rules } from "../rules/mode.ts";
 import { isLive } from "../rules/window-state.ts";
 import { liveTeamTotals } from "./totals.ts";
 
@@ -26,12 +26,23 @@ interface Reading {
   total: TeamTotal;
 }
 
-/** Undefined if the address's boards are no longer live. Only the registry's own word is taken for that. */
-async function liveMode(platform: Platform, address: Address): Promise<Mode | undefined> {
-  const { epoch, modeId, key } = parseBoardId(parseAddress(address).board);
-  const ifLive = (mode: Mode | null | undefined): Mode | undefined =>
-    mode?.epoch === epoch && isLive(mode, key) ? mode : undefined;
-  return ifLive(await directoryOf(platform).modeById(modeId)) ?? ifLive(await platform.registry.modeById(modeId));
+/** The board that a total was read from. */
+export function contributionsLabel({ board, team }: TeamTotal): Label {
+  return labelOf({ level: parseLabel(segmentIn(board)).level, team });
+}
+
+/**
+ * Undefined if the address's boards are no longer live, or have no teams. Only the registry's own word is taken for
+ * that, since a cached mode may be from before its teams were turned on.
+ */
+async function rulesWithTeams(platform: Platform, address: Address): Promise<[Mode, Rules] | undefined> {
+  const { epoch, modeId, key, rules: id } = parseBoardId(parseAddress(address).board);
+  const rulesIn = (mode: Mode | null | undefined): [Mode, Rules] | undefined => {
+    if (mode?.epoch !== epoch || !isLive(mode, key)) return undefined;
+    const rules = findRules(mode, id);
+    return rules?.teams && [mode, rules];
+  };
+  return rulesIn(await directoryOf(platform).modeById(modeId)) ?? rulesIn(await platform.registry.modeById(modeId));
 }
 
 /** One invocation's work on teams: any number of `read`s, and then one `send`. Neither throws. */
@@ -52,9 +63,8 @@ export class TeamRefresh {
     const platform = this.#platform;
     let failed = labels;
     try {
-      const mode = await platform.deadline(liveMode(platform, address), CONSUMER.callMs);
-      const rules = mode && findRules(mode, parseBoardId(address).rules);
-      if (!mode || !rules?.teams) return;
+      const [mode, rules] = (await platform.deadline(rulesWithTeams(platform, address), CONSUMER.callMs)) ?? [];
+      if (!mode || !rules) return;
       const found = await liveTeamTotals(platform, address, rules, labels, this.#call);
       for (const total of found.totals) this.#readings.push({ address, mode, total });
       failed = found.failed;
@@ -85,8 +95,7 @@ export class TeamRefresh {
       await this.#call(ledgerTarget(platform, owner), () => platform.ledger(owner).setTeams(refOf(newest), totals));
     } catch (error) {
       logFailure(platform, owner, error);
-      for (const { address, total } of readings)
-        this.#failed.push([address, labelOf({ level: parseLabel(segmentIn(total.board)).level, team: total.team })]);
+      for (const { address, total } of readings) this.#failed.push([address, contributionsLabel(total)]);
     }
   }
 }

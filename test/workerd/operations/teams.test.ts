@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { ARCHIVE } from "../../../shared/limits.ts";
 import { segmentPrefix } from "../../../shared/ranking/prefix.ts";
 import { pack, unpackEntries } from "../../../shared/ranking/records.ts";
+import { directoryOf } from "../../../shared/reading/directory.ts";
 import { teamPlayer } from "../../../shared/rules/ids.ts";
 import { labelOf } from "../../../shared/rules/label.ts";
 import { ledgerOf } from "../../../shared/rules/ledger-map.ts";
@@ -154,6 +155,52 @@ describe("on an open board", () => {
     expect(await teams()).toEqual(standingsOf(without(SCORES, "p1")));
   });
 
+  test("teams that are turned on get totals while the consumer has the old settings", async () => {
+    await makeMode("war");
+    await ok("POST", "/v1/scores", { mode: "war", player_id: "early", match_id: "1", score: 1 });
+    await settle();
+    await directoryOf(platform).modeById((await platform.registry.mode("war")).id);
+    await ok("PUT", "/v1/modes/war", { teams: {} });
+    await play(SCORES);
+    expect(await teams()).toEqual(standingsOf(SCORES));
+  });
+
+  test("verify finds totals that their contributions do not give, and a rebuild repairs them", async () => {
+    await makeMode("war", { teams: {} });
+    const mend = intercept((call, proceed) => {
+      if (call.method !== "setTeams") return proceed();
+      const totals: any[] = call.args[1];
+      for (const total of totals.filter(({ team }) => team === "red")) total.standing.columns = [1];
+      const [owner] = totals;
+      const owns = (team: string) => ledgerOf(teamPlayer(team), mode) === ledgerOf(teamPlayer(owner.team), mode);
+      totals.push({ ...owner, team: ["a", "b", "c", "d", "e", "f"].find(owns) });
+      return proceed();
+    });
+    const mode = await platform.registry.mode("war");
+    const scores = plays(3, ["red"]);
+    await play(scores);
+    await settle();
+    mend();
+    expect(await verify("war")).toMatchObject({ differences: 2, missing: 1, extra: 1 });
+    await rebuild("war");
+    expect(await listedTeams()).toEqual(standingsOf(scores));
+    expect((await verify("war")).differences).toBe(0);
+  });
+
+  test("verify does not count a total that is on its way", async () => {
+    await makeWar();
+    const held = gate(({ from, method }) => from === "jobs" && method === "ticket");
+    const job = await start("POST", `${WAR}/verify`);
+    await until(() => held.waiting > 0);
+    const mend = fail(({ method }) => method === "setTeams");
+    await play([{ player_id: "late", match_id: "1", score: 7, team: "red" }]);
+    await parked();
+    held.release();
+    await until(async () => (await get(`/v1/jobs/${job}`)).step === "deliverTotals");
+    mend();
+    expect((await jobEnd(job)).result.differences).toBe(0);
+  });
+
   test("verify finds a lost contribution, and a rebuild repairs the total that was read without it", async () => {
     await makeWar();
     expect(await verify("war")).toEqual({ differences: 0, missing: 0, extra: 0, checked: 2 * SCORES.length + 3 });
@@ -164,7 +211,8 @@ describe("on an open board", () => {
     await shard.apply([{ ledger: 99, version: 1, watermark: 0, changes }]);
     const late = { player_id: "late", match_id: "1", score: 7, team: "red" };
     await play([late]);
-    expect(await verify("war")).toMatchObject({ missing: 1, extra: 1 });
+    // The team that only the stray entry names has no total either.
+    expect(await verify("war")).toMatchObject({ missing: 2, extra: 1 });
     expect(await teams()).not.toEqual(standingsOf([...SCORES, late]));
     await rebuild("war");
     expect(await listedTeams()).toEqual(standingsOf([...SCORES, late]));
