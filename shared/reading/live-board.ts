@@ -208,10 +208,18 @@ export class LiveBoard implements Readable {
       ensure(tiesInMaps, one, () => tiesBefore(tiesOfParts(one.ranges, columns)));
     const known = tiesIn(map)[index];
     if (known) return known;
-    const { map: newer } = mapOf(await this.window.viewWithTies(columns), this.prefix);
-    const found = tiesIn(newer)[newer.ranges.findIndex(({ low }) => low === itemAt(map.ranges, index).low)];
-    if (!found) throw unavailable();
-    return found;
+    const { low } = itemAt(map.ranges, index);
+    const until = this.#platform.now() + SHARD.callMs;
+    // Each call has some more shards counted. It goes on while that is so, for as long as one slow call may take.
+    for (let countedBefore = -1; ;) {
+      const view = await this.window.viewWithTies(columns);
+      const { map: newer } = mapOf(view, this.prefix);
+      const found = tiesIn(newer)[newer.ranges.findIndex((range) => range.low === low)];
+      if (found) return found;
+      const counted = view.shards.filter(({ ties }) => ties).length;
+      if (counted <= countedBefore || this.#platform.now() >= until) throw unavailable();
+      countedBefore = counted;
+    }
   }
 
   /** A segment's empty board has no ranges. The whole window's board has an estimate for when its shard is down. */

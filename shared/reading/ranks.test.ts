@@ -2,7 +2,6 @@
 import { expect, test } from "vitest";
 import {
   abortAll,
-  api,
   calls,
   fail,
   get,
@@ -105,15 +104,16 @@ test("dense ranks are exact over many shards, and through moves, merges, resets 
   expect(made.filter(({ kind }) => kind === "shard").length).toBeLessThanOrEqual(2);
 });
 
-test("a mode that changes to dense ties has its shards counted once, a bounded number for each read", async () => {
+test("a mode that changes to dense ties has its shards counted once, a bounded number for each call", async () => {
   const rows = await makeField("earliest", 2);
   await makeMode("arena", { ...SMALL, ties: "dense" });
   await outlastSettings();
   withLimits(BOARD, { sampledShards: 6 });
-  const statuses = [];
-  while (statuses.at(-1) !== 200 && statuses.length < 10)
-    statuses.push((await api("GET", `${PATH}/top?offset=119`)).status);
-  expect([statuses[0], statuses.at(-1)]).toEqual([503, 200]);
+  const made = await callsDuring(async () => {
+    const { entries } = await get(`${PATH}/top?offset=119`);
+    expect(entries[0].rank).toBe(denseRank(rows, entries[0].score));
+  });
+  expect(made.filter(({ method }) => method === "viewWithTies").length).toBeGreaterThan(1);
   withLimits(BOARD, { sampledShards: 64 });
   await expectDense(rows);
   await expectDense(inGroup(rows, "many"), "&segment=g:many");
