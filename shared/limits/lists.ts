@@ -1,3 +1,5 @@
+import { SECOND } from "./platform.ts";
+
 /** The work of one page of boards. A page that reaches a limit ends early, with a cursor. */
 export const LISTING = {
   /** Listings of a window's boards. Each but the first follows a run of boards that are not wanted. */
@@ -8,6 +10,8 @@ export const LISTING = {
   countedBoards: 1000,
   /** Of one mode. Only an import of old scores opens more than a few dozen. */
   openWindows: 5000,
+  /** How long a listing from the registry or R2 is kept. A read is promised to be exact 2 s after the last change. */
+  storedMs: 2 * SECOND,
 } as const;
 
 /** An export of all of a closed window's boards. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { range } from "../../shared/collections.ts";
-import { REQUEST } from "../../shared/limits.ts";
-import { api, fail, get, outlastSettings } from "../../test/workerd/harness.ts";
+import { REQUEST, SECOND } from "../../shared/limits.ts";
+import { advance, api, fail, get, makeMode, outlastSettings, settle, submit } from "../../test/workerd/harness.ts";
 import { close } from "../../test/workerd/operations/support.ts";
 import { ladder, makeArena, type Row, useFewLedgers, withLimits } from "../../test/workerd/support/boards.ts";
 
@@ -55,4 +55,13 @@ test("with coordinators down, a mode with no segments is listed without totals, 
   expect((await get(LIST)).boards).toEqual(WINDOWS.map((window) => ({ window, segment: null, state: "open" })));
   await api("PUT", "/v1/modes/arena", { segments: ["g"] });
   expect((await api("GET", LIST)).status).toBe(503);
+});
+
+test("a window's first score shows in the list once nothing has been pending for 2 s", async () => {
+  await makeMode("arena", { windows: ["all-time"] });
+  expect((await get(LIST)).boards).toEqual([]);
+  await submit("arena", "ana", 1);
+  await settle();
+  await advance(SECOND);
+  expect((await get(LIST)).boards).toEqual([{ window: "all-time", segment: null, state: "open", total: 1 }]);
 });

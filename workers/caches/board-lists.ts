@@ -72,7 +72,7 @@ export class BoardLists {
     const size = (boards: Found[]): number => sum(boards, ({ segment }) => 120 + segment.length);
     this.#platform = platform;
     this.#live = new ShortCache(platform, { ms: CACHE.boardMs, size });
-    this.#stored = new ShortCache(platform, { ms: CACHE.settingsMs, size });
+    this.#stored = new ShortCache(platform, { ms: LISTING.storedMs, size });
   }
 
   async page(mode: Mode, query: { window?: string; limit?: number; cursor?: string }): Promise<Boards> {
