@@ -1,4 +1,5 @@
 import { FinalFiles, type FinalWindow } from "../archive/final-files.ts";
+import { own } from "../collections.ts";
 import { type Label, parseLabel } from "../rules/label.ts";
 import { assert, Problem, quote } from "../problem.ts";
 import type { Platform } from "../protocol/platform.ts";
@@ -8,7 +9,7 @@ import { describeWindow, offeredWindow, type Window, windowByKey } from "../rule
 import { ClosedBoard, ClosedCaches } from "./closed-board.ts";
 import type { LookupGuard } from "./directory.ts";
 import { type BoardAddress, LiveBoard } from "./live-board.ts";
-import { LiveCaches, LiveWindow } from "./live-window.ts";
+import { LiveCaches } from "./live-window.ts";
 import { BOARD_LIFETIME, type Lifetime } from "./short-cache.ts";
 import { boardName, counted, type Source } from "./source.ts";
 
@@ -42,7 +43,7 @@ function checkSegment(declared: string[], label: Label): void {
 function checkSegmentValue({ settings }: Mode, label: Label): void {
   const { segment = "" } = parseLabel(label);
   const name = segment.slice(0, segment.indexOf(":"));
-  const values = Object.hasOwn(settings.segment_rules, name) ? settings.segment_rules[name]?.values : undefined;
+  const values = own(settings.segment_rules, name)?.values;
   if (values && !values.includes(segment.slice(name.length + 1)))
     throw new Problem(400, "unknown_segment", `segment is ${quote(segment)}: the mode does not list that value`);
 }
@@ -72,6 +73,11 @@ export class Boards {
     // Any id is a level, and most have no score yet, so only their window can be said not to exist.
     if (address.guard && mode.settings.levels) await this.#guardWindow(address, address.guard);
     else await this.guardBoard(address);
+    return this.live(address);
+  }
+
+  /** For a board that is known to be open, and so needs no check. */
+  live(address: BoardAddress): LiveBoard {
     return new LiveBoard(this.#platform, address, this.#live);
   }
 
@@ -79,15 +85,14 @@ export class Boards {
   async guardBoard(address: BoardAddress): Promise<void> {
     const { mode, window, guard } = address;
     if (!guard || windowState(mode, window) === "closed") return;
-    const board = new LiveBoard(this.#platform, address, this.#live);
+    const board = this.live(address);
     const hasEntries = async (source: Source): Promise<boolean> => (await counted(source)).map.ranges.length > 0;
     await this.#guardOnce(guard, board.name, () => board.read(hasEntries));
   }
 
   /** An empty window wakes a coordinator. */
   #guardWindow(address: BoardAddress, guard: LookupGuard): Promise<void> {
-    const { id } = new LiveBoard(this.#platform, address);
-    const window = new LiveWindow(this.#platform, id, this.#live);
+    const { id, window } = this.live(address);
     return this.#guardOnce(guard, id, () => window.read(async ({ value }) => value.shards.length > 0));
   }
 

@@ -11,7 +11,6 @@ import { fanOut } from "../../shared/protocol/fan-out.ts";
 import type { ModeStandings, StandingsFilter } from "../../shared/protocol/ledger.ts";
 import { noteOutage } from "../../shared/protocol/platform.ts";
 import { placingsAcross } from "../../shared/reading/many-boards.ts";
-import { LiveBoard } from "../../shared/reading/live-board.ts";
 import { type BoardKey, boardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
 import { levelIn } from "../../shared/rules/levels.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
@@ -81,12 +80,12 @@ async function standingsOf(call: Visit, player: string, filter: StandingsFilter,
 }
 
 /** A window that is down leaves only its own standings without ranks. */
-async function addRanks({ services: { platform } }: Visit, held: Held[]): Promise<void> {
+async function addRanks({ services: { platform, boards } }: Visit, held: Held[]): Promise<void> {
   const byWindow = Map.groupBy(held, ({ mode, standing }) => `${mode.id}/${standing.window}`);
   await fanOut(byWindow, async ([window, theirs]) => {
     try {
       const placings = await placingsAcross(
-        theirs.map(({ mode, board, key }) => [new LiveBoard(platform, { mode, ...parseBoardKey(board) }), { key }]),
+        theirs.map(({ mode, board, key }) => [boards.live({ mode, ...parseBoardKey(board) }), { key }]),
       );
       for (const [{ standing }, { rank, total }] of zip(theirs, placings)) Object.assign(standing, { rank, total });
     } catch (error) {

@@ -200,6 +200,8 @@ describe("a player's standings", () => {
     expect([called("ledger").length, called("coordinator").length]).toEqual([1, 1]);
     expect(called("shard").length).toBeGreaterThan(3);
     expect(called("shard")).toEqual([...new Set(called("shard"))]);
+    const again = await callsDuring(() => get(`${STANDINGS}?ranks=true`));
+    expect(again.filter(({ kind }) => kind === "coordinator")).toEqual([]);
   });
 
   test("lack ranks only in a window that is down, and say how many attempts are left", async () => {
