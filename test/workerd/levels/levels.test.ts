@@ -11,6 +11,7 @@ import {
   makeMode,
   ok,
   outlastSettings,
+  platform,
   runJob,
   scoreOf,
   settle,
@@ -113,7 +114,10 @@ describe("the list of boards", () => {
     const expected = (state: string) =>
       [null, 'A:"x\\', "z:y"].map((segment) => ({ window: TODAY, segment, state, total: 60 }));
     const shardCalls = await callsDuring(async () => expect(await boardsListed("limit=3")).toEqual(expected("open")));
-    expect(shardCalls.filter(({ method }) => method === "boards").length).toBeLessThan(10);
+    // Where shards split depends on timing, so the calls are measured against how many there are.
+    const { name } = shardCalls.find(({ kind }) => kind === "coordinator")!;
+    const { shards } = await platform.coordinator(name).view();
+    expect(shardCalls.filter(({ method }) => method === "boards").length).toBeLessThan(shards.length / 2);
     expect((await api("GET", "/v1/metrics")).text.match(/(?<=^rostrum_board_entries.*,segment=).*/gm)).toEqual([
       '""} 60',
       String.raw`"A:\"x\\"} 60`,
@@ -309,6 +313,23 @@ describe("a segment's rules", () => {
     expectProblem(await api("POST", "/v1/scores", scoreOf("arena", "ana", 2, from("Chad", 1))), 400, "unknown_segment");
     expect(await inCountry("peru")).toEqual([["ana", 1]]);
   });
+});
+
+test.for([
+  ["Großbritannien", "GROSSBRITANNIEN"],
+  ["Türkiye", "TÜRKİYE"],
+  ["οδοσ", "ΟΔΟΣ"],
+  ["Côte", "CO\u0302TE"],
+  ["É".repeat(32), "é".repeat(32)],
+  // Its lower case takes 96 bytes.
+  ["Ⱥ".repeat(32), "Ⱥ".repeat(32)],
+])("%s and %s are one segment value, whose board is read as it is listed", async (values) => {
+  const rows = values.map((c, i): Row => [`p${i}`, i, { segments: { c } }]);
+  await makeArena(rows, { segments: ["c"] });
+  const [, ...listed] = await boardsListed();
+  expect(listed).toHaveLength(1);
+  for (const segment of [listed[0].segment, ...values.map((value) => `c:${value}`)])
+    expect((await get(`${BOARD}/top?segment=${encodeURIComponent(segment)}`)).total).toBe(2);
 });
 
 test("an erased player is on no level, and is anonymous on the closed ones", async () => {
