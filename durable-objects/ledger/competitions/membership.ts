@@ -1,14 +1,7 @@
 // A player's part in a league: asking for seats, and their division.
 import { utf8 } from "../../../shared/bytes.ts";
 import { isRound } from "../../../shared/leagues/rounds.ts";
-import {
-  divisionAt,
-  type Member,
-  NEWCOMER,
-  seatIn,
-  setDivisionOf,
-  withEvent,
-} from "../../../shared/leagues/seating.ts";
+import { currentDivision, type Member, NEWCOMER, seatIn, withEvent } from "../../../shared/leagues/seating.ts";
 import type { LeagueState } from "../../../shared/protocol/competitions.ts";
 import type { LeagueEvent } from "../../../shared/protocol/events.ts";
 import { SEATS } from "../../../shared/protocol/messages.ts";
@@ -16,7 +9,6 @@ import { pack } from "../../../shared/ranking/records.ts";
 import { boardKey, parseBoardKey } from "../../../shared/rules/board-id.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
 import { isLive, takesChanges, windowState } from "../../../shared/rules/window-state.ts";
-import { windowsAt } from "../../../shared/rules/windows.ts";
 import type { PlayerRecord } from "../record.ts";
 import type { Writer } from "../writer.ts";
 
@@ -75,9 +67,5 @@ export function leagueState(mode: Mode, member: Member, now: number): LeagueStat
   const seats = member.seats
     .filter(([round]) => windowState(mode, round) !== "closed")
     .map(([round, division, group]) => ({ round, division, group }));
-  const current = windowsAt(settings, now).find(({ key }) => isRound(settings, key));
-  // The operator may have closed the current round early, and it has then had its say.
-  const start = current && windowState(mode, current.key) !== "closed" ? current.start : now + 1;
-  const sitting = setDivisionOf(member) === undefined ? seats.at(-1)?.division : undefined;
-  return { division: sitting ?? divisionAt(settings, settings.league, member, start), seats, version: mode.version };
+  return { division: currentDivision(mode, settings.league, member, now), seats, version: mode.version };
 }
