@@ -18,7 +18,7 @@ export const Cursor = z
   .max(1024)
   .regex(/^[\w-]+$/, "it must be a next_cursor from an earlier page")
   .describe("The next_cursor of the page before");
-export const Limit = whole(1, REQUEST.pageEntries);
+const Limit = whole(1, REQUEST.pageEntries);
 
 export const NoQuery = z.strictObject({});
 

@@ -11,7 +11,7 @@ import { isoTime } from "../rules/windows.ts";
 import { ranksOf } from "./ranks.ts";
 import { type Ranking, type Source, type Stretch } from "./source.ts";
 
-export function describeEntry(
+function describeEntry(
   { rules, mode }: Pick<Ranking, "rules" | "mode">,
   { key, value }: Entry,
   rank: number,
