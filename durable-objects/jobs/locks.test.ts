@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Kind } from "../../shared/protocol/jobs.ts";
-import { claimOf, ERASING_ARCHIVE, erasureLock, EVERYTHING, inTurn, laterRoundLock, UNHINDERED } from "./locks.ts";
+import { lockNamesOf, ERASING_ARCHIVE, erasureLock, EVERYTHING, inTurn, laterRoundLock, UNHINDERED } from "./locks.ts";
 
 const JOBS = {
   alone: ["erase", EVERYTHING],
@@ -23,7 +23,7 @@ type Name = keyof typeof JOBS;
 
 const NAMES = Object.keys(JOBS) as Name[];
 const waitsFor = (later: Name, earlier: Name) =>
-  inTurn([claimOf(...JOBS[earlier]), claimOf(...JOBS[later])]).length < 2;
+  inTurn([lockNamesOf(...JOBS[earlier]), lockNamesOf(...JOBS[later])]).length < 2;
 const FREE: Name[] = ["compact", "archivePass", "rebuild"];
 const ALWAYS: Name[] = ["alone", "restore", "finding"];
 
@@ -41,8 +41,8 @@ test.each<[Name, Name[]]>([
 });
 
 test("a round that waits for an earlier one holds up neither that one nor any other window", () => {
-  const waiting = claimOf("close", laterRoundLock("a", "weekly", "daily"));
-  const others = (["closeDaily", "closeWeekly", "closeOther"] as const).map((name) => claimOf(...JOBS[name]));
+  const waiting = lockNamesOf("close", laterRoundLock("a", "weekly", "daily"));
+  const others = (["closeDaily", "closeWeekly", "closeOther"] as const).map((name) => lockNamesOf(...JOBS[name]));
   expect(others.map((other) => inTurn([other, waiting]).length)).toEqual([1, 1, 2]);
   expect(others.map((other) => inTurn([waiting, other]).length)).toEqual([2, 1, 2]);
 });
@@ -50,7 +50,7 @@ test("a round that waits for an earlier one holds up neither that one nor any ot
 test("a job that is itself waiting keeps its place ahead of later ones", () => {
   const line = (["closeDaily", "replay", "closeWeekly", "closeOther"] as const).map((name) => ({
     name,
-    ...claimOf(...JOBS[name]),
+    ...lockNamesOf(...JOBS[name]),
   }));
   expect(inTurn(line).map(({ name }) => name)).toEqual(["closeDaily", "closeOther"]);
 });

@@ -45,7 +45,7 @@ export function laterRoundLock(modeId: string, round: string, earlier: string): 
 }
 
 /** A lock as names: a job waits while an earlier one `holds` any name that it `needs`. */
-export interface Claim {
+export interface LockNames {
   needs: string[];
   holds: string[];
 }
@@ -58,11 +58,11 @@ const CLEARING = "clearing";
 /** Held by a job on any one of a mode's windows. */
 const someWindowOf = (mode: string): string => `${mode}/`;
 
-function ordinary(needs: string[], holds: string[]): Claim {
+function ordinary(needs: string[], holds: string[]): LockNames {
   return { needs: [EVERYTHING, FINDING, ...needs], holds: [ANYTHING, ...holds] };
 }
 
-export function claimOf(kind: Kind, lock: string): Claim {
+export function lockNamesOf(kind: Kind, lock: string): LockNames {
   if (lock.startsWith(UNHINDERED) || lock === COMPACTING || lock === ERASING_ARCHIVE)
     return { needs: [lock], holds: [lock] };
   // Compaction flushes the ledgers, which a restore replaces.
@@ -84,7 +84,7 @@ export function claimOf(kind: Kind, lock: string): Claim {
 }
 
 /** Those of the jobs, given oldest first, that wait for none. */
-export function inTurn<T extends Claim>(jobs: Iterable<T>): T[] {
+export function inTurn<T extends LockNames>(jobs: Iterable<T>): T[] {
   const held = new Set<string>();
   const free: T[] = [];
   for (const job of jobs) {

@@ -1,6 +1,6 @@
 // The unfinished jobs in the order asked, kept in memory so that choosing the next step reads no rows.
 import type { Kind } from "../../shared/protocol/jobs.ts";
-import { type Claim, claimOf, inTurn } from "./locks.ts";
+import { type LockNames, lockNamesOf, inTurn } from "./locks.ts";
 
 export interface Waiting {
   id: string;
@@ -10,7 +10,7 @@ export interface Waiting {
 }
 
 export class WaitingLine {
-  readonly #jobs = new Map<string, Waiting & Claim>();
+  readonly #jobs = new Map<string, Waiting & LockNames>();
   /** Worked out again whenever a job comes, goes or changes its lock. */
   #inTurn: Waiting[] | undefined;
 
@@ -21,7 +21,7 @@ export class WaitingLine {
       known.due = job.due;
       return;
     }
-    this.#jobs.set(job.id, { ...job, ...claimOf(job.kind, job.lock) });
+    this.#jobs.set(job.id, { ...job, ...lockNamesOf(job.kind, job.lock) });
     this.#inTurn = undefined;
   }
 
@@ -47,7 +47,7 @@ export class WaitingLine {
   /** The later jobs of the same kind and lock that could run straight after this one: no other is due a turn between. */
   followers(id: string, limit: number): string[] {
     const found: string[] = [];
-    let first: (Waiting & Claim) | undefined;
+    let first: (Waiting & LockNames) | undefined;
     for (const job of this.#jobs.values()) {
       if (found.length >= limit) break;
       if (!first) first = job.id === id ? job : undefined;
