@@ -45,7 +45,7 @@ export async function takeTurn(job: RoundJob, mode: Mode): Promise<"now" | "requ
   const { platform, runner, memo } = job;
   const [round, state] = [windowByKey(mode.settings, memo.window), windowState(mode, memo.window)];
   if (!round || !isRound(mode.settings, round.key) || state === "closed") return "now";
-  // A round's first score asks for a seat in the batch that makes the round's board, so this brings every round to light.
+  // A round's first score asks for a seat in the batch that makes the round's board, so after this the registry lists every round with a score.
   const drained = await drain(job, mode, SEATS);
   if (drained !== "done") return drained;
   const earlier = await firstUnclosed(job, mode);

@@ -34,7 +34,7 @@ export function groupIn({ standings, former = [] }: FinalPlayer): Group | undefi
   return [...standings, ...former].map(({ segment }) => parseLabel(segment).group).find(Boolean);
 }
 
-/** A closed window may have been a round, whatever the mode's settings are today. */
+/** Only its final standings say whether a closed window was a round, since the settings may have changed. */
 function mayBeRound(mode: Mode, window: string): boolean {
   return windowState(mode, window) === "closed" || isRound(mode.settings, windowOf(mode, window).key);
 }

@@ -31,6 +31,7 @@ export function* roundsAfter(calendar: Calendar, from: number): Generator<Window
 export function roundsBetween(calendar: Calendar, from: number, to: number, most: number): number {
   const rounds = calendar.league?.rounds;
   if (rounds === undefined || from >= to) return 0;
+  // The calendar has no first round.
   if (from === -Infinity && rounds !== "seasons") return most;
   return [...roundsAfter(calendar, from).take(most)].filter(({ start }) => start < to).length;
 }

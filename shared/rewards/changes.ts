@@ -55,7 +55,7 @@ function looksInChunk(compared: Comparison, index: number, keys: Pair<Bytes[]>, 
     needsRecord: boolean,
     find: (player: string) => Promise<RewardChange | undefined>,
   ): void => {
-    // An erased player's key has no id, and there is no one to tell of.
+    // An erased player's key has no id, so they are not listed.
     const player = playerOf(rules, key);
     if (player)
       looks.push({ place: [index, at], cost: needsRecord ? REWARD_CHANGES.player : 0, find: () => find(player) });
@@ -104,7 +104,7 @@ async function looksInGroup(compared: Comparison, folder: string): Promise<Chang
         mapPair(compared.sides, (side) => side.read((source) => positionsOf(source, [key]))),
       );
       const positions = mapPair(found, (one) => itemAt(one, 0));
-      // The walk over the chunks has told of them.
+      // One who has crossed an edge of the whole board is listed by the walk over the chunks.
       return compared.crossesEdge(positions) ? undefined : compared.ofKept(player, positions);
     };
     return [{ place: [folder, before], cost: REWARD_CHANGES.player, find }];

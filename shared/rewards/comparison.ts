@@ -75,7 +75,7 @@ export class Comparison {
     return this.#change(player, positions, record && groupIn(record));
   }
 
-  /** For a key that only one revision has. A player with a key in each is told of under the earlier side's alone. */
+  /** For a key that only one revision has. A player with a key in each is listed once, under the earlier side's. */
   async ofMoved(player: string, side: 0 | 1, position: number): Promise<RewardChange | undefined> {
     const [record] = await this.sides[0].recordsOf([player]);
     if (!record) return undefined;

@@ -112,6 +112,24 @@ test("a division that is set holds for the next seat, and leaves the present one
   expect(seatsOf(await groupsOf(2, idsOf(2)))).toEqual({ p0: "gold", p1: "gold" });
 });
 
+test("a league that is added during a round seats those who have played", async () => {
+  await makeLeague({}, { league: null });
+  await play(3, ["p0", "p1"]);
+  await settle();
+  await makeLeague();
+  await outlastSettings();
+  expect(await groupsOf(3, ["p0", "p1"])).toHaveLength(1);
+});
+
+test("with demote_idle, a round that has ended costs a division only once it has closed", async () => {
+  await makeLeague({ demote_idle: true });
+  await play(1, ["p0"]);
+  await close("duo", "r1");
+  expect(await divisionOf("p0")).toBe(SILVER);
+  await close("duo", "r2");
+  expect(await divisionOf("p0")).toBe("bronze");
+});
+
 test("a banned player leaves their group, and those below move up", async () => {
   await makeLeague();
   await play(1, idsOf(4));
