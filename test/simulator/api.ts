@@ -46,9 +46,9 @@ export class Api {
     const world = this.#world;
     const route = this.#routes.get(name);
     if (!route) throw new Error(`there is no route ${name}`);
-    const { services } = (this.#isolates[world.random.between(0, ISOLATES - 1)] ??= world.newIsolate({
-      servesRequests: true,
-    }));
+    const index = world.random.between(0, ISOLATES - 1);
+    if (!this.#isolates[index]?.alive) this.#isolates[index] = world.newIsolate({ servesRequests: true });
+    const { services } = this.#isolates[index];
     const call = {
       services,
       request: { body: bytes },
@@ -58,12 +58,12 @@ export class Api {
       body: { ...route.body?.parse(body), ...unchecked },
     };
     let cause;
-    const response = await route
-      .handle(call)
-      .catch((error) => world.product.problemReply((cause = error), services.platform));
-    // As the pool does.
-    if (world.product.isDeploymentOver(cause)) services.directory.forgetDeployment();
-    const reply = await readReply(response);
+    const answer = route.handle(call).catch((error) => {
+      // As the pool does.
+      if (world.product.isDeploymentOver(error)) services.directory.forgetDeployment();
+      return world.product.problemReply((cause = error), services.platform);
+    });
+    const reply = await world.serve(this.#isolates[index], answer.then(readReply));
     world.trace?.(name, { ...params, query, body, unchecked }, reply);
     if (reply.status === 500) throw cause;
     return reply;

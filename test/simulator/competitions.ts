@@ -72,12 +72,14 @@ function addLeague({ settings }, plan) {
   Object.assign(plan, { actions: random.between(20, 32), pauseMs: 2000, calm: random.chance(0.2) });
 }
 
-function addTeams(mode, { random, weights, limits }) {
+function addTeams(mode, { random, weights, limits, faultRates }) {
   const { settings } = mode;
   settings.teams = { count: random.pick(settings.order === "asc" ? [1, 2, 3] : [null, null, 1, 2, 3]) };
   mode.teams = random.some(TEAMS, random.between(2, 4));
   // A batch that had no calls left for its teams' totals would never get through.
   limits.CONSUMER.calls = Math.max(limits.CONSUMER.calls, 100);
+  // Two totals cross only if one is slow, and any message that comes again mends that.
+  if (random.chance(0.4)) Object.assign(faultRates, { handover_delayed: 0.6, message_repeated: 0, message_lost: 0 });
   weights.nameTeam = random.pick([0, 2]);
   if (random.chance(0.4)) weights.close = 3;
 }
@@ -103,7 +105,7 @@ function addAttachments(mode, { weights }) {
 }
 
 /** In the order in which they are added: a later one may build on an earlier one's windows. */
-const FEATURES = {
+export const FEATURES = {
   follows: addFollows,
   levels: addLevels,
   dense: addDenseTies,
@@ -116,7 +118,7 @@ const FEATURES = {
   attachments: addAttachments,
 };
 /** The features with the most steps that a fault can come between are drawn most often. */
-const DRAWN = [...Object.keys(FEATURES), "levels", "league", "league", "league", "teams", "teams", "rewards"];
+const DRAWN = [...Object.keys(FEATURES), "levels", "league", "league", "league", "teams", "teams", "rewards", "attachments"];
 
 /** The first mode gets all of the seed's features, and any other gets some. */
 export function addCompetitions(plan, random) {

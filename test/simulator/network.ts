@@ -91,6 +91,10 @@ export class Network {
 
   #arrive({ host, method, args }, done) {
     const { clock, faults, random } = this.#world;
+    if (faults.strikes("service_killed")) {
+      this.#world.kill();
+      return done({ error: new Fault("the service was killed") });
+    }
     if (faults.strikes("object_reset")) host.reset();
     if (isDerived(host) && host.storage.exists && faults.strikes("storage_destroyed")) host.destroy();
     if (faults.strikes("object_down")) {

@@ -1,6 +1,7 @@
 // What one seed's run is like. Each seed leaves many faults and actions out, since one can hide another.
 import { DAY, HOUR, SECOND } from "../../shared/limits.ts";
 import { addCompetitions } from "./competitions.ts";
+import { Random } from "./random.ts";
 
 const MIDNIGHT = Date.UTC(2027, 2, 10);
 
@@ -29,6 +30,7 @@ export const FAULT_RATES = {
   shard_reset_after_apply: 0.5,
   write_failed: 0.02,
   object_down: 0.004,
+  service_killed: 0.004,
   storage_destroyed: 0.005,
   alarm_late: 0.1,
   alarm_repeated: 0.1,
@@ -179,3 +181,5 @@ function plainPlan(random) {
 export function makePlan(random) {
   return addCompetitions(plainPlan(random), random);
 }
+
+export const featuresOf = (seed) => makePlan(new Random(seed)).features;

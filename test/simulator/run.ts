@@ -1,10 +1,12 @@
 // The command behind `npm run simulate`.
 import { parseArgs } from "node:util";
 import { buildProduct } from "./build.ts";
+import { FEATURES } from "./competitions.ts";
 import { MUTATIONS } from "./mutations.ts";
+import { featuresOf } from "./plan.ts";
 import { describeFailure, simulate } from "./simulate.ts";
 
-const USAGE = `Usage: npm run simulate -- [--seeds N] [--from S] [--seed S] [--trace] [--break ${Object.keys(MUTATIONS).join("|")}]`;
+const USAGE = `Usage: npm run simulate -- [--seeds N] [--from S] [--seed S] [--with ${Object.keys(FEATURES).join("|")}] [--trace] [--break ${Object.keys(MUTATIONS).join("|")}]`;
 /** Later failures are listed by their first line. */
 const FAILURES_IN_FULL = 3;
 const PROGRESS_SEEDS = 1000;
@@ -16,7 +18,7 @@ function refuse(message): never {
 
 function readOptions() {
   const text = { type: "string" } as const;
-  const options = { seeds: text, from: text, seed: text, break: text, trace: { type: "boolean" } } as const;
+  const options = { seeds: text, from: text, seed: text, with: text, break: text, trace: { type: "boolean" } } as const;
   try {
     return parseArgs({ options }).values;
   } catch (error) {
@@ -35,13 +37,17 @@ const options = readOptions();
 if (options.seed && (options.seeds || options.from)) refuse("--seed cannot go with --seeds or --from");
 if (options.break !== undefined && !Object.hasOwn(MUTATIONS, options.break))
   refuse(`there is no bug called ${options.break}`);
+if (options.with !== undefined && !Object.hasOwn(FEATURES, options.with))
+  refuse(`there is no feature called ${options.with}`);
 const [first, seeds] = options.seed === undefined ? [whole("from", 1), whole("seeds", 1000)] : [whole("seed", 1), 1];
 
 const product = await buildProduct(MUTATIONS[options.break]);
 const started = performance.now();
 const totals = {};
-let [failures, events] = [0, 0];
+let [failures, events, ran] = [0, 0, 0];
 for (let seed = first, done = 1; done <= seeds; seed++, done++) {
+  if (options.with && !featuresOf(seed).includes(options.with)) continue;
+  ran++;
   const result = await simulate(product, seed, options.trace ? console.log : undefined);
   events += result.events;
   for (const [what, count] of Object.entries<number>(result.counts)) totals[what] = (totals[what] ?? 0) + count;
@@ -56,5 +62,5 @@ for (let seed = first, done = 1; done <= seeds; seed++, done++) {
 for (const what of Object.keys(totals).sort()) console.log(`${String(totals[what]).padStart(10)}  ${what}`);
 const { user, system } = process.cpuUsage();
 const time = `${((performance.now() - started) / 1000).toFixed(1)} s (${((user + system) / 1e6).toFixed(1)} s of CPU)`;
-console.log(`Seeds ${first} to ${first + seeds - 1}: ${failures} failed, ${events} events, ${time}`);
+console.log(`Seeds ${first} to ${first + seeds - 1}: ${failures} of ${ran} failed, ${events} events, ${time}`);
 process.exitCode = failures > 0 ? 1 : 0;

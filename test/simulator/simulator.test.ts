@@ -1,8 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { buildProduct } from "./build.ts";
 import { MUTATIONS } from "./mutations.ts";
-import { FAULT_RATES, makePlan } from "./plan.ts";
-import { Random } from "./random.ts";
+import { FAULT_RATES, featuresOf } from "./plan.ts";
 import { describeFailure, simulate } from "./simulate.ts";
 
 const QUICK_SEEDS = 100;
@@ -56,10 +55,10 @@ describe("a deliberate bug", () => {
     const broken = await buildProduct(MUTATIONS[name]);
     const { symptom = "differs from the model", needs } = MUTATIONS[name];
     // A bug that needs no feature is looked for in the seeds that have none, which are quicker.
-    const fits = ({ features }) => (needs ? features.includes(needs) : features.length === 0);
+    const fits = (features) => (needs ? features.includes(needs) : features.length === 0);
     let [seed, error] = [0, undefined];
     while (seed < SEARCHED_SEEDS && !error?.message.includes(symptom))
-      if (fits(makePlan(new Random(++seed)))) ({ error } = await simulate(broken, seed));
+      if (fits(featuresOf(++seed))) ({ error } = await simulate(broken, seed));
     expect(error?.message).toContain(symptom);
     expect((await simulate(broken, seed)).error?.message).toBe(error.message);
     expect((await simulate(product, seed)).error).toBeUndefined();

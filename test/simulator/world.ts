@@ -37,6 +37,8 @@ export class World {
   network = new Network(this);
   queue = new Queue(this);
   bucket = new Bucket(this);
+  /** The Workers that have taken requests, each with what cuts those off. */
+  #serving = new Map();
 
   constructor(product, random, plan, print) {
     this.product = product;
@@ -100,6 +102,23 @@ export class World {
     this.network.cut();
     this.queue.cut();
     this.clock.now += ms;
+  }
+
+  /** As `kill -9` of everything at once: the Workers also stop, in the middle of their requests. */
+  kill() {
+    this.trace?.("kill");
+    this.outage(0);
+    for (const [isolate, cutOff] of this.#serving) {
+      isolate.alive = false;
+      cutOff.resolve({ status: 503, body: { detail: "the service was killed" } });
+    }
+    this.#serving.clear();
+  }
+
+  /** The reply of a Worker's `work`, or a 503 if it is killed first. */
+  serve(isolate, work) {
+    if (!this.#serving.has(isolate)) this.#serving.set(isolate, Promise.withResolvers());
+    return Promise.race([work, this.#serving.get(isolate).promise]);
   }
 
   /** Destroys the registry, one ledger, or with "all" every object. The bucket and the Queue stay. */
