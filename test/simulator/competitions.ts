@@ -118,7 +118,17 @@ export const FEATURES = {
   attachments: addAttachments,
 };
 /** The features with the most steps that a fault can come between are drawn most often. */
-const DRAWN = [...Object.keys(FEATURES), "levels", "league", "league", "league", "teams", "teams", "rewards", "attachments"];
+const DRAWN = [
+  ...Object.keys(FEATURES),
+  "levels",
+  "league",
+  "league",
+  "league",
+  "teams",
+  "teams",
+  "rewards",
+  "attachments",
+];
 
 /** The first mode gets all of the seed's features, and any other gets some. */
 export function addCompetitions(plan, random) {

@@ -61,9 +61,9 @@ export class Divisions {
     return this.#league.divisions.findIndex(({ name }) => name === division);
   }
 
-  #moved(from, steps) {
+  #moved(from, step) {
     const top = this.#league.divisions.length - 1;
-    return new Set([...from].flatMap((index) => steps.map((step) => Math.max(0, Math.min(top, index + step)))));
+    return new Set([...from].map((index) => Math.max(0, Math.min(top, index + step))));
   }
 
   /** Where they sit in a round: as seen, or else wherever they may. */
@@ -135,11 +135,7 @@ export class Divisions {
 
   /** Where the close of a round in which they had a score left them. */
   #after(player, round) {
-    const movedFrom = (index) => {
-      const zones = this.#run.leagues.settledZones(round, player, this.#league.divisions[index].name);
-      return [...this.#moved([index], zones.length > 0 ? zones.map((zone) => STEPS[zone]) : [0])];
-    };
-    return new Set([...this.#seatedIn(player, round)].flatMap(movedFrom));
+    return this.#moved(this.#seatedIn(player, round), STEPS[this.#run.leagues.settledZone(round, player)]);
   }
 
   /** After the rounds from `from` to `to`, in which they had no score. */
@@ -150,6 +146,6 @@ export class Divisions {
       rounds === "seasons"
         ? this.#mode.settings.seasons.map(ofSeason).filter(({ start }) => from <= start && start < to).length
         : Math.ceil((to - from) / (rounds === "daily" ? DAY : HOUR));
-    return this.#moved(divisions, [-missed]);
+    return this.#moved(divisions, -missed);
   }
 }

@@ -1,7 +1,7 @@
 // Which group a player gets depends on the order of arrival, so the model learns seats from the replies. It holds the
 // product to them for good, and works out for itself each group's order, its zones, and everyone's next division.
 import assert from "node:assert/strict";
-import { asFound, Board, isExact, readExactly, readRevision, same } from "./board.ts";
+import { asFound, Board, isExact, readExactly, same } from "./board.ts";
 import { Divisions, firstSentAt, zoneAt } from "./divisions.ts";
 import { closingFrom } from "./model.ts";
 
@@ -13,7 +13,7 @@ export class Leagues {
   #seats = new Map();
   /** Divisions given by hand. Each is { player, mode, division, from, by }. */
   #given = [];
-  /** By closed round, the entries that moved its players. */
+  /** By closed round, the groups that moved its players. */
   #firstRevisions = new Map();
 
   constructor(run) {
@@ -77,16 +77,17 @@ export class Leagues {
     return places.filter((place) => place <= round.mode.settings.league.size);
   }
 
-  /** The zones that a player of a closed round may have. None if its first revision lacks them. */
-  settledZones(round, player, division) {
-    const places = this.placesInGroup(round, this.#firstRevisions.get(round) ?? [], player);
-    return places.map((place) => zoneAt(round.mode.settings.league, division, place));
+  /** Their place in their group as the round closed, from 1. It is 0 if they had none. */
+  settledPlace(round, player) {
+    const seat = this.seatsIn(round).get(player);
+    const group = seat && this.#firstRevisions.get(round)?.get(nameOf(seat));
+    return 1 + (group?.findIndex(({ player_id }) => player_id === player.id) ?? -1);
   }
 
-  /** A closed round shows the zones that moved its players, whatever was revised later. */
-  zoneShown(round, player, division, found) {
-    const zones = this.settledZones(round, player, division);
-    return zones.includes(found) || player.anonymousIn ? found : (zones[0] ?? "stay");
+  /** The zone that moved them, which a closed round shows whatever was revised later. */
+  settledZone(round, player) {
+    const place = this.settledPlace(round, player);
+    return place ? zoneAt(round.mode.settings.league, this.seatsIn(round).get(player).division, place) : "stay";
   }
 
   #playing(id) {
@@ -161,7 +162,8 @@ export class Leagues {
     const rows = model.board(round, {}, [...model.players.filter(isMember), ...unseen.map(({ player }) => player)]);
     const expected = asFound(rows, found.entries).map((entry, i) => {
       if (!round.closed) return { ...entry, zone: zoneAt(round.mode.settings.league, found.division, i + 1) };
-      return { ...entry, zone: this.zoneShown(round, rows[i].player, found.division, found.entries[i]?.zone) };
+      // The first revision does not say which of its anonymous entries is whose.
+      return { ...entry, zone: entry.player_id ? this.settledZone(round, rows[i].player) : found.entries[i]?.zone };
     });
     same(what, found.entries, expected);
     faults.count(round.closed ? "group_closed" : "group_open");
@@ -181,20 +183,28 @@ export class Leagues {
     assert(gaps <= unseen.length, `${round.key} has ${gaps} empty seats in its older groups, with no fault`);
   }
 
-  /** It is taken from the product, and must agree with the model on everyone who has not been moderated since. */
+  /** By group. It is taken from the product, and must agree with the model on everyone who has not been moderated since. */
   async #firstRevision(round) {
-    const board = new Board(round);
-    if (!(await readExactly(this.#run, board, "")).revision) return [];
-    const entries = await readRevision(this.#run, board, 1);
+    const { model } = this.#run;
+    const query = { format: "ndjson", league: "true", revision: "1" };
+    const { entries = [] } = await readExactly(this.#run, new Board(round), "/export", { query });
+    const groups = Map.groupBy<string, any>(entries, nameOf);
+    for (const listed of groups.values())
+      for (const entry of listed.filter(({ player_id }) => player_id))
+        this.#noteSeat(this.#playing(entry.player_id), round, { ...entry, entries: listed });
+
     const isSteady = ({ anonymousIn, moderation }) =>
       !anonymousIn && moderation.every(({ by }) => by < closingFrom(round));
-    const steady = this.#run.model.players.filter(isSteady);
+    const steady = model.players.filter(isSteady);
     const brief = ({ player_id, score }) => [player_id, score];
-    same(
-      `the first revision of ${board.name}`,
-      entries.filter(({ player_id }) => steady.some(({ id }) => id === player_id)).map(brief),
-      this.#run.model.board(round, {}, steady).map(({ entry }) => brief(entry)),
+    const seated = Map.groupBy<string, any>(model.board(round, {}, steady), ({ player }) =>
+      nameOf(this.seatsIn(round).get(player) ?? { division: "no", group: "group" }),
     );
-    return entries;
+    for (const name of new Set([...groups.keys(), ...seated.keys()])) {
+      const found = (groups.get(name) ?? []).filter(({ player_id }) => steady.some(({ id }) => id === player_id));
+      const expected = (seated.get(name) ?? []).map(({ entry }) => brief(entry));
+      same(`the first revision of ${name} of ${round.key}`, found.map(brief), expected);
+    }
+    return groups;
   }
 }

@@ -3,6 +3,8 @@ import { pathOf } from "./api.ts";
 import { askExactly, readPages, same } from "./board.ts";
 
 const PLAYERS_CHECKED = 3;
+/** The steps in which a job has not yet fixed the time up to which it empties a level. */
+const BEFORE_ITS_TIME = ["queued", "begin"];
 
 /** The contract gives these lists no order. */
 function inOneOrder(rows) {
@@ -13,7 +15,7 @@ function inOneOrder(rows) {
 
 export class Levels {
   #run;
-  /** The one that is being emptied. A score that raced the job could count or not, and no reply would say which. */
+  /** The one that is about to be emptied. A score sent now could count or not, and no reply would say which. */
   #paused;
 
   constructor(run) {
@@ -28,12 +30,19 @@ export class Levels {
     const { api, model, operator, players, random, clock, faults } = this.#run;
     const mode = random.pick(model.modes.filter(({ settings }) => settings.levels));
     const level = random.pick(mode.levels);
-    const start = () => api.must("DELETE /v1/modes/:mode/levels/:level", { mode: mode.name, level });
+    const emptying = { level, before: Infinity };
+    const start = async () => {
+      const { job_id } = await api.must("DELETE /v1/modes/:mode/levels/:level", { mode: mode.name, level });
+      while (BEFORE_ITS_TIME.includes((await api.must("GET /v1/jobs/:job_id", { job_id })).step))
+        await clock.sleep(500);
+      emptying.before = clock.now;
+      this.#paused = undefined;
+      return { job_id };
+    };
     return operator.alone(async () => {
       this.#paused = { mode, level };
       while ([...players.underWay].some((one) => one.mode === mode && one.body.level === level)) await clock.sleep(200);
-      await operator.follow({ level }, start);
-      this.#paused = undefined;
+      await operator.follow({ emptying }, start);
       faults.count("level_emptied");
     });
   }

@@ -189,10 +189,10 @@ export class Model {
     player.anonymousIn ??= new Set(this.windows.filter(({ closed }) => closed));
   }
 
-  /** Closed windows keep the level's scores. */
-  emptyLevel(mode, level) {
+  /** Of the scores sent `before` a time. Closed windows keep them. */
+  emptyLevel(mode, { level, before }) {
     for (const score of this.players.flatMap(({ scores }) => scores))
-      if (score.mode === mode && score.body.level === level)
+      if (score.mode === mode && score.body.level === level && score.sentAt < before)
         score.emptiedFrom = new Set([...score.emptiedFrom, ...score.windows.filter(({ closed }) => !closed)]);
   }
 

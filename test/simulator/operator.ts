@@ -136,7 +136,7 @@ export class Operator {
     if (kind === "close" && result.closed) model.close(mode.windows.get(window), Date.parse(ended_at));
     if (kind === "replay" && !request.body.dry_run) mode.rules = { ...mode.rules, ...request.body };
     if (kind === "erase") model.erase(request.player);
-    if (kind.endsWith("_level")) model.emptyLevel(mode, request.level);
+    if (kind === "clear_level") model.emptyLevel(mode, request.emptying);
     if (kind === "verify") assert.equal(result.differences, 0, `verify of ${window} found ${JSON.stringify(result)}`);
     if (["erase", "verify", "compact"].includes(kind)) faults.count(kind);
   }

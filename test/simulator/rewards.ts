@@ -141,7 +141,8 @@ export class Rewards {
   }
 
   /** The rows that a player may be due in one revision: more than one only if their place in their group is not known. */
-  #rowsDue(window, entries, player) {
+  #rowsDue(window, revisions, revision, player) {
+    const entries = revisions[revision - 1];
     const { leagues } = this.#run;
     const at = entries.findIndex(({ player_id }) => player_id === player.id);
     if (at < 0) return [null];
@@ -151,7 +152,9 @@ export class Rewards {
     const divisions = seat
       ? [seat.division]
       : [undefined, ...window.mode.settings.league.divisions.map(({ name }) => name)];
-    const places = leagues.placesInGroup(window, entries, player);
+    // A ban that races a closing may be in the first revision of the group and not in the round's, or the other way.
+    const settled = revision === 1 && revisions.length > 1 && leagues.settledPlace(window, player);
+    const places = settled ? [settled] : leagues.placesInGroup(window, entries, player);
     return [
       ...new Set(divisions.flatMap((division) => places.map((place) => rowFor(window, whole, { division, place })))),
     ];
@@ -171,12 +174,17 @@ export class Rewards {
     const { player, window, paid: paidBefore } = claim;
     const { code, reward, revision } = await this.#send(claim, `claim-${this.#serial++}`);
     if (!paidBefore) {
-      this.#expectReward(`${player.id}'s new claim`, window, reward, this.#rowsDue(window, revisions.at(-1), player));
+      this.#expectReward(
+        `${player.id}'s new claim`,
+        window,
+        reward,
+        this.#rowsDue(window, revisions, revisions.length, player),
+      );
       same(`${player.id}'s new claim in ${window.key}`, code ?? revision, reward ? revisions.length : "no_reward");
     }
     if (!claim.paid) return;
     await this.#send(claim, claim.paid.claim_id);
-    const rows = this.#rowsDue(window, revisions[claim.paid.revision - 1], player);
+    const rows = this.#rowsDue(window, revisions, claim.paid.revision, player);
     this.#expectReward(`${player.id}'s claim`, window, claim.paid.reward, rows);
   }
 
@@ -205,14 +213,20 @@ export class Rewards {
         [revisions.get(board).length, entry.rank, entries.length, entry.score, paid?.claim_id],
       );
       if (paid) same(`${player.id}'s claimed reward in ${board.name}`, reward, paid.reward);
-      else this.#expectReward(`${player.id}'s reward`, window, reward, this.#rowsDue(window, entries, player));
+      else
+        this.#expectReward(
+          `${player.id}'s reward`,
+          window,
+          reward,
+          this.#rowsDue(window, revisions.get(board), revision, player),
+        );
       if (!window.isRound) continue;
       const { division, group } = leagues.seatsIn(window).get(player) ?? {};
       if (!group) {
         same(`${player.id}'s league in ${board.name}`, league, undefined);
         continue;
       }
-      const expected = { division, group, zone: leagues.zoneShown(window, player, division, league?.zone) };
+      const expected = { division, group, zone: leagues.settledZone(window, player) };
       const { rank: _rank, ...shown } = league ?? {};
       same(`${player.id}'s league in ${board.name}`, shown, expected);
     }
@@ -228,7 +242,7 @@ export class Rewards {
     const query = { from: String(from), to: String(to), limit: String(random.pick([1, 100])) };
     const changes = await readPages(this.#run, "changes", board.route("/changes", { query }));
     for (const player of model.players.filter(({ anonymousIn }) => !anonymousIn)) {
-      const [before, after] = [from, to].map((number) => this.#rowsDue(board.window, revisions[number - 1], player));
+      const [before, after] = [from, to].map((number) => this.#rowsDue(board.window, revisions, number, player));
       const what = `${player.id}'s change from revision ${from} to ${to}`;
       const [change, twice] = changes.filter(({ player_id }) => player_id === player.id);
       if (!change) {
