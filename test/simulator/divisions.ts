@@ -2,8 +2,10 @@
 // know which of two things came first, it keeps every division that either order gives.
 import assert from "node:assert/strict";
 import { askExactly } from "./board.ts";
-import { DAY, HOUR, ofSeason, spansAt } from "./calendar.ts";
+import { MINUTE, spansAt } from "./calendar.ts";
 
+/** Stands for whichever round a player scores in next. */
+const NEXT = { start: Infinity };
 const STEPS = { promote: 1, stay: 0, demote: -1 };
 
 /** `place` counts from 1. */
@@ -72,18 +74,16 @@ export class Divisions {
     return seat ? new Set([this.#indexOf(seat.division)]) : this.#allowedIn(player, round);
   }
 
-  /** Where they sit in the newest open round, or else where they would in a round that began now. */
+  /** Where they sit in the newest open round, or else where they next will. */
   #allowedNow(player) {
     const { rounds } = this.#mode;
     const open = rounds.filter((round) => !round.closed && firstSentAt(player, round) < Infinity);
     const now = this.#run.clock.now;
-    const current = spansAt(this.#mode.settings, now).find(({ kind }) => kind === this.#league.rounds);
-    const next = !current || this.#mode.windows.get(current.key)?.closed ? { start: now } : current;
     const seated = open.findLast((round) => this.#seatOf(player, round));
     const unseen = open.filter((round) => !this.#seatOf(player, round) && !(round.start < seated?.start));
-    const earned = seated ? this.#seatedIn(player, seated) : this.#earned(player, next, now);
+    const earned = seated ? this.#seatedIn(player, seated) : this.#earned(player, NEXT, now);
     const others = unseen.flatMap((round) => [...this.#allowedIn(player, round)]);
-    return this.#orGiven(player, { start: Infinity }, [now, now], new Set([...earned, ...others]));
+    return this.#orGiven(player, NEXT, [now, now], new Set([...earned, ...others]));
   }
 
   #allowedIn(player, round) {
@@ -138,14 +138,17 @@ export class Divisions {
     return this.#moved(this.#seatedIn(player, round), STEPS[this.#run.leagues.settledZone(round, player)]);
   }
 
-  /** After the rounds from `from` to `to`, in which they had no score. */
+  /** After the rounds from `from` to `to`, in which they had no score. With no `to`, those that are over. */
   #idle(divisions, from, to) {
-    const { demote_idle, rounds } = this.#league;
-    if (!demote_idle || to <= from) return divisions;
-    const missed =
-      rounds === "seasons"
-        ? this.#mode.settings.seasons.map(ofSeason).filter(({ start }) => from <= start && start < to).length
-        : Math.ceil((to - from) / (rounds === "daily" ? DAY : HOUR));
+    const { demote_idle, rounds, late_minutes } = this.#league;
+    let missed = 0;
+    for (let time = from; demote_idle && time < to && missed < this.#league.divisions.length; missed++) {
+      const round = spansAt(this.#mode.settings, time).find(({ kind }) => kind === rounds);
+      if (!round) break;
+      const isOver = this.#mode.windows.get(round.key)?.closed || round.end + late_minutes * MINUTE <= this.#run.clock.now;
+      if (to === Infinity && !isOver) break;
+      time = round.end;
+    }
     return this.#moved(divisions, -missed);
   }
 }
