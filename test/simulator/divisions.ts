@@ -145,7 +145,8 @@ export class Divisions {
     for (let time = from; demote_idle && time < to && missed < this.#league.divisions.length; missed++) {
       const round = spansAt(this.#mode.settings, time).find(({ kind }) => kind === rounds);
       if (!round) break;
-      const isOver = this.#mode.windows.get(round.key)?.closed || round.end + late_minutes * MINUTE <= this.#run.clock.now;
+      const isOver =
+        this.#mode.windows.get(round.key)?.closed || round.end + late_minutes * MINUTE <= this.#run.clock.now;
       if (to === Infinity && !isOver) break;
       time = round.end;
     }

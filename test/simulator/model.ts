@@ -2,7 +2,8 @@
 import { HOUR, iso, MINUTE, spansAt } from "./calendar.ts";
 
 const byBytes = (a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b));
-export const byNewest = (a, b) => b.endedAt - a.endedAt || byBytes(b.body.level ?? "", a.body.level ?? "") || byBytes(b.body.match_id, a.body.match_id);
+export const byNewest = (a, b) =>
+  b.endedAt - a.endedAt || byBytes(b.body.level ?? "", a.body.level ?? "") || byBytes(b.body.match_id, a.body.match_id);
 
 /** Negative if `a` is the better list of score and tiebreakers. */
 function compareColumns(rules, a, b) {
