@@ -75,6 +75,8 @@ function addLeague({ settings }, plan) {
 function addTeams(mode, { random, weights, limits, faultRates }) {
   const { settings } = mode;
   settings.teams = { count: random.pick(settings.order === "asc" ? [1, 2, 3] : [null, null, 1, 2, 3]) };
+  // So that a team outgrows a shard.
+  settings.max_shard_entries = Math.min(settings.max_shard_entries, 4);
   mode.teams = random.some(TEAMS, random.between(2, 4));
   // A batch that had no calls left for its teams' totals would never get through.
   limits.CONSUMER.calls = Math.max(limits.CONSUMER.calls, 100);

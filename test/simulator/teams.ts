@@ -56,6 +56,9 @@ export class Teams {
     const entries = (await readPages(run, "entries", board.route("/teams", { query }))).map(teamFields);
     same(`the teams' board of ${board.name}`, entries, asFound(rows, entries));
     if (teams.length === 0) return;
+    const shardLimit = run.operator.shardLimits.get(window.mode);
+    if (!window.closed && teams.some(({ members }) => members.length > shardLimit))
+      run.faults.count("team_across_shards");
 
     const team_id = run.random.pick(window.mode.teams);
     const at = teams.findIndex(({ id }) => id === team_id);
@@ -78,7 +81,5 @@ export class Teams {
     const found = await readPages(run, "contributions", board.route("/teams/:team_id", { team_id: id, query }));
     const expected = asFound(members, found).map((entry, i) => memberFields({ ...entry, counted: i < count }));
     same(`the contributions to ${id} on ${board.name}`, found.map(memberFields), expected);
-    if (!board.window.closed && members.length > run.operator.shardLimits.get(board.window.mode))
-      run.faults.count("team_across_shards");
   }
 }
