@@ -20,6 +20,8 @@ export type BanEvent = Extract<PlayerEvent, { type: "ban" | "unban" }>;
 export function applyBan(tx: Transaction, record: PlayerRecord, event: BanEvent): void {
   const { mode, player, data } = record;
   if (event.at <= (data.extras.ban?.at ?? -Infinity)) return;
+  if (mode.closing.length > 0 && !mode.restoring)
+    data.extras.closingBans = mode.closing.map((window) => [window, record.isBannedIn(window)]);
   data.extras.ban = { at: event.at, active: event.type === "ban" };
   record.state = "changed";
   if (event.type === "ban") tx.stores.players.saveBan(mode.id, event);

@@ -21,8 +21,8 @@ import type { Score } from "../../shared/rules/score.ts";
 export function entryOn(record: PlayerRecord, board: BoardKey): Entry[] {
   const { mode, player, data } = record.open([board]);
   const standing = data.standings.get(board);
-  if (!standing || record.isBanned) return [];
   const { rules: id, window } = parseBoardKey(board);
+  if (!standing || record.isBannedIn(window)) return [];
   const rules = findRules(mode, id);
   return rules
     ? [

@@ -140,6 +140,11 @@ export class PlayerRecord {
     return next ? [activeRules(mode), next] : [activeRules(mode)];
   }
 
+  /** A closing window keeps what it had at its fence, so entries that are sent again agree with those that are not. */
+  isBannedIn(window: string): boolean {
+    return this.data.extras.closingBans?.find(([key]) => key === window)?.[1] ?? this.isBanned;
+  }
+
   nameIn(window: string): string | null {
     const frozen = this.data.extras.closingNames?.find(([key]) => key === window);
     return frozen ? frozen[1] : this.data.name;
@@ -236,7 +241,9 @@ export class PlayerRecord {
     const { attempts } = data.extras;
     for (const window in attempts) if (windowState(mode, window) === "closed") delete attempts[window];
     if (data.extras.replayed !== mode.nextRules) delete data.extras.replayed;
-    if (mode.closing.length === 0) delete data.extras.closingNames;
+    if (mode.closing.length > 0) return;
+    delete data.extras.closingNames;
+    delete data.extras.closingBans;
   }
 
   /** What stays in the record's row, and the segment rows that have changed. A value with a row of its own keeps it. */

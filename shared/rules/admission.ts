@@ -134,7 +134,8 @@ export function skippedWindows(mode: Mode, score: Score): string[] {
   if (score.source === "pinned") return [];
   const skipped: string[] = [];
   for (const window of windowsAt(mode.settings, score.endedAt, score.timeZone)) {
-    if (!score.windows.includes(window.key) && !takesScores(mode, window, score.receivedAt)) skipped.push(window.key);
+    const wasOpen = score.windows.includes(window.key) || score.exhausted?.includes(window.key);
+    if (!wasOpen && !takesScores(mode, window, score.receivedAt)) skipped.push(window.key);
   }
   return skipped;
 }

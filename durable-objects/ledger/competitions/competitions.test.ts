@@ -8,6 +8,7 @@ import {
   calls,
   get,
   intercept,
+  jobEnd,
   listing,
   makeMode,
   now,
@@ -16,10 +17,14 @@ import {
   settle,
   submit,
   submitAll,
+  until,
 } from "../../../test/workerd/harness.ts";
 import {
   archived,
+  ban,
   close,
+  gate,
+  start,
   configure,
   iso,
   loseAndRestore,
@@ -125,7 +130,10 @@ test("attempts are counted through a limit added later, a void and a restore", a
   await archived();
   await loseAndRestore(2);
   expect(await left()).toBe(0);
-  expect((await submit("arena", "ana", 1)).exhausted).toEqual(["cup"]);
+  const late = () => submit("arena", "ana", 1, { match_id: "late" });
+  expect(await late()).toMatchObject({ exhausted: ["cup"], closed: [] });
+  await close("arena", "cup");
+  expect(await late()).toMatchObject({ duplicate: true, exhausted: ["cup"], closed: [] });
 });
 
 test("a home that was given by a forgotten score comes back after a void, a replay and a restore", async () => {
@@ -173,4 +181,20 @@ test("an emptied level stays empty of forgotten scores through a replay and a re
       [["ana", 100]],
     ]);
   }
+});
+
+test("a closing window is sent the entries that it had at its fence, whoever is banned since", async () => {
+  await makeMode("arena", { windows: [], seasons: [season("cup", -1, 5)], teams: { count: null } });
+  await submitAll("arena", players(3, { team: "red" }));
+  await settle();
+  const held = gate(({ method }) => method === "scanWindow");
+  const job = await start("POST", "/v1/boards/arena/cup/close");
+  await until(() => held.waiting > 0);
+  await ban("arena", "p2");
+  // This reads the ledger as a rebuild does.
+  expect(pairsOf((await get("/v1/boards/arena/cup/friends?id=p2")).entries)).toEqual([["p2", 2]]);
+  held.release();
+  await jobEnd(job);
+  await settle();
+  expect((await get("/v1/boards/arena/cup/teams")).entries).toMatchObject([{ team_id: "red", score: 1 }]);
 });

@@ -51,6 +51,8 @@ export interface Extras {
   replayed?: number;
   /** The name that each closing window has, if the player has been renamed since its fence. */
   closingNames?: [window: string, name: string | null][];
+  /** Whether each closing window has the player banned, if that has changed since its fence. */
+  closingBans?: [window: string, isBanned: boolean][];
   /** Those used in each open window that limits them. */
   attempts?: Record<string, number>;
   /** From the scores that are not void, and from the forgotten ones alone. */
