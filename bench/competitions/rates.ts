@@ -17,19 +17,26 @@ type RateRow = (typeof RATE_ROWS)[number];
 /** Shares of the players who score in each turn. */
 const TURNS = { load: [0.5, 0.5], ingest: [0.2, 0.2] };
 
+type Timing = { seconds: number; profile?: string };
 type Side = Context & { workload: FeatureWorkload };
 
-async function start(plan: Plan, feature: Feature, seconds: number, owner: AsyncDisposableStack): Promise<Side> {
+async function start(
+  plan: Plan,
+  feature: Feature,
+  { seconds, profile }: Timing,
+  owner: AsyncDisposableStack,
+): Promise<Side> {
   const [folder, workload] = [scratch(), new FeatureWorkload(plan, feature)];
   const progress = new Progress(folder, workload.plan);
   progress.update({ sent: 0 });
-  const rostrum = owner.use(await RostrumSystem.start(folder, workload, "served"));
-  return { workload, progress, seconds, rostrum, profileFolder: undefined };
+  const rostrum = owner.use(await RostrumSystem.start(folder, workload, profile ? "inspected" : "served"));
+  return { workload, progress, seconds, rostrum, profileFolder: profile };
 }
 
-function turn({ workload, progress, rostrum }: Side, share: number): Promise<Measured> {
+function turn(side: Side, row: string, share: number): Promise<Measured> {
+  const { workload, progress, rostrum } = side;
   const [from, to] = progress.take(Math.ceil(workload.plan.players * share));
-  return timedUntilDelivered({ rostrum, profileFolder: undefined }, workload.feature, async () => {
+  return timedUntilDelivered(side, `${workload.feature}_${row}`, async () => {
     const began = performance.now();
     await storeScores(rostrum, workload, from, to);
     return { issued: to - from, succeeded: to - from, failed: 0, seconds: secondsSince(began) };
@@ -42,7 +49,7 @@ async function measureScores(plain: Side, others: Side[], row: keyof typeof TURN
     note(`${row}, turn ${i + 1} of ${TURNS[row].length}`);
     // Every other turn goes in reverse, so that a drift in the machine's speed favours none.
     for (const [side, theirs] of i % 2 === 0 ? turns : [...turns].reverse())
-      theirs.push([side === plain ? "baseline" : "rostrum", await turn(side, share)]);
+      theirs.push([side === plain ? "baseline" : "rostrum", await turn(side, row, share)]);
   }
   const ratesFor = (side: Side): Results =>
     ratesOf(
@@ -86,16 +93,16 @@ async function close({ workload, rostrum }: Side): Promise<number> {
 
 export async function measureRates(
   plan: Plan,
-  { only, seconds }: { only: readonly string[]; seconds: number },
+  { only, ...timing }: Timing & { only: readonly string[] },
   record: (results: Results) => void,
 ): Promise<void> {
   const wants = (row: RateRow): boolean => only.includes(row);
   await using servers = new AsyncDisposableStack();
-  const plain = await start(plan, "plain", seconds, servers);
+  const plain = await start(plan, "plain", timing, servers);
   const sides = new Map<Feature, Side>();
   for (const feature of ["league", "teams", "levels"] as const)
     if (RATE_ROWS.some((row) => row.startsWith(feature) && wants(row)))
-      sides.set(feature, await start(plan, feature, seconds, servers));
+      sides.set(feature, await start(plan, feature, timing, servers));
   record(await measureScores(plain, [...sides.values()], "load"));
   for (const side of sides.values()) await checkLoaded(side);
   // All play, so that the later rows compare boards with the same scores.
