@@ -23,7 +23,9 @@ export interface Pages {
 async function ownEntries(board: Readable, players: string[]): Promise<Map<string | undefined, OwnEntry | undefined>> {
   if (board instanceof LiveBoard) {
     const byLedger = Map.groupBy(new Set(players), (player) => board.ledgerOf(player));
-    const found = await fanOut(byLedger.values(), async (theirs) => zip(theirs, await board.ownOfEach(theirs)));
+    const found = await fanOut(byLedger.values(), async (theirs) =>
+      zip(theirs, await board.ownOfEach(theirs.map((player) => [board.key, player]))),
+    );
     return new Map(found.flat());
   }
   const entries = await board.entriesOf([...new Set(players)]);

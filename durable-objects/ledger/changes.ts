@@ -6,7 +6,7 @@ import { type Change, packAll } from "../../shared/ranking/records.ts";
 import { type Address, boardId, type BoardKey, parseBoardKey } from "../../shared/rules/board-id.ts";
 import { findRules, type Mode } from "../../shared/rules/mode.ts";
 import { placesOf } from "../../shared/rules/places.ts";
-import { encodeDetails, keyOf, type Standing } from "../../shared/rules/standing.ts";
+import { encodeDetails, keyOf, shownOn, type Standing } from "../../shared/rules/standing.ts";
 import { takesChanges } from "../../shared/rules/window-state.ts";
 import type { Demoted } from "./delivery/demotions.ts";
 import { type PlayerRecord, windowOf } from "./record.ts";
@@ -72,8 +72,9 @@ export class Changes {
     const showing = state === "erased" || record.isBanned ? undefined : data.standings;
     let last: Difference | undefined;
     for (const board of new Set([...(shown?.keys() ?? []), ...(showing?.keys() ?? [])])) {
-      const [was, is] = [shown?.get(board), showing?.get(board)];
-      if ((was === is && data.name === record.shownName) || !record.takesChanges(board)) continue;
+      const [before, after] = [shown?.get(board), showing?.get(board)];
+      if ((before === after && data.name === record.shownName) || !record.takesChanges(board)) continue;
+      const [was, is] = [before && shownOn(board, before), after && shownOn(board, after)];
       const name = takesChanges(mode, board) ? data.name : record.nameIn(parseBoardKey(board).window);
       // A standing belongs to one set of rules, so the same pair gives the same changes on every board.
       if (!last || last.was !== was || last.is !== is || last.name !== name)

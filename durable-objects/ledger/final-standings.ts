@@ -5,7 +5,7 @@ import type { After, Recount } from "../../shared/protocol/ledger.ts";
 import { boardKey, type BoardKey } from "../../shared/rules/board-id.ts";
 import { findRules, type Mode } from "../../shared/rules/mode.ts";
 import { boardsOf } from "../../shared/rules/score.ts";
-import type { Standing } from "../../shared/rules/standing.ts";
+import { shownOn, type Standing } from "../../shared/rules/standing.ts";
 import { mirroredBy } from "./competitions/mirrors.ts";
 import type { PlayerRecord } from "./record.ts";
 import type { Transaction } from "./transaction.ts";
@@ -13,13 +13,10 @@ import type { Transaction } from "./transaction.ts";
 function finalStandings(standings: Iterable<[BoardKey, Standing]>, prefix: string): FinalStanding[] {
   return [...standings]
     .filter(([board]) => board.startsWith(prefix))
-    .map(([board, { columns, achievedAt, metadata, attachment }]) => ({
-      segment: board.slice(prefix.length),
-      columns,
-      achievedAt,
-      metadata,
-      attachment,
-    }));
+    .map(([board, standing]) => {
+      const { columns, achievedAt, metadata, attachment } = shownOn(board, standing);
+      return { segment: board.slice(prefix.length), columns, achievedAt, metadata, attachment };
+    });
 }
 
 /** The index records of the next players who stand in a closing window, banned or not. */

@@ -23,6 +23,7 @@ import type {
   LedgerStatus,
   ModeStandings,
   OwnAnswer,
+  OwnQuery,
   Parcel,
   Position,
   Profile,
@@ -132,19 +133,27 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
     });
   }
 
-  async own(modeId: string, board: BoardKey, players: string[]): Promise<OwnAnswer> {
+  async own(modeId: string, asked: OwnQuery[]): Promise<OwnAnswer> {
     const parts = await this.#opening.forRead();
-    if (!parts) return { activeRules: 0, owns: players.map(() => undefined) };
+    if (!parts) return { activeRules: 0, owns: asked.map(() => undefined) };
+    const byPlayer = Map.groupBy(asked, ([, player]) => player);
+    const ask = async (
+      players: string[],
+      answer: (theirs: OwnQuery[]) => OwnAnswer | Promise<OwnAnswer>,
+    ): Promise<OwnAnswer & { theirs: OwnQuery[] }> => {
+      const theirs = players.flatMap((player) => byPlayer.get(player) ?? []);
+      return { theirs, ...(await answer(theirs)) };
+    };
     const answers = await forPlayers(
       parts,
-      players,
-      (theirs) => ({ theirs, ...queries.ownEntries(parts, modeId, board, theirs) }),
-      async (ledger, theirs) => ({ theirs, ...(await ledger.own(modeId, board, theirs)) }),
+      [...byPlayer.keys()],
+      (players) => ask(players, (theirs) => queries.ownEntries(parts, modeId, theirs)),
+      (ledger, players) => ask(players, (theirs) => ledger.own(modeId, theirs)),
     );
     const found = new Map(answers.flatMap(({ theirs, owns }) => zip(theirs, owns)));
     return {
       activeRules: Math.max(0, ...answers.map(({ activeRules }) => activeRules)),
-      owns: players.map((player) => found.get(player)),
+      owns: asked.map((query) => found.get(query)),
     };
   }
 

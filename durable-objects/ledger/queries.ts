@@ -1,13 +1,21 @@
 // What a ledger answers without changing anything.
 import { type Bytes } from "../../shared/bytes.ts";
 import { DAY, LEDGER } from "../../shared/limits.ts";
-import type { After, History, OwnAnswer, Profile, RecordCursor, ScoreCursor } from "../../shared/protocol/ledger.ts";
+import type {
+  After,
+  History,
+  OwnAnswer,
+  OwnQuery,
+  Profile,
+  RecordCursor,
+  ScoreCursor,
+} from "../../shared/protocol/ledger.ts";
 import { type Change, type Entry, packAll } from "../../shared/ranking/records.ts";
 import { playerOf } from "../../shared/ranking/sort-key.ts";
 import { boardId, type BoardId, type BoardKey, parseBoardKey, segmentIn } from "../../shared/rules/board-id.ts";
 import { findRules, type Mode, type ModeRef } from "../../shared/rules/mode.ts";
 import { boardOfKey, placesOf } from "../../shared/rules/places.ts";
-import { encodeDetails, keyOf } from "../../shared/rules/standing.ts";
+import { encodeDetails, keyOf, shownOn } from "../../shared/rules/standing.ts";
 import { boardsUnderAnyRules, forgottenSpans, hasExpired } from "./expiry.ts";
 import { type Parts, reading } from "./parts.ts";
 import type { PlayerRecord } from "./record.ts";
@@ -23,14 +31,9 @@ export function entryOn(record: PlayerRecord, board: BoardKey): Entry[] {
   const standing = data.standings.get(board);
   const { rules: id, window } = parseBoardKey(board);
   if (!standing || record.isBannedIn(window)) return [];
-  const rules = findRules(mode, id);
+  const [rules, { metadata, attachment }] = [findRules(mode, id), shownOn(board, standing)];
   return rules
-    ? [
-        {
-          key: keyOf(rules, standing, player),
-          value: encodeDetails(record.nameIn(window), standing.metadata, standing.attachment),
-        },
-      ]
+    ? [{ key: keyOf(rules, standing, player), value: encodeDetails(record.nameIn(window), metadata, attachment) }]
     : [];
 }
 
@@ -62,12 +65,20 @@ export function currentState(tx: Transaction, mode: Mode, host: BoardKey, keys: 
   });
 }
 
-export function ownEntries(parts: Parts, modeId: string, board: BoardKey, players: string[]): OwnAnswer {
+export function ownEntries(parts: Parts, modeId: string, asked: OwnQuery[]): OwnAnswer {
   const [tx, mode] = [reading(parts), parts.stores.modes.get(modeId)];
-  if (!mode) return { activeRules: 0, owns: players.map(() => undefined) };
-  const entries = new Map(tx.stored(mode, players).map((record) => [record.player, entryOn(record, board)[0]]));
-  const owns = players.map((player) => {
-    const entry = entries.get(player);
+  if (!mode) return { activeRules: 0, owns: asked.map(() => undefined) };
+  const records = new Map(
+    tx
+      .stored(
+        mode,
+        asked.map(([, player]) => player),
+      )
+      .map((record) => [record.player, record]),
+  );
+  const owns = asked.map(([board, player]) => {
+    const record = records.get(player);
+    const [entry] = record ? entryOn(record, board) : [];
     return entry && { entry, demotedFrom: parts.demotions.oldKey(boardId(mode, board), player) };
   });
   return { activeRules: mode.activeRules, owns };

@@ -61,10 +61,12 @@ export interface OwnEntry {
   demotedFrom?: Bytes;
 }
 
+export type OwnQuery = [board: BoardKey, player: string];
+
 export interface OwnAnswer {
   /** The newest rules that the ledger knows to be active. */
   activeRules: number;
-  /** In the order of the players asked about. */
+  /** In the order of the queries. */
   owns: (OwnEntry | undefined)[];
 }
 
@@ -202,7 +204,7 @@ export interface Parcel {
 /** The calls that Workers make. One that names a player who has moved is passed on to their new ledger. */
 interface PlayerCalls {
   submit(groups: ScoreGroup[], detail: Detail): Promise<Outcome<Submitted>>;
-  own(modeId: string, board: BoardKey, players: string[]): Promise<OwnAnswer>;
+  own(modeId: string, asked: OwnQuery[]): Promise<OwnAnswer>;
   /** The entries of those of the players who are on the board, packed. */
   entries(modeId: string, board: BoardKey, players: string[]): Promise<Bytes>;
   /** On the open boards that `isPlayerBoard` picks. Short of the limit, every mode that they have played is listed. */

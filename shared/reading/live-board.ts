@@ -4,7 +4,7 @@ import { SHARD } from "../limits.ts";
 import { assert, Problem } from "../problem.ts";
 import type { Bins, ShardRecord, WindowView } from "../protocol/coordinator.ts";
 import { fanOut, ledgerAt } from "../protocol/fan-out.ts";
-import type { OwnEntry } from "../protocol/ledger.ts";
+import type { OwnEntry, OwnQuery } from "../protocol/ledger.ts";
 import { noteOutage, type Platform, type Remote } from "../protocol/platform.ts";
 import type { Moved, ShardApi } from "../protocol/shard.ts";
 import { NO_TIES, type Ties, tiesBefore } from "../ranking/digest.ts";
@@ -129,14 +129,14 @@ export class LiveBoard implements Readable {
   }
 
   async own(player: string): Promise<OwnEntry | undefined> {
-    return (await this.ownOfEach([player]))[0];
+    return (await this.ownOfEach([[this.key, player]]))[0];
   }
 
-  /** For players who are all in one ledger. */
-  async ownOfEach(players: string[]): Promise<(OwnEntry | undefined)[]> {
+  /** For players who are all in one ledger, on any of the mode's boards. */
+  async ownOfEach(asked: OwnQuery[]): Promise<(OwnEntry | undefined)[]> {
     const mode = this.#mode;
-    const ledger = ledgerAt(this.#platform, mode, this.ledgerOf(itemAt(players, 0)));
-    const { activeRules, owns } = await ledger.own(mode.id, this.key, players);
+    const ledger = ledgerAt(this.#platform, mode, this.ledgerOf(itemAt(asked, 0)[1]));
+    const { activeRules, owns } = await ledger.own(mode.id, asked);
     if (activeRules > mode.activeRules) throw new ModeOutdated();
     return owns;
   }

@@ -55,3 +55,8 @@ export function isPlayerBoard(label: Label): boolean {
   const { group, team, teams } = parseLabel(label);
   return !group && team === undefined && !teams;
 }
+
+/** Such a board shows neither metadata nor attachments, so its entries carry none. */
+export function isContributions(label: Label): boolean {
+  return label[label.startsWith("@") ? label.indexOf(SEPARATOR) + 1 : 0] === "+";
+}

@@ -5,6 +5,8 @@ import { addWhole, maxUnits, type Whole } from "./decimal.ts";
 import type { Rules } from "./mode.ts";
 import { columnsOf, type Score } from "./score.ts";
 import { encodeKey, orderOf } from "../ranking/sort-key.ts";
+import { type BoardKey, segmentIn } from "./board-id.ts";
+import { isContributions } from "./label.ts";
 
 /** Never changed in place: an unchanged standing is recognised by identity. */
 export interface Standing {
@@ -84,4 +86,12 @@ export function decodeDetails(value: Bytes): Details {
   if (!text.includes("\n")) return { name: text || null, metadata: undefined, attachment: undefined };
   const [name, metadata, attachment] = text.split("\n");
   return { name: name || null, metadata: metadata || undefined, attachment };
+}
+
+/** The standing as a board shows it. */
+export function shownOn(board: BoardKey, standing: Standing): Standing {
+  const hasDetails = standing.metadata !== undefined || standing.attachment !== undefined;
+  return hasDetails && isContributions(segmentIn(board))
+    ? { ...standing, metadata: undefined, attachment: undefined }
+    : standing;
 }

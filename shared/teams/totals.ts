@@ -22,6 +22,7 @@ import { type Address, type BoardId, boardKey, parseAddress, parseBoardId, shard
 import type { Whole } from "../rules/decimal.ts";
 import { type Label, labelOf, parseLabel } from "../rules/label.ts";
 import type { Rules } from "../rules/mode.ts";
+import { compareUtf8 } from "../bytes.ts";
 
 type TeamStanding = TeamTotal["standing"];
 
@@ -140,7 +141,8 @@ export async function liveTeamTotals(
   const { board } = parseAddress(address);
   const { window } = parseBoardId(board);
   const totals: TeamTotal[] = [];
-  let [left, moved] = [[...new Set(labels)], undefined as number | undefined];
+  // In the order of their keys, so that a shard loads each page once however small its cache is.
+  let [left, moved] = [[...new Set(labels)].sort(compareUtf8), undefined as number | undefined];
   for (let tries = 0; tries < 2 && left.length > 0 && (tries === 0 || moved !== undefined); tries++) {
     const ticket = await takeTicket(platform, address, call, moved);
     if (ticket === "needless") return { totals, failed: [] };

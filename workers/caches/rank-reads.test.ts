@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { RANK_READS } from "../../shared/limits.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
-import { api, fail, get, intercept, pause, platform } from "../../test/workerd/harness.ts";
+import { api, fail, get, intercept, makeMode, pause, platform, settle, submitAll } from "../../test/workerd/harness.ts";
 import {
   BOARD,
   callsDuring,
@@ -17,11 +17,11 @@ import { Services } from "../services.ts";
 useFewLedgers();
 
 const ROWS = ladder(30);
-const paths = [...ROWS.map(([player], i) => `${BOARD}/players/${player}?around=${i % 3}`), `${BOARD}/players/nobody`];
+const PATHS = [...ROWS.map(([player], i) => `${BOARD}/players/${player}?around=${i % 3}`), `${BOARD}/players/nobody`];
 const withoutTime = ({ as_of: _asOf, ...page }) => page;
 
 /** A member whose ledgers are slow: each holds its first call until all of the reads have arrived. */
-async function rush() {
+async function rush(paths = PATHS) {
   withLimits(RANK_READS, { entries: 10_000, waitMs: 60_000 });
   const time = platform.now();
   const services = new Services({ ...platform, now: () => time });
@@ -35,7 +35,7 @@ async function rush() {
     Promise.all(paths.map(async (path) => withoutTime((await api("GET", path, undefined, { services })).body)));
 }
 
-async function readAlone() {
+async function readAlone(paths = PATHS) {
   const [services, pages] = [new Services(platform), []];
   for (const path of paths) pages.push(withoutTime((await api("GET", path, undefined, { services })).body));
   return pages;
@@ -50,7 +50,7 @@ test("reads that wait for a ledger get the same answers from one more call to it
   // For each group: one for the players in it, and one for each neighbour's edge.
   const most = platform.partitions * (2 + 2 * (await shardSizes()).length);
   expect(made.filter(({ kind }) => kind === "shard").length).toBeLessThanOrEqual(most);
-  expect(most).toBeLessThan(paths.length);
+  expect(most).toBeLessThan(PATHS.length);
 });
 
 test("a shard that is down makes only its own players' ranks approximate", async () => {
@@ -78,10 +78,25 @@ test("a read waits only so long behind a call that hangs", async () => {
   const resume = intercept((call, proceed) =>
     call.method === "own" ? (hung.resolve(), released.promise.then(proceed)) : proceed(),
   );
-  const first = get(paths[0]);
+  const first = get(PATHS[0]);
   await hung.promise;
   resume();
-  expect((await get(paths[0])).rank).toBe(1);
+  expect((await get(PATHS[0])).rank).toBe(1);
   released.resolve();
   await first;
+});
+
+test("reads of different levels share their calls too", async () => {
+  await makeMode("arena", { levels: true });
+  await submitAll(
+    "arena",
+    ROWS.map(([player, score], i) => [player, score, { level: `l${i % 10}` }]),
+  );
+  await settle();
+  const onLevels = ROWS.map(([player], i) => `${BOARD}/players/${player}?level=l${i % 10}`);
+  const [alone, readAll] = [await readAlone(onLevels), await rush(onLevels)];
+  expect(alone.map(({ total }) => total)).toEqual(ROWS.map(() => 3));
+  const made = await callsDuring(async () => expect(await readAll()).toEqual(alone));
+  for (const kind of ["ledger", "shard"])
+    expect(made.filter((call) => call.kind === kind).length).toBeLessThanOrEqual(2 * platform.partitions);
 });

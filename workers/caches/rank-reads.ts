@@ -1,30 +1,26 @@
 import type { PlayerPage } from "../../shared/api/replies.ts";
-import { ensure, zip } from "../../shared/collections.ts";
+import { itemAt } from "../../shared/collections.ts";
 import { RANK_READS, SHARD } from "../../shared/limits.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
-import type { RangeMap } from "../../shared/ranking/range-map.ts";
-import { batched } from "../../shared/reading/batched.ts";
+import { batched, sameTurn } from "../../shared/reading/batched.ts";
 import type { ClosedBoard } from "../../shared/reading/closed-board.ts";
 import { LiveBoard } from "../../shared/reading/live-board.ts";
 import { type PlayerBoard, playerPage } from "../../shared/reading/own-rank.ts";
-import type { Source } from "../../shared/reading/source.ts";
+import type { Bytes } from "../../shared/bytes.ts";
+import type { SliceQuery } from "../../shared/protocol/shard.ts";
 
 interface Read extends PromiseWithResolvers<PlayerPage | undefined> {
+  board: LiveBoard;
   player: string;
   around: number;
 }
 
-/** Reads of one board whose players are in one ledger. */
+/** Reads of one window's boards whose players are in one ledger. */
 interface Group {
   reads: Read[];
   entries: number;
   /** A group whose first read has died never starts, so it must not take in others for ever. */
   closesAt: number;
-}
-
-/** The same for sources that can stand in for one another. An uncounted one has a new map for each read. */
-function idOf({ map, asOf, uncounted }: Source): RangeMap | string {
-  return uncounted ? `${asOf} ${map.ranges[0]?.id}` : map;
 }
 
 /**
@@ -34,7 +30,7 @@ function idOf({ map, asOf, uncounted }: Source): RangeMap | string {
  */
 export class RankReads {
   readonly #platform: Platform;
-  /** Both by board and ledger: the newest call to that ledger, until it ends, and the group that waits for it. */
+  /** Both by window and ledger: the newest call to that ledger, until it ends, and the group that waits for it. */
   readonly #calls = new Map<string, Promise<unknown>>();
   readonly #waiting = new Map<string, Group>();
 
@@ -47,8 +43,8 @@ export class RankReads {
     const platform = this.#platform;
     const now = platform.now();
     if (!(board instanceof LiveBoard)) return playerPage(board, player, around, now);
-    const key = `${board.id}#${board.key}#${board.version}#${board.ledgerOf(player)}`;
-    const read: Read = { player, around, ...Promise.withResolvers<PlayerPage | undefined>() };
+    const key = `${board.id}#${board.version}#${board.ledgerOf(player)}`;
+    const read: Read = { board, player, around, ...Promise.withResolvers<PlayerPage | undefined>() };
     const entries = Math.max(RANK_READS.leastEntries, 2 * around + 2);
 
     const group = this.#waiting.get(key);
@@ -71,23 +67,26 @@ export class RankReads {
       if (this.#waiting.get(key) === group) this.#waiting.delete(key);
     }
 
-    const players = [...new Set(group.reads.map(({ player }) => player))];
-    const call = board.ownOfEach(players).then((owns) => new Map(zip(players, owns)));
+    const call = board.ownOfEach(group.reads.map((read) => [read.board.key, read.player]));
     const done = (): boolean => this.#calls.get(key) === call && this.#calls.delete(key);
     this.#calls.set(key, call);
     call.then(done, done);
-
-    const sources = new Map<RangeMap | string, Source>();
-    const shared: PlayerBoard = {
-      ranking: board.ranking,
-      own: async (player) => (await call).get(player),
-      read: (read) => board.read((source) => read(ensure(sources, idOf(source), () => batched(source)))),
-      histogramAfter: (error) => board.histogramAfter(error),
-    };
+    const ask = sameTurn((id, queries: [Bytes, SliceQuery][]) =>
+      board.window.call(id, (shard) => shard.slicesAcross(queries)),
+    );
+    const shared = (theirs: LiveBoard, place: number): PlayerBoard => ({
+      ranking: theirs.ranking,
+      own: async () => (await call)[place],
+      read: (read) =>
+        theirs.read((source) =>
+          read(batched(source, (index, query) => ask(itemAt(source.map.ranges, index).id, [theirs.prefix, query]))),
+        ),
+      histogramAfter: (error) => theirs.histogramAfter(error),
+    });
     const now = this.#platform.now();
     await Promise.all(
-      group.reads.map(({ player, around, resolve, reject }) =>
-        playerPage(shared, player, around, now).then(resolve, reject),
+      group.reads.map(({ board: theirs, player, around, resolve, reject }, place) =>
+        playerPage(shared(theirs, place), player, around, now).then(resolve, reject),
       ),
     );
   }

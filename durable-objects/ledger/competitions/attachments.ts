@@ -5,13 +5,14 @@ import { ensure } from "../../../shared/collections.ts";
 import { Problem, quote } from "../../../shared/problem.ts";
 import { DISCARDS } from "../../../shared/protocol/messages.ts";
 import { pack } from "../../../shared/ranking/records.ts";
-import { type BoardKey, parseBoardKey } from "../../../shared/rules/board-id.ts";
+import { type BoardKey, parseBoardKey, segmentIn } from "../../../shared/rules/board-id.ts";
 import { parseScoreId } from "../../../shared/rules/ids.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
 import type { Standing } from "../../../shared/rules/standing.ts";
 import { boardState, windowState } from "../../../shared/rules/window-state.ts";
 import type { PlayerRecord } from "../record.ts";
 import type { Writer } from "../writer.ts";
+import { isContributions } from "../../../shared/rules/label.ts";
 
 function hasEnded(mode: Mode, board: BoardKey): boolean {
   return windowState(mode, parseBoardKey(board).window) !== "open";
@@ -19,7 +20,9 @@ function hasEnded(mode: Mode, board: BoardKey): boolean {
 
 /** The boards on which a score gives the player's standing, with that standing. Some may have closed. */
 function heldBy(record: PlayerRecord, match: string): [BoardKey, Standing][] {
-  return [...record.openLevel(parseScoreId(match).level).data.standings].filter(([, one]) => one.match === match);
+  return [...record.openLevel(parseScoreId(match).level).data.standings].filter(
+    ([board, one]) => one.match === match && !isContributions(segmentIn(board)),
+  );
 }
 
 function isShown(record: PlayerRecord, match: string, token: string): boolean {
@@ -72,14 +75,18 @@ export function updateAttachments(tx: Writer, record: PlayerRecord): void {
   const { mode, data, attachments, loaded } = record;
   if (!data.extras.hasAttachments) return;
   const tokens = new Map<string, string | null>();
+  const tokenOf = (match: string): string | undefined =>
+    ensure(tokens, match, () => attachments.of(match)[0]?.token ?? null) ?? undefined;
   const updated = new Map<Standing, Standing>();
   for (const [board, standing] of data.standings) {
     const { match } = standing;
-    const attachment = ensure(tokens, match, () => attachments.of(match)[0]?.token ?? null) ?? undefined;
+    const attachment = isContributions(segmentIn(board)) ? undefined : tokenOf(match);
     if (attachment !== standing.attachment && record.takesChanges(board))
       data.standings.set(
         board,
-        ensure(updated, standing, () => ({ ...standing, attachment })),
+        attachment === undefined
+          ? { ...standing, attachment }
+          : ensure(updated, standing, () => ({ ...standing, attachment })),
       );
   }
   // A restore meets scores in any order, and has the log's word for what was discarded.

@@ -198,3 +198,12 @@ test("a closing window is sent the entries that it had at its fence, whoever is 
   await settle();
   expect((await get("/v1/boards/arena/cup/teams")).entries).toMatchObject([{ team_id: "red", score: 1 }]);
 });
+
+test("a score that holds only a contribution keeps no attachment", async () => {
+  await makeMode("arena", { windows: ["all-time"], teams: { count: null } });
+  const upload = async () => (await api("PUT", "/v1/modes/arena/players/ana/scores/old/attachment", "ghost")).status;
+  await submit("arena", "ana", 1, { match_id: "old", team: "red" });
+  expect(await upload()).toBe(204);
+  await submit("arena", "ana", 2, { team: "blue" });
+  expect([await countRows(0, "attachments"), await upload()]).toEqual([0, 409]);
+});

@@ -6,7 +6,7 @@ import type { LeagueState } from "../../../shared/protocol/competitions.ts";
 import type { LeagueEvent } from "../../../shared/protocol/events.ts";
 import { SEATS } from "../../../shared/protocol/messages.ts";
 import { pack } from "../../../shared/ranking/records.ts";
-import { boardKey, parseBoardKey } from "../../../shared/rules/board-id.ts";
+import { boardKey, parseBoardKey, segmentIn } from "../../../shared/rules/board-id.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
 import { isLive, takesChanges, windowState } from "../../../shared/rules/window-state.ts";
 import type { PlayerRecord } from "../record.ts";
@@ -30,9 +30,9 @@ export function logLeagueEvent(tx: Writer, record: PlayerRecord, event: LeagueEv
 export function roundsPlayed({ mode, data }: PlayerRecord): string[] {
   const rounds: string[] = [];
   for (const board of data.standings.keys()) {
-    const { rules, window, segment } = parseBoardKey(board);
-    if (segment === "" && rules === mode.activeRules && isLive(mode, board) && isRound(mode.settings, window))
-      rounds.push(window);
+    if (segmentIn(board) !== "") continue;
+    const { rules, window } = parseBoardKey(board);
+    if (rules === mode.activeRules && isRound(mode.settings, window) && isLive(mode, board)) rounds.push(window);
   }
   return rounds;
 }

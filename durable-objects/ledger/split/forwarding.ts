@@ -42,7 +42,7 @@ export function forPlayer<T>(
 export function forPlayers<T>(
   parts: Parts,
   players: string[],
-  here: (players: string[]) => T,
+  here: (players: string[]) => T | Promise<T>,
   there: (child: Remote<LedgerApi>, players: string[]) => Promise<T>,
 ): Promise<T[]> {
   const groups = [...Map.groupBy(players, (player) => nextHolder(parts.identity, player))];
