@@ -41,7 +41,7 @@ async function firstUnclosed({ platform }: RoundJob, mode: Mode): Promise<Window
  * Whether the window may close "now". If an earlier round must go first, this queues its closing, and the job must
  * "requeue" behind that. The clock leaves a round for "later" while an earlier one is not due. A number is a wait.
  */
-export async function takeTurn(job: RoundJob, mode: Mode): Promise<"now" | "requeue" | "later" | number> {
+export async function takeTurn(job: RoundJob, mode: Mode): Promise<"now" | "later" | Exclude<Next, "done">> {
   const { platform, runner, memo } = job;
   const [round, state] = [windowByKey(mode.settings, memo.window), windowState(mode, memo.window)];
   if (!round || !isRound(mode.settings, round.key) || state === "closed") return "now";

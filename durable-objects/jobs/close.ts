@@ -20,6 +20,8 @@ import { drainSeats, moveDivisions, releaseWaiting, takeTurn } from "./close-rou
 import { AGAIN, type Job, type JobKind, type Next, SOON } from "./job.ts";
 import { laterRoundLock } from "./locks.ts";
 import { backUpSettings, destroyBoards, drainBoards, flushLog, modeOf, outlastCaches, tellLedgers } from "./phases.ts";
+import type { Progress } from "../../shared/protocol/coordinator.ts";
+import { hasTeams } from "../../shared/teams/entries.ts";
 
 export type CloseMemo = JobMemos["close"] & {
   /** A version of the mode that has the fence. */
@@ -36,11 +38,13 @@ export type CloseMemo = JobMemos["close"] & {
   ofLeague?: boolean;
   /** The earlier round that it last waited for. */
   waitsFor?: string;
+  /** With teams: the generation of shards from which their totals were delivered. */
+  generation?: number | null;
   boards?: number;
   entries?: number;
 };
 
-const WRITING = ["logSeats", "clear", "boards", "index", "seal"];
+const WRITING = ["steady", "logSeats", "clear", "boards", "index", "seal"];
 /** A round needs these until it is published. */
 const SETTLING = ["askSeats", "release", "seat", "logSeats", "move", "logMoves"];
 /** Each brings up to a chunk of entries. */
@@ -58,6 +62,17 @@ async function flushLedgers(job: Job<CloseMemo>): Promise<Next> {
   return flushLog(job, await modeOf(job));
 }
 
+function progressOf({ platform, memo }: Job<CloseMemo>, mode: Mode): Promise<Progress> {
+  return platform.coordinator(boardId(mode, boardKey(mode.activeRules, memo.window, ""))).progress();
+}
+
+/** A rebuild adds the teams up again, and their totals are partial until it ends. */
+async function hasBeenRebuilt(job: Job<CloseMemo>): Promise<boolean> {
+  if (job.memo.generation === undefined) return false;
+  const { generation, rebuilding } = await progressOf(job, await modeOf(job));
+  return rebuilding || generation !== job.memo.generation;
+}
+
 /** Scans the window, which no longer changes, into its final files. */
 async function writeBoards(job: Job<CloseMemo>): Promise<Next> {
   const { platform, memo } = job;
@@ -65,8 +80,7 @@ async function writeBoards(job: Job<CloseMemo>): Promise<Next> {
   // Until the upgrade has cleared the mark, the window's coordinator may lack its segments' older entries.
   if (mode.separateSegments) return SECOND;
   const cursor = job.cursor({ step: 0 });
-  const coordinator = platform.coordinator(boardId(mode, boardKey(mode.activeRules, memo.window, "")));
-  const { generation, rebuilding } = await coordinator.progress();
+  const { generation, rebuilding } = await progressOf(job, mode);
   if (rebuilding) return SOON;
   if (generation === null) return "done";
   const writer = await FinalWriter.resume(filesOf(job), cursor.step, activeRules(mode));
@@ -119,6 +133,13 @@ export const close: JobKind<CloseMemo> = {
     askSeats: drainSeats,
     release: releaseWaiting,
     seat: drainSeats,
+    async steady(job) {
+      const mode = await modeOf(job);
+      if (!hasTeams(mode)) return "done";
+      const { generation, rebuilding } = await progressOf(job, mode);
+      job.memo.generation = generation;
+      return rebuilding ? SOON : "done";
+    },
     async deliver(job) {
       const mode = await modeOf(job);
       const { modeId, window } = job.memo;
@@ -139,6 +160,7 @@ export const close: JobKind<CloseMemo> = {
     async seal(job) {
       const files = filesOf(job);
       if (await deleteDrafts(files)) return AGAIN;
+      if (await hasBeenRebuilt(job)) return { backTo: "steady" };
       const [mode, { window }] = [await modeOf(job), job.memo];
       await files.writeWindow({
         ...finalWindowOf(mode, window, job.platform.now()),

@@ -12,7 +12,8 @@ import type { Deployment } from "../../shared/rules/mode.ts";
 import { AGAIN, type Job, type Next, SOON } from "./job.ts";
 import { eachBoard } from "./phases.ts";
 
-const CALLS_PER_STEP = 32;
+/** Few, since one that fails has the step made again. */
+const CALLS_PER_STEP = 8;
 const FIRST_RECORD: RecordCursor = ["", ""];
 
 async function ledgersOf({ bucket }: Platform, former: Deployment[]): Promise<string[]> {

@@ -8,8 +8,9 @@ import type { Owed } from "../../shared/protocol/registry.ts";
 /**
  * A step's answer: the phase is over, or the milliseconds to wait before its next step. A job whose lock
  * has grown must "requeue", which sends it behind the jobs that may have begun under its old one.
+ * One whose work has been spoilt goes back to an earlier phase.
  */
-export type Next = "done" | "requeue" | number;
+export type Next = "done" | "requeue" | number | { backTo: string };
 
 export const AGAIN = 0;
 /** For a step that is waiting on deliveries or on another object. */

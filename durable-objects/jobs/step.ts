@@ -62,7 +62,8 @@ async function runPhase(
   const now = platform.now();
   if (next === "done") return advance(kind, report, work, now);
   if (next === "requeue") return { report, work, due: now, lock: kind.lockIn?.(phase, work.memo), requeue: true };
-  return { report, work, due: now + next };
+  if (typeof next === "number") return { report, work, due: now + next };
+  return { report: { ...report, step: next.backTo }, work: { ...work, phase: next.backTo, cursor: {} }, due: now };
 }
 
 export async function stepJob(stored: Unfinished, platform: Platform, runner: Runner): Promise<Stepped> {

@@ -6,6 +6,7 @@ import {
   abortAll,
   api,
   calls,
+  destroy,
   get,
   intercept,
   jobEnd,
@@ -28,6 +29,7 @@ import {
   configure,
   iso,
   loseAndRestore,
+  objectsOf,
   pairsOf,
   passDays,
   replay,
@@ -206,4 +208,20 @@ test("a score that holds only a contribution keeps no attachment", async () => {
   expect(await upload()).toBe(204);
   await submit("arena", "ana", 2, { team: "blue" });
   expect([await countRows(0, "attachments"), await upload()]).toEqual([0, 409]);
+});
+
+test("a closing writes its files again if a rebuild has added its teams up meanwhile", async () => {
+  await makeMode("arena", { windows: [], seasons: [season("cup", -1, 5)], teams: { count: null } });
+  await submitAll("arena", players(3, { team: "red" }));
+  await settle();
+  const { coordinator } = await objectsOf("arena", "cup");
+  const held = gate(({ method }) => method === "scanWindow");
+  const job = await start("POST", "/v1/boards/arena/cup/close");
+  await until(() => held.waiting > 0);
+  await destroy("coordinator", coordinator);
+  const before = calls.length;
+  held.release();
+  await jobEnd(job);
+  expect(calls.slice(before).some(({ kind, method }) => kind === "shard" && method === "scan")).toBe(true);
+  expect(await get("/v1/boards/arena/cup/teams/red")).toMatchObject({ rank: 1, total: 1, score: 3 });
 });
