@@ -34,6 +34,7 @@ export interface AskedJob {
 /** How one job queues others. */
 export interface JobIntake {
   close(mode: Pick<Owed["mode"], "id" | "name">, window: string): void;
+  refill(mode: Owed["mode"]): void;
   addOwed(owed: Owed[]): void;
   /** Queues a saved request again, unless its job is under way or done. */
   resume(saved: AskedJob): void;

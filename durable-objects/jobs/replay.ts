@@ -168,7 +168,9 @@ export const replay: JobKind<ReplayMemo> = {
     preview,
     async swap(job) {
       const { id, platform, memo } = job;
-      await platform.registry.swapRules(memo.modeId, newRulesOf(job), memo.body);
+      const mode = await platform.registry.swapRules(memo.modeId, newRulesOf(job), memo.body);
+      // A replay that brings a league leaves its players to be seated.
+      if (mode.missed?.length && !memo.refill) job.runner.intake.refill(mode);
       platform.log("replay_swapped", { job: id, mode: memo.modeId, rules: memo.newRules });
       return "done";
     },

@@ -174,7 +174,13 @@ test("a player stands on 20,000 boards, and a score opens only its own", async (
   expect((await get("/v1/boards/arena/all-time/top?segment=track:t12345")).entries).toMatchObject([
     { score: 50_000, name: "Ana" },
   ]);
-  expect((await get("/v1/players/ana/standings")).standings).toHaveLength(20_001);
+  const listed = new Set();
+  for (let query = ""; query !== null;) {
+    const { standings, next_cursor } = await get(`/v1/players/ana/standings${query}`);
+    for (const { segment } of standings) listed.add(segment);
+    query = next_cursor && `?cursor=${next_cursor}`;
+  }
+  expect(listed.size).toBe(20_001);
   await ban("arena", "ana");
   expect(await board("arena", "all-time", "track:t19999")).toEqual([]);
   await erase("ana");

@@ -12,6 +12,7 @@ import type { Transaction } from "./transaction.ts";
 import { withHome } from "../../shared/rules/homes.ts";
 import { type Span, withTime } from "../../shared/rewards/played.ts";
 import type { Extras } from "./store/codec.ts";
+import { RESULTS } from "../../shared/limits/rewards.ts";
 
 /** A replay, a restore and the emptying of a level each count on the same scores staying remembered throughout. */
 function forgetsScores({ stores }: Transaction, mode: Mode): boolean {
@@ -40,6 +41,7 @@ export function forgottenSpans({ played, forgotten }: Extras): Span[] {
 export function foldIntoBaselines(record: PlayerRecord, scores: Score[]): void {
   const { mode, data, remembered } = record;
   const { baselines, extras } = data;
+  const gapMs = mode.settings.schedules.length > 0 ? RESULTS.spanGapMs : RESULTS.dailySpanGapMs;
   let voidable: Set<string> | undefined;
   const isNeeded = (board: BoardKey): boolean =>
     isLive(mode, board) ||
@@ -51,7 +53,7 @@ export function foldIntoBaselines(record: PlayerRecord, scores: Score[]): void {
   for (const score of scores) {
     for (const rules of mode.rulesets) record.fold(baselines, score, rules, isNeeded);
     extras.forgottenHomes = withHome(extras.forgottenHomes, score, mode);
-    const spans = withTime(forgottenSpans(extras), score.endedAt);
+    const spans = withTime(forgottenSpans(extras), score.endedAt, gapMs);
     extras.played = spans.length > 1 ? spans : undefined;
     const [from, to] = extras.forgotten ?? [Infinity, -Infinity];
     extras.forgotten = [Math.min(from, score.endedAt), Math.max(to, score.endedAt)];

@@ -18,6 +18,8 @@ export const RESULTS = {
   spans: 16,
   /** Scores no further apart than this share a span. */
   spanGapMs: 2 * HOUR,
+  /** The same in a mode with no schedule, whose windows are days or longer. Someone who plays daily then has one span. */
+  dailySpanGapMs: 48 * HOUR,
 } as const;
 
 /** What one page of changed rewards may spend, and what each thing that it reads costs. */

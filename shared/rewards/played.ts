@@ -16,12 +16,12 @@ export interface Played {
 }
 
 /** The spans, which are in order, with one more time covered. Past the limit, the two that are nearest become one. */
-export function withTime(spans: Span[], time: number): Span[] {
+export function withTime(spans: Span[], time: number, gapMs: number = RESULTS.spanGapMs): Span[] {
   if (spans.some(([from, to]) => from <= time && time <= to)) return spans;
   const all = [...spans, [time, time] as Span].sort(([a], [b]) => a - b);
   const gaps = all.slice(1).map(([from], i) => from - itemAt(all, i)[1]);
   const least = Math.min(...gaps);
-  if (all.length <= RESULTS.spans && least > RESULTS.spanGapMs) return all;
+  if (all.length <= RESULTS.spans && least > gapMs) return all;
   const first = gaps.indexOf(least);
   return all.toSpliced(first, 2, [itemAt(all, first)[0], itemAt(all, first + 1)[1]]);
 }

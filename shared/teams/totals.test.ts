@@ -32,7 +32,7 @@ import { closedTeamStanding, liveTeamTotals } from "./totals.ts";
 useFewLedgers();
 
 const AT = Date.parse("2026-10-16T11:00:00Z");
-const SIZES = { large: 45, "small/#": 4, solo: 1, empty: 0 };
+const SIZES = { empty: 0, large: 45, "small/#": 4, solo: 1 };
 const TEAMS = Object.keys(SIZES);
 const TIEBREAKERS = [{ name: "laps", order: "asc" }];
 
@@ -155,7 +155,7 @@ test("stamps rise through resets, a rebuild and the loss of the coordinator, and
   const [, dead] = await shardsOfTeam("large");
   fail(({ name }) => name === dead);
   const { totals, failed } = await read();
-  expect([totals.map(({ team }) => team), failed]).toEqual([["small/#", "solo", "empty"], ["+large"]]);
+  expect([totals.map(({ team }) => team), failed]).toEqual([["empty", "small/#", "solo"], ["+large"]]);
 });
 
 const shownScores = async () =>

@@ -55,7 +55,7 @@ test("a bug in the consumer is logged, and its changes arrive once it is gone", 
 });
 
 test("a stored score is still answered 202 if its ranks cannot be read, and that is logged", async () => {
-  throwFrom(({ method }) => method === "positions", BUGS[0]);
+  throwFrom(({ method }) => method === "slices", BUGS[0]);
   const reply = ok("POST", "/v1/scores?wait=true", scoreOf("arena", "new", 99));
   await settle();
   expect([(await reply).standings, logged("ranks_failed")]).toMatchObject([[{ score: 99 }], [{ bug: true }]]);
