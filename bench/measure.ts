@@ -94,7 +94,11 @@ export class Measurement {
     this.#record(await catchUp(context));
     await using others = new AsyncDisposableStack();
     const baseline = this.#wants("ingest", "rank") ? baselineOf(workload.plan) : undefined;
-    if (baseline) context.baseline = await this.#startBaseline(baseline, others);
+    if (baseline) {
+      // A long or kept load is old enough for the hourly compaction, which would put all of its log into one timed turn.
+      await rostrum.jobDone("compacting the load's log", await rostrum.client.admin.compact());
+      context.baseline = await this.#startBaseline(baseline, others);
+    }
     // First, because in a burst it is what meets the empty board, and what fills it for the other rows.
     if (this.#wants("ingest", "import", "rebuild") || isBoardEmpty(context))
       this.#record(await measureWrites(context, "ingest", this.#wants("import") ? importTurn : undefined));
