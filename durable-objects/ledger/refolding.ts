@@ -13,6 +13,7 @@ import { type PlayerRecord } from "./record.ts";
 import { checkFits } from "./scoring.ts";
 import type { Transaction } from "./transaction.ts";
 import { withHome } from "../../shared/rules/homes.ts";
+import { keepSeats } from "./competitions/membership.ts";
 import { restoreCompetition } from "./competitions/restoring.ts";
 
 function recountLive(record: PlayerRecord, rules: Rules): void {
@@ -97,6 +98,7 @@ export function replayRemembered(tx: Transaction, record: PlayerRecord, rules: R
 function restoreRemembered(tx: Transaction, record: PlayerRecord, score: Score, toRecount: Set<PlayerRecord>): void {
   const [{ stores }, { mode, player }] = [tx, record];
   keepWindows(tx, record, [score], activeRules(mode));
+  if (score.judgedAt !== undefined) keepSeats(record, score);
   const known = record.remembered.find(score.match);
   record.state = "changed";
   if (!known) {

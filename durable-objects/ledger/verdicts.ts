@@ -9,6 +9,7 @@ import { boardsOf, counts, type Score } from "../../shared/rules/score.ts";
 import type { Standing } from "../../shared/rules/standing.ts";
 import { takesChanges } from "../../shared/rules/window-state.ts";
 import { discardAll } from "./competitions/attachments.ts";
+import { keepSeats } from "./competitions/membership.ts";
 import { hasExpired } from "./expiry.ts";
 import type { PlayerRecord } from "./record.ts";
 import { takeRoom } from "./room.ts";
@@ -70,6 +71,7 @@ function restate(
     remembered.add(score);
     tx.stores.flags.update(mode.id, player, score, was);
     tx.log({ type, at, player, mode: mode.id, score });
+    keepSeats(record, score);
     if (score.voided) discardAll(tx, record, score.match);
     if (counts(score) !== counts(was)) toRecount.push(score);
   }

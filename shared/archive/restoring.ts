@@ -17,8 +17,8 @@ export function passOf(event: LogEvent, mode: Mode | undefined, now: number): Re
   if ("mode" in event && !mode) return undefined;
   if (isOfFirstPass(event.type)) return "erasures";
   const hasExpired = event.type === "score" && mode !== undefined && expiryOf(event.score, mode) <= now;
-  // A file is discarded only after it has been attached.
-  return hasExpired || event.type === "detach" ? "forgotten" : "remembered";
+  // A file is discarded only after it has been attached, and verdicts say which old seats a player keeps.
+  return hasExpired || event.type === "detach" || event.type === "seat" ? "forgotten" : "remembered";
 }
 
 /** By ledger, for a deployment that has made no split. The counter of seats hears of the last in each division. */

@@ -12,8 +12,10 @@ export type SeatRow = [round: string, division: string, group: number];
 
 /** One player in one mode's league. */
 export interface Member {
-  /** Oldest first: in the last closed round that they played, and in those that have not closed. */
+  /** Oldest first: in the last closed round that they played, in those that have not closed, and in those that are `kept`. */
   seats: SeatRow[];
+  /** Rounds with a score that a verdict took out. The final standings may lack the player, and lifting it needs their seat. */
+  kept?: string[];
   /** Where the newest round that promoted or demoted them put them. */
   moved?: [round: string, division: string];
   /** A division that was set for them. It holds until a later seat is taken. */
@@ -48,7 +50,10 @@ export function withEvent(mode: Mode, member: Member, event: LeagueEvent): Membe
   const seats = [...member.seats, [round, division, event.group] satisfies SeatRow];
   seats.sort(([a], [b]) => start(a) - start(b));
   // A round that had no score when a later one closed is still open.
-  const outdated = seats.filter(([key]) => isOver(mode, key)).slice(0, -1);
+  const outdated = seats
+    .filter(([key]) => isOver(mode, key))
+    .slice(0, -1)
+    .filter(([key]) => !member.kept?.includes(key));
   return {
     ...member,
     seats: seats.filter((seat) => !outdated.includes(seat)),

@@ -8,6 +8,7 @@ import { SEATS } from "../../../shared/protocol/messages.ts";
 import { pack } from "../../../shared/ranking/records.ts";
 import { boardKey, parseBoardKey, segmentIn } from "../../../shared/rules/board-id.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
+import { boardsOf, counts, type Score } from "../../../shared/rules/score.ts";
 import { isLive, takesChanges, windowState } from "../../../shared/rules/window-state.ts";
 import type { PlayerRecord } from "../record.ts";
 import type { Writer } from "../writer.ts";
@@ -24,6 +25,16 @@ export function applyLeagueEvent(record: PlayerRecord, event: LeagueEvent): void
 export function logLeagueEvent(tx: Writer, record: PlayerRecord, event: LeagueEvent): void {
   applyLeagueEvent(record, event);
   tx.log(event);
+}
+
+/** For a score that has just been given a verdict or a flag, or is restored with one. */
+export function keepSeats(record: PlayerRecord, score: Score): void {
+  const { mode, data } = record;
+  if (!mode.settings.league || counts(score)) return;
+  const member = memberOf(record);
+  const boards = mode.rulesets.flatMap((rules) => boardsOf(score, rules, mode));
+  const rounds = boards.map((board) => parseBoardKey(board).window).filter((key) => isRound(mode.settings, key));
+  if (rounds.length > 0) data.extras.league = { ...member, kept: [...new Set([...(member.kept ?? []), ...rounds])] };
 }
 
 /** The rounds that have not closed in which the player has a standing. */

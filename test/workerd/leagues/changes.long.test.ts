@@ -3,10 +3,22 @@ import { range } from "../../../shared/collections.ts";
 import { ARCHIVE } from "../../../shared/limits.ts";
 import { REWARD_CHANGES } from "../../../shared/limits/rewards.ts";
 import { api, calls, get, makeMode, newIsolate, ok, settle, submitAll, until } from "../harness.ts";
-import { ban, close, crowd, erase, exported, gate, refusal, TODAY, unban, voidScore } from "../operations/support.ts";
+import {
+  ban,
+  close,
+  crowd,
+  erase,
+  exported,
+  gate,
+  loseAndRestore,
+  refusal,
+  TODAY,
+  unban,
+  voidScore,
+} from "../operations/support.ts";
 import { withLimits } from "../support/boards.ts";
 import { seeded } from "../support/properties.ts";
-import { groupsOf, idsOf, inRound, makeLeague, pagesOf, play, SILVER } from "./support.ts";
+import { groupReply, groupsOf, idsOf, inRound, makeLeague, pagesOf, play, SILVER } from "./support.ts";
 
 const changesOf = async (board: string, query: string) =>
   (await pagesOf(`${board}/changes?${query}`, "changes")).flat();
@@ -153,3 +165,23 @@ test("while a revision has yet to reach a group, its changes are refused for a m
     ["p2", {}, null],
   ]);
 });
+
+test.each(["as it was", "restored"])(
+  "a void that is lifted rounds later gives the player their seat back, %s",
+  async (how) => {
+    await makeLeague();
+    await play(1, idsOf(3));
+    await settle();
+    await voidScore("duo", "p2", "r1");
+    for (const round of [1, 2, 3]) {
+      await close("duo", `r${round}`);
+      if (round < 3) await play(round + 1, idsOf(3));
+      await settle();
+    }
+    if (how === "restored") await loseAndRestore(2);
+    await ok("POST", "/v1/modes/duo/players/p2/scores/r1/restore");
+    await settle();
+    const { entries } = (await groupReply(1, "p0")).body;
+    expect(entries.map(({ player_id }) => player_id)).toEqual(["p2", "p1", "p0"]);
+  },
+);
