@@ -166,7 +166,7 @@ export const close: JobKind<CloseMemo> = {
       return (await deleteSome(bucket, prefix)) || (await deleteSome(bucket, listPrefix)) ? AGAIN : "done";
     },
     boards: writeBoards,
-    index: async (job) => indexPlayers(job, await modeOf(job), job.memo.window),
+    index: async (job) => indexPlayers(job, await modeOf(job)),
     names: (job) => filterNames(job, filesOf(job)),
     async seal(job) {
       const files = filesOf(job);

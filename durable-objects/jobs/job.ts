@@ -1,6 +1,7 @@
 // A job is a list of phases, and a phase is run a bounded step at a time. What a step leaves in
 // `memo` and its cursor is stored only if it returns, so after a failure or a reset the same step
 // runs again from the same place: every step must be safe to repeat.
+import type { LRUCache } from "lru-cache";
 import type { JobReport, JobRequest } from "../../shared/protocol/jobs.ts";
 import type { Platform } from "../../shared/protocol/platform.ts";
 import type { Owed } from "../../shared/protocol/registry.ts";
@@ -42,11 +43,17 @@ export interface JobIntake {
   makeWayFor(restore: string): void;
 }
 
+/** By job, and then by ledger: the players whom it has read off the boards. See entrants.ts. */
+export type EntrantLists = LRUCache<string, Map<number, string[]>>;
+
 /** What jobs need from the object that runs them. */
 export interface Runner {
   /** Finishes a round of compaction that 0.1.0 began, in turn with any other job. */
   finishSharedRound(): Promise<void>;
   readonly intake: JobIntake;
+  readonly entrants: EntrantLists;
+  /** Whether it is still going over what an upgrade or a loss of storage may have left undone. */
+  isRecovering(): boolean;
   /** Writes a job's saved request again, with something that it must keep to if it is resumed. */
   saveAgain(id: string, request: JobRequest): Promise<void>;
   /** Takes a player out of other jobs' records. */

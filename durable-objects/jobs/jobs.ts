@@ -20,6 +20,7 @@ import type { Owed, SplitRequest } from "../../shared/protocol/registry.ts";
 import { deploymentOf } from "../../shared/rules/mode.ts";
 import { type Env, platformOf } from "../cloudflare.ts";
 import { Alarm } from "../storage/alarm.ts";
+import { newEntrantLists } from "./entrants.ts";
 import { Intake } from "./intake.ts";
 import type { Runner } from "./job.ts";
 import type { Preview } from "./replay.ts";
@@ -71,6 +72,8 @@ export class Jobs extends DurableObject<Env> implements JobsApi {
     this.#runner = {
       finishSharedRound: () => oneRound(() => finishSharedRound(platform)),
       intake: this.#intake,
+      entrants: newEntrantLists(),
+      isRecovering: () => this.#store.hasUnfinished("kind", "recover"),
       saveAgain: (id, request) => this.#saveAgain(id, request),
       forget: (player) => this.#forget(player),
       waitingErasures: (limit) => this.#store.waitingErasures(limit),

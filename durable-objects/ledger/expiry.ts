@@ -16,12 +16,7 @@ import { RESULTS } from "../../shared/limits/rewards.ts";
 
 /** A replay, a restore and the emptying of a level each count on the same scores staying remembered throughout. */
 function forgetsScores({ stores }: Transaction, mode: Mode): boolean {
-  return (
-    !mode.deleted &&
-    !mode.restoring &&
-    mode.nextRules === undefined &&
-    !(mode.settings.levels && stores.cleared.isClearing(mode.id))
-  );
+  return !mode.deleted && !mode.restoring && mode.nextRules === undefined && stores.cleared.underWay(mode).length === 0;
 }
 
 /** Such a score may still be stored, but nothing shows it. */

@@ -1,11 +1,12 @@
 // Players' standings as a closed window's index holds them.
 import type { FinalPlayer, FinalStanding } from "../../shared/archive/final-files.ts";
 import { assert } from "../../shared/problem.ts";
-import type { After, Recount } from "../../shared/protocol/ledger.ts";
+import type { After, Among, Recount } from "../../shared/protocol/ledger.ts";
 import { boardKey, type BoardKey } from "../../shared/rules/board-id.ts";
 import { findRules, type Mode } from "../../shared/rules/mode.ts";
 import { boardsOf, counts, type Score } from "../../shared/rules/score.ts";
 import { shownOn, type Standing } from "../../shared/rules/standing.ts";
+import { windowByKey } from "../../shared/rules/windows.ts";
 import { mirroredBy, mirrorsOf } from "./competitions/mirrors.ts";
 import type { PlayerRecord } from "./record.ts";
 import type { Transaction } from "./transaction.ts";
@@ -27,8 +28,9 @@ export function scanWindow(
   mode: Mode,
   window: string,
   from: string,
+  among: Among,
 ): { players: FinalPlayer[]; after: After } {
-  const { records, after } = tx.scan(mode, from, "boards");
+  const { records, after } = tx.scan(mode, from, "boards", among);
   const players = records.map((record) => ({
     player: record.player,
     name: record.nameIn(window),
@@ -65,8 +67,9 @@ export function recountWindow(
   const isInWindow = (score: Score): boolean => boardsOf(score, rules, mode).some(isOfWindow);
   // Only a verdict can bring in a player whom the window did not have.
   const matters = (score: Score): boolean => was.length > 0 || score.judgedAt !== undefined;
-  if (!remembered.all().some((score) => matters(score) && isInWindow(score))) return always;
-  const standings = record.openAll().recount(rules, isOfWindow);
+  const span = windowByKey(mode.settings, window);
+  if (!remembered.near(span).some((score) => matters(score) && isInWindow(score))) return always;
+  const standings = record.openAll().recount(rules, isOfWindow, remembered.near(span));
   const tokens = new Set(was.flatMap(({ attachment }) => attachment ?? []));
   for (const [board, standing] of tokens.size > 0 ? standings : []) {
     const attachment = record.attachments.of(standing.match).find(({ token }) => tokens.has(token))?.token;

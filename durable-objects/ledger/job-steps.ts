@@ -4,7 +4,7 @@ import { sum } from "../../shared/collections.ts";
 import { bytesInFlight } from "../../shared/delivery/pace.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import type { LogEvent } from "../../shared/protocol/events.ts";
-import type { After, ErasedFrom, RestorePass, Step } from "../../shared/protocol/ledger.ts";
+import type { After, Among, ErasedFrom, RestorePass, Step } from "../../shared/protocol/ledger.ts";
 import { playerMoved } from "../../shared/protocol/refusals.ts";
 import { pack } from "../../shared/ranking/records.ts";
 import { addressOf, type BoardId, parseBoardId, segmentIn } from "../../shared/rules/board-id.ts";
@@ -107,8 +107,8 @@ export function correctModerated(parts: Parts, mode: Mode, from: string): After 
   });
 }
 
-export function clearLevel(parts: Parts, mode: Mode, level: string, at: number, from: string): After {
-  return isBehind(parts) ? from : write(parts, (tx) => clearSome(tx, mode, level, at, from));
+export function clearLevel(parts: Parts, mode: Mode, level: string, at: number, from: string, among: Among): After {
+  return isBehind(parts) ? from : write(parts, (tx) => clearSome(tx, mode, level, at, from, among));
 }
 
 export function excludedBy(db: Database, modeId: string, rules: number | undefined): number {

@@ -12,6 +12,7 @@ import { attemptAsync, type Outcome } from "../../shared/problem.ts";
 import type { LogEvent } from "../../shared/protocol/events.ts";
 import type {
   After,
+  Among,
   ErasedFrom,
   LedgerApi,
   LedgerStatus,
@@ -200,6 +201,10 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
     return this.#competitions.showsAttachment(...args);
   }
 
+  beginClearing(...args: Args<"beginClearing">): Answer<"beginClearing"> {
+    return this.#competitions.beginClearing(...args);
+  }
+
   clearLevel(...args: Args<"clearLevel">): Answer<"clearLevel"> {
     return this.#competitions.clearLevel(...args);
   }
@@ -287,8 +292,13 @@ export class Ledger extends DurableObject<Env> implements LedgerApi {
     }));
   }
 
-  scanWindow(ref: ModeRef, window: string, after: string): Promise<{ players: FinalPlayer[]; after: After }> {
-    return this.#opening.withMode(ref, (parts, mode) => scanWindow(reading(parts), mode, window, after));
+  scanWindow(
+    ref: ModeRef,
+    window: string,
+    after: string,
+    among?: Among,
+  ): Promise<{ players: FinalPlayer[]; after: After }> {
+    return this.#opening.withMode(ref, (parts, mode) => scanWindow(reading(parts), mode, window, after, among));
   }
 
   activeSpan(ref: ModeRef, player: string): Promise<[from: number, to: number] | null> {

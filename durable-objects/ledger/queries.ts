@@ -1,6 +1,6 @@
 // What a ledger answers without changing anything.
 import { type Bytes } from "../../shared/bytes.ts";
-import { DAY, LEDGER } from "../../shared/limits.ts";
+import { LEDGER } from "../../shared/limits.ts";
 import type { After, Ban, OwnAnswer, OwnQuery, Profile, RecordCursor } from "../../shared/protocol/ledger.ts";
 import { type Change, type Entry, packAll } from "../../shared/ranking/records.ts";
 import { playerOf } from "../../shared/ranking/sort-key.ts";
@@ -11,7 +11,7 @@ import { encodeDetails, keyOf, shownOn } from "../../shared/rules/standing.ts";
 import { boardsUnderAnyRules, forgottenSpans } from "./expiry.ts";
 import { type Parts, reading } from "./parts.ts";
 import type { PlayerRecord } from "./record.ts";
-import { LAST_PLACE } from "./remembered.ts";
+import { LAST_PLACE, WINDOW_SLACK } from "./remembered.ts";
 import type { Transaction } from "./transaction.ts";
 import { segmentPrefix } from "../../shared/ranking/prefix.ts";
 import { type Played, withSpan } from "../../shared/rewards/played.ts";
@@ -174,7 +174,7 @@ export function activeSpan({ data, remembered }: PlayerRecord): [from: number, t
     if (score.source === "pinned") return null;
     [from, to] = [Math.min(from, score.endedAt), Math.max(to, score.endedAt)];
   }
-  return from <= to ? [from - 2 * DAY, to + 2 * DAY] : [0, 0];
+  return from <= to ? [from - WINDOW_SLACK, to + WINDOW_SLACK] : [0, 0];
 }
 
 export function playedBy(tx: Transaction, player: string, modeId: string | undefined): Played[] {

@@ -61,6 +61,8 @@ export class PlayerRecord {
   usage: Usage | undefined;
   /** One of its homes has changed in this transaction. */
   hasMoved = false;
+  /** This transaction has emptied a level for the player. */
+  isCleared = false;
   /** The round in which this transaction has seated the player. */
   seatedIn: string | undefined;
   readonly #stores: Stores;
@@ -197,11 +199,18 @@ export class PlayerRecord {
     this.setHomes(homes);
   }
 
-  /** The standings that the baselines and the remembered scores give on the boards that `wanted` picks, which must be open. */
-  recount(rules: Rules, wanted: (board: BoardKey) => boolean): Map<BoardKey, Standing> {
+  /**
+   * The standings that the baselines and the remembered scores give on the boards that `wanted` picks, which must be open.
+   * `scores` must include all that count on those.
+   */
+  recount(
+    rules: Rules,
+    wanted: (board: BoardKey) => boolean,
+    scores: Iterable<Score> = this.remembered.all(),
+  ): Map<BoardKey, Standing> {
     const prefix = `${rules.id}/`;
     const standings = new Map([...this.data.baselines].filter(([board]) => board.startsWith(prefix) && wanted(board)));
-    for (const score of this.remembered.all()) if (counts(score)) this.fold(standings, score, rules, wanted);
+    for (const score of scores) if (counts(score)) this.fold(standings, score, rules, wanted);
     return standings;
   }
 

@@ -1,16 +1,21 @@
 // The scores that a ledger remembers of one player in one mode: the newest in their record, and the rest in blocks.
 import { itemAt, sum } from "../../shared/collections.ts";
-import { LEDGER } from "../../shared/limits.ts";
+import { DAY, LEDGER } from "../../shared/limits.ts";
 import type { ScoreCursor } from "../../shared/protocol/ledger.ts";
 import type { Span } from "../../shared/rewards/played.ts";
+import { scoreId } from "../../shared/rules/ids.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { expiryOf, type Score } from "../../shared/rules/score.ts";
+import type { Window } from "../../shared/rules/windows.ts";
 import type { Blocks } from "./store/blocks.ts";
 import { compareCursors, cursorOf, inOrder } from "./store/blocks.ts";
 import { type RecordData, scoreBytes } from "./store/codec.ts";
 
 /** Scores in a record past which they move to blocks even within a transaction, since a record is searched in turn. */
 const MOST_INLINE = 1000;
+
+/** How far outside one of its windows a score can have ended, if the mode's time zone has changed since. */
+export const WINDOW_SLACK = 2 * DAY;
 
 /** Places before and after every score. */
 export const FIRST_PLACE: ScoreCursor = [Number.MIN_SAFE_INTEGER, ""];
@@ -75,6 +80,24 @@ export class Remembered {
     }
   }
 
+  /** As `all`, but a long history may leave out the scores of other levels. */
+  *onLevel(level: string): Generator<Score> {
+    const places = this.#data.extras.indexed && this.#blocks.index.startingWith(scoreId(level, ""), LEDGER.scanRows);
+    if (!places || places.length === LEDGER.scanRows) return yield* this.all();
+    yield* this.#data.scores;
+    yield* this.#blocks.at(places);
+  }
+
+  /** As `all`, but a long history may leave out the scores that ended too far from a window to be in it. */
+  *near(window: Window | undefined): Generator<Score> {
+    if (!window || !Number.isFinite(window.start) || !this.#isLongAndUnpinned) return yield* this.all();
+    yield* this.#data.scores;
+    for (const score of this.#blocks.after([window.start - WINDOW_SLACK, ""])) {
+      if (score.endedAt > window.end + WINDOW_SLACK) return;
+      yield score;
+    }
+  }
+
   /** Up to `limit` wanted scores before a place, newest first. */
   page(before: ScoreCursor, limit: number, isWanted: (score: Score) => boolean): Score[] {
     const inline = this.#data.scores.filter((score) => compareCursors(cursorOf(score), before) < 0 && isWanted(score));
@@ -93,8 +116,7 @@ export class Remembered {
 
   /** The first and last `ended_at` of a history that is too long to read, unless its windows do not follow from those times. */
   longSpan(): Span | undefined {
-    const { scores, extras } = this.#data;
-    if (!extras.indexed || extras.indexed.hasPinned || scores.some(isPinned)) return undefined;
+    if (!this.#isLongAndUnpinned) return undefined;
     const [first, last] = [this.pageAfter(FIRST_PLACE, 1, () => true), this.page(LAST_PLACE, 1, () => true)];
     return [itemAt(first, 0).endedAt, itemAt(last, 0).endedAt];
   }
@@ -144,6 +166,11 @@ export class Remembered {
 
   get #spilled(): number {
     return this.#data.extras.spilled ?? 0;
+  }
+
+  get #isLongAndUnpinned(): boolean {
+    const { scores, extras } = this.#data;
+    return extras.indexed?.hasPinned === false && !scores.some(isPinned);
   }
 
   get #blocks(): Blocks {

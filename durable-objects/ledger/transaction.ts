@@ -8,10 +8,12 @@ import { ensure, runsOf, sum } from "../../shared/collections.ts";
 import { LEDGER } from "../../shared/limits.ts";
 import { assert } from "../../shared/problem.ts";
 import type { LogEvent } from "../../shared/protocol/events.ts";
-import type { After } from "../../shared/protocol/ledger.ts";
+import type { After, Among } from "../../shared/protocol/ledger.ts";
 import { CORRECTIONS } from "../../shared/protocol/messages.ts";
 import { playerMoved } from "../../shared/protocol/refusals.ts";
 import { pack } from "../../shared/ranking/records.ts";
+import { segmentIn } from "../../shared/rules/board-id.ts";
+import { levelLabel } from "../../shared/rules/label.ts";
 import { holds, type Share } from "../../shared/rules/ledger-map.ts";
 import type { Mode } from "../../shared/rules/mode.ts";
 import { hasClosedWindows } from "../../shared/rules/window-state.ts";
@@ -87,8 +89,8 @@ export class Transaction implements Writer {
   }
 
   /** One bounded step over a mode's records, for a caller who reads as deep as `depth`. Past "row", all their boards are open. */
-  scan(mode: Mode, after: string, depth: ScanDepth): { records: PlayerRecord[]; after: After } {
-    const players = this.stores.players.playersAfter(mode.id, after, LEDGER.scanRows);
+  scan(mode: Mode, after: string, depth: ScanDepth, among?: Among): { records: PlayerRecord[]; after: After } {
+    const players = this.stores.players.playersAfter(mode.id, after, LEDGER.scanRows, among);
     const records: PlayerRecord[] = [];
     let bytes = 0;
     for (const run of runsOf(players, RECORDS_PER_READ, () => 1)) {
@@ -197,6 +199,7 @@ export class Transaction implements Writer {
       if (record.changesEveryBoard) record.openAll();
       if (state === "changed") this.#derive(record);
       if (state !== "noted") this.changes.addDifferences(record);
+      if (state === "changed" && this.#mayBeMissed(record)) players.noteMoved(mode.id, player);
       images.push(record.image());
       if (state === "erased") players.delete(mode.id, player);
       else if (!record.isStored) players.noteNew(mode.id, player);
@@ -213,6 +216,14 @@ export class Transaction implements Writer {
     updateAttachments(this, record);
     // A restore has yet to read the seats that were given. It asks afterwards.
     if (!record.mode.restoring) askForSeats(this, record);
+  }
+
+  /** Whether a job that reads its players off the boards could miss this one, since their entries move or are withheld. */
+  #mayBeMissed(record: PlayerRecord): boolean {
+    const { mode, loaded, wasBanned, isBanned, isCleared } = record;
+    if (wasBanned && !isBanned && mode.closing.length > 0) return true;
+    const prefixes = isCleared ? [] : this.stores.cleared.underWay(mode).map(levelLabel);
+    return prefixes.some((prefix) => loaded.keys().some((board) => segmentIn(board).startsWith(prefix)));
   }
 
   #open(mode: Mode, player: string, data: RecordData, isStored: boolean): PlayerRecord {

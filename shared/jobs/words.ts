@@ -61,6 +61,8 @@ export const JOB_WORDS = {
       ...DELIVERING,
       begin: "Fixing the cut-off time",
       save: "Saving the request",
+      tell: "Passing the cut-off time to the ledgers",
+      settle: "Waiting for the level's last scores",
       ledgers: "Taking the level's scores off",
       flush: ARCHIVING.flush,
       publish: SPREADING.outlast,

@@ -30,6 +30,11 @@ export const JOB = {
   correctionDelayMs: SECOND,
   /** Players in one correction. Each can cost one step eight calls, and steps share an alarm's subrequests. */
   correctedPlayers: 250,
+  /** Players on a window or a level, and scans of its boards, past which a job has the ledgers read all of the mode's. */
+  entrants: 100_000,
+  entrantScans: 64,
+  /** Memory for all jobs' lists of those players. */
+  entrantBytes: 16 * MIB,
   /** Unfinished jobs past which the operator's next one is refused. */
   queued: 10_000,
   /** Saved requests that one step reads back from R2. */

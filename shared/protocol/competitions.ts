@@ -83,6 +83,14 @@ export interface CompetitionCalls {
   /** Whether a board, open or closed, still shows the score that has this file. */
   showsAttachment(modeId: string, player: string, token: string): Promise<boolean>;
 
-  /** One step of emptying a level's open boards of the scores received by `at`. Returns the player to go on after, or null. */
-  clearLevel(mode: ModeRef, level: string, at: number, after: string): Promise<string | null>;
+  /** Begins to empty a level's open boards of the scores received by `at`. */
+  beginClearing(mode: ModeRef, level: string, at: number): Promise<void>;
+  /** One step of that, over the next players `among`, or all. Returns the player to go on after, or null. */
+  clearLevel(
+    mode: ModeRef,
+    level: string,
+    at: number,
+    after: string,
+    among: string[] | undefined,
+  ): Promise<string | null>;
 }

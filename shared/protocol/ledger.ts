@@ -233,6 +233,9 @@ export type RecordCursor = [mode: string, player: string];
 /** Where a scan goes on: after this player, or nowhere at the end. A scan starts after "". */
 export type After = string | null;
 
+/** The next `LEDGER.scanRows` players that a scan is to look at, in the order of their ids' UTF-8, or undefined for everyone. */
+export type Among = string[] | undefined;
+
 export interface LedgerIdentity {
   epoch: string;
   index: number;
@@ -317,7 +320,12 @@ interface WorkCalls {
   ): Promise<{ entries: Bytes; after: After }>;
   /** What these keys should be, as packed changes. For a window's own board they may be the stored keys of any. */
   stateOf(mode: ModeRef, board: BoardKey, keys: Bytes[]): Promise<{ changes: Bytes; mark: number }>;
-  scanWindow(mode: ModeRef, window: string, after: string): Promise<{ players: FinalPlayer[]; after: After }>;
+  scanWindow(
+    mode: ModeRef,
+    window: string,
+    after: string,
+    among?: Among,
+  ): Promise<{ players: FinalPlayer[]; after: After }>;
 
   /** Times that every window with a score of the player's overlaps, in any time zone, or null for any time. */
   activeSpan(mode: ModeRef, player: string): Promise<[from: number, to: number] | null>;

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { type Outcome } from "../../../shared/problem.ts";
-import type { After, Signed } from "../../../shared/protocol/ledger.ts";
+import type { After, Among, Signed } from "../../../shared/protocol/ledger.ts";
 import type { Platform } from "../../../shared/protocol/platform.ts";
 import type { ModeRef } from "../../../shared/rules/mode.ts";
 import { sendDirect } from "../delivery/direct.ts";
@@ -14,6 +14,7 @@ import type { Claim, CompetitionCalls, Grant, LeagueState, TeamTotal } from "../
 import { SEAT_COUNTER, teamPlayer } from "../../../shared/rules/ids.ts";
 import { attach, isAttached, showsAttachment } from "./attachments.ts";
 import { claimOnce } from "./claims.ts";
+import { beginClearing } from "./levels.ts";
 import { leagueState, memberOf, setDivision } from "./membership.ts";
 import { grantSeats } from "./seat-counter.ts";
 import { moveDivisions, seatPlayers } from "./seats.ts";
@@ -149,7 +150,11 @@ export class Competitions implements CompetitionCalls {
     return readFor(this.#opening, player, false, here, (ledger) => ledger.showsAttachment(modeId, player, token));
   }
 
-  clearLevel(ref: ModeRef, level: string, at: number, after: string): Promise<After> {
-    return this.#opening.withMode(ref, (parts, mode) => steps.clearLevel(parts, mode, level, at, after));
+  beginClearing(ref: ModeRef, level: string, at: number): Promise<void> {
+    return this.#opening.withMode(ref, (parts, mode) => write(parts, (tx) => beginClearing(tx, mode, level, at)));
+  }
+
+  clearLevel(ref: ModeRef, level: string, at: number, after: string, among: Among): Promise<After> {
+    return this.#opening.withMode(ref, (parts, mode) => steps.clearLevel(parts, mode, level, at, after, among));
   }
 }

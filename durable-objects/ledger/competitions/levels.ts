@@ -1,6 +1,7 @@
 // Emptying a level. Its earlier scores stop counting in the windows that are open, and closed ones keep their history.
+import { assert } from "../../../shared/problem.ts";
 import type { LevelCleared } from "../../../shared/protocol/events.ts";
-import type { After } from "../../../shared/protocol/ledger.ts";
+import type { After, Among } from "../../../shared/protocol/ledger.ts";
 import { type BoardKey, segmentIn } from "../../../shared/rules/board-id.ts";
 import { levelLabel } from "../../../shared/rules/label.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
@@ -9,7 +10,7 @@ import type { PlayerRecord } from "../record.ts";
 import type { Transaction } from "../transaction.ts";
 
 function clearRecord(record: PlayerRecord, level: string): void {
-  const { mode, data } = record.openLevel(level);
+  const { mode, data, remembered } = record.openLevel(level);
   const prefix = levelLabel(level);
   const isCleared = (board: BoardKey): boolean =>
     segmentIn(board).startsWith(prefix) && boardState(mode, board) === "open";
@@ -18,13 +19,15 @@ function clearRecord(record: PlayerRecord, level: string): void {
   for (const standings of [data.standings, data.baselines])
     for (const board of standings.keys()) if (isCleared(board)) standings.delete(board);
   for (const rules of record.liveRules())
-    for (const [board, standing] of record.recount(rules, isCleared)) data.standings.set(board, standing);
+    for (const [board, standing] of record.recount(rules, isCleared, remembered.onLevel(level)))
+      data.standings.set(board, standing);
   record.state = "changed";
+  record.isCleared = true;
 }
 
-/** One bounded step. Teams are left alone, since their totals follow the contributions. */
-export function clearSome(tx: Transaction, mode: Mode, level: string, at: number, from: string): After {
+export function beginClearing(tx: Transaction, mode: Mode, level: string, at: number): void {
   const { cleared } = tx.stores;
+  if (cleared.isDone(mode.id, level, at) !== undefined) return;
   const { closing, closed, horizon, held } = mode;
   const event: LevelCleared = {
     type: "cleared",
@@ -33,14 +36,20 @@ export function clearSome(tx: Transaction, mode: Mode, level: string, at: number
     level,
     windows: { closing, closed, horizon, held },
   };
-  const isDone = cleared.isDone(event);
+  cleared.save(event, false);
+  tx.log(event);
+}
+
+/** One bounded step. Teams are left alone, since their totals follow the contributions. */
+export function clearSome(tx: Transaction, mode: Mode, level: string, at: number, from: string, among: Among): After {
+  const { cleared, players } = tx.stores;
+  const isDone = cleared.isDone(mode.id, level, at);
+  assert(isDone !== undefined, "every ledger begins before any takes a step");
   if (isDone) return null;
-  if (isDone === undefined) {
-    cleared.save(event, false);
-    tx.log(event);
-  }
-  const { records, after } = tx.scan(mode, from, "row");
+  const { records, after } = tx.scan(mode, from, "row", among);
   for (const record of records) if (!record.isTeam) clearRecord(record, level);
-  if (after === null) cleared.save(event, true);
-  return after;
+  if (after !== null) return after;
+  cleared.finish(mode.id, level, at);
+  if (mode.closing.length === 0 && cleared.underWay(mode).length === 0) players.forgetMoved(mode.id);
+  return null;
 }

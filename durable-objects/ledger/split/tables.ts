@@ -19,6 +19,7 @@ export const TABLES: [name: string, key: string[]][] = [
   ["blocks", ["mode", "player", "ended_at", "match"]],
   ["matches", ["mode", "player", "match"]],
   ["bans", ["mode", "player"]],
+  ["moved", ["mode", "player"]],
   ["claims", ["mode", "player", "window", "level"]],
   ["attachments", ["mode", "player", "match", "token"]],
   ["flags", ["mode", "player", "match"]],

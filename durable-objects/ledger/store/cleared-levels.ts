@@ -1,4 +1,5 @@
 import type { LevelCleared } from "../../../shared/protocol/events.ts";
+import type { Mode } from "../../../shared/rules/mode.ts";
 import type { Database } from "../../storage/database.ts";
 
 /** Each time that a level was emptied. Its earlier scores stay remembered, so that a retry is still a duplicate. */
@@ -27,16 +28,16 @@ export class ClearedLevels {
     return time <= this.#latest ? (this.#db.one<[number | null]>(query, mode, level, time)[0] ?? undefined) : undefined;
   }
 
-  /** Whether some records may still hold what a level had before it was emptied. */
-  isClearing(mode: string): boolean {
-    if (!this.#mayBeClearing) return false;
-    const modes = this.#db.all<[string]>("SELECT mode FROM cleared_levels WHERE NOT done").flat();
-    this.#mayBeClearing = modes.length > 0;
-    return modes.includes(mode);
+  /** The levels of which some records may still hold what they had before they were emptied. */
+  underWay({ id, settings }: Mode): string[] {
+    if (!settings.levels || !this.#mayBeClearing) return [];
+    const rows = this.#db.all<[string, string]>("SELECT mode, level FROM cleared_levels WHERE NOT done");
+    this.#mayBeClearing = rows.length > 0;
+    return rows.flatMap(([mode, level]) => (mode === id ? level : []));
   }
 
   /** Undefined if it has not begun. */
-  isDone({ mode, level, at }: LevelCleared): boolean | undefined {
+  isDone(mode: string, level: string, at: number): boolean | undefined {
     const query = "SELECT done FROM cleared_levels WHERE mode = ? AND level = ? AND at = ?";
     const row = this.#db.first<[number]>(query, mode, level, at);
     return row && row[0] === 1;
@@ -47,6 +48,10 @@ export class ClearedLevels {
     this.#db.run(statement, mode, level, at, JSON.stringify(windows), Number(isDone));
     this.#latest = Math.max(this.#latest, at);
     this.#mayBeClearing ||= !isDone;
+  }
+
+  finish(mode: string, level: string, at: number): void {
+    this.#db.run("UPDATE cleared_levels SET done = 1 WHERE mode = ? AND level = ? AND at = ?", mode, level, at);
   }
 
   forget(mode: string): void {

@@ -22,6 +22,13 @@ export class MatchIndex {
     return [...matches].flatMap((match) => this.#db.all<ScoreCursor>(query, ...this.#key, match));
   }
 
+  /** As `find`, for up to `limit` matches with a prefix that ends in an ASCII character. */
+  startingWith(prefix: string, limit: number): ScoreCursor[] {
+    const end = prefix.slice(0, -1) + String.fromCharCode(prefix.charCodeAt(prefix.length - 1) + 1);
+    const query = `SELECT ended_at, match ${OF_PLAYER} AND match >= ? AND match < ? LIMIT ?`;
+    return this.#db.all(query, ...this.#key, prefix, end, limit);
+  }
+
   add(scores: Score[]): void {
     for (const { match, endedAt } of scores)
       this.#db.run("INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?)", ...this.#key, match, endedAt);

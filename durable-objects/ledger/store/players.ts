@@ -2,7 +2,7 @@
 // rows that are not yet written before the stored ones, so no caller can miss or revive a player.
 import { compareUtf8 } from "../../../shared/bytes.ts";
 import { LEDGER } from "../../../shared/limits.ts";
-import type { Ban, RecordCursor } from "../../../shared/protocol/ledger.ts";
+import type { Among, Ban, RecordCursor } from "../../../shared/protocol/ledger.ts";
 import type { Mode } from "../../../shared/rules/mode.ts";
 import type { Database } from "../../storage/database.ts";
 import { Blocks } from "./blocks.ts";
@@ -26,6 +26,7 @@ const PLAYER_TABLES = [
   "blocks",
   "matches",
   "bans",
+  "moved",
   "claims",
   "attachments",
   "flags",
@@ -62,15 +63,23 @@ export class PlayerStore {
     return rows;
   }
 
-  /** The next players of a mode, in the order of their ids' UTF-8. Fewer than `limit` means that there are no more. */
-  playersAfter(mode: string, after: string, limit: number): string[] {
-    const query = "SELECT player FROM players WHERE mode = ? AND player > ? ORDER BY player LIMIT ?";
-    const stored = this.#db.all<[string]>(query, mode, after, limit).flat();
+  /**
+   * The next players of a mode, in the order of their ids' UTF-8. Fewer than `limit` means that there are no more.
+   * Given those whom a job has read off the boards, it adds only the ones that boards may lack: the banned and the moved.
+   */
+  playersAfter(mode: string, after: string, limit: number, among?: Among): string[] {
+    const nextIn = (table: string): string[] => {
+      const query = `SELECT player FROM ${table} WHERE mode = ? AND player > ? ORDER BY player LIMIT ?`;
+      return this.#db.all<[string]>(query, mode, after, limit).flat();
+    };
+    const first = (...lists: string[][]): string[] => [...new Set(lists.flat())].sort(compareUtf8).slice(0, limit);
+    if (among) return first(among, nextIn("bans"), nextIn("moved"));
+    const stored = nextIn("players");
     const last = stored[limit - 1];
     const isNext = (player: string): boolean =>
       compareUtf8(player, after) > 0 && (last === undefined || compareUtf8(player, last) < 0);
     const unwritten = this.#unwritten.playersIn(mode).filter(isNext);
-    return unwritten.length === 0 ? stored : [...new Set([...stored, ...unwritten])].sort(compareUtf8).slice(0, limit);
+    return unwritten.length === 0 ? stored : first(stored, unwritten);
   }
 
   /** The rows of some of a player's labels, or of all that begin with a prefix. */
@@ -141,6 +150,14 @@ export class PlayerStore {
   /** For a record that is stored for the first time. */
   noteNew(mode: string, player: string): void {
     if (!this.#modes.isOnlyProbed(mode)) this.#db.run("INSERT OR IGNORE INTO player_modes VALUES (?, ?)", player, mode);
+  }
+
+  noteMoved(mode: string, player: string): void {
+    this.#db.run("INSERT OR IGNORE INTO moved VALUES (?, ?)", mode, player);
+  }
+
+  forgetMoved(mode: string): void {
+    this.#db.run("DELETE FROM moved WHERE mode = ?", mode);
   }
 
   /** Deletes all the stored rows of a player in a mode. The caller sees to the unwritten ones. */
