@@ -9,7 +9,7 @@ import { timeOf, undatedTime, type Stamp } from "./stamps.ts";
 import { sendTotals } from "./totals.ts";
 
 /** Requests under way at once, so that the server need not wait for the network or for the next batch to be made. */
-const LANES = 4;
+const LANES = 8;
 
 export async function send(job: Job): Promise<void> {
   job.summary.sent = true;

@@ -23,7 +23,9 @@ interface Attempt {
 
 export async function openCsv(file: Source, columns: Columns): Promise<Table> {
   const { delimiter, top } = await findDelimiter(file, columns);
-  const header = headerOf(file, file.path, top, columns);
+  const { terms } = file;
+  const hint = `If it is JSON or the output of redis-cli, ${terms.add("format", "json")} or ${terms.name("format", "redis")}.`;
+  const header = headerOf(file, file.path, top, columns, [hint]);
   const trim = !(await isUntouchedOldExport(file, header, delimiter, columns));
   return gridTable({ header, delimiter, rows: () => records(file, delimiter, { trim }) }, columns);
 }

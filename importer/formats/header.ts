@@ -40,8 +40,11 @@ export function widthOf(top: TopRow[]): number {
   return Math.max(0, ...top.map(({ cells }) => cells.length));
 }
 
-/** Throws unless it has every column that is needed. `top` is not empty, and `where` names the grid in messages. */
-export function headerOf(file: Source, where: string, top: TopRow[], columns: Columns): Header {
+/**
+ * Throws unless it has every column that is needed. `top` is not empty. In messages, `where` names the grid, and `hints`
+ * are what else to try if it has no header.
+ */
+export function headerOf(file: Source, where: string, top: TopRow[], columns: Columns, hints: string[] = []): Header {
   const { terms, options } = file;
   const header = options.firstRow === "data" ? undefined : findHeader(file, where, top, columns);
   if (header) {
@@ -52,7 +55,7 @@ export function headerOf(file: Source, where: string, top: TopRow[], columns: Co
   columns.checkComplete(cells, `With no header, ${where}`, {
     hints: [
       `Name the columns by position, such as ${terms.name("column", "player_id=1")} and ${terms.name("column", "score=2")}.`,
-      `If it is JSON or the output of redis-cli, ${terms.add("format", "json")} or ${terms.name("format", "redis")}.`,
+      ...hints,
     ],
   });
   return { line: 0, cells };

@@ -51,7 +51,7 @@ const scoresOf = (scores: ImportedScore[]): number[] => scores.map(({ score }) =
 
 test("after the first batch several go at once, and each player's rows keep their order", async () => {
   const { stored, underWay, summary } = await importInto({ refuses: (score) => score % 300 === 299 });
-  expect(underWay.slice(0, 5)).toEqual([1, 1, 2, 3, 4]);
+  expect(underWay.slice(0, 9)).toEqual([1, 1, 2, 3, 4, 5, 6, 7, 8]);
   expect(scoresOf(stored).sort((a, b) => a - b)).toEqual(range(ROWS));
   for (const theirs of Map.groupBy(stored, ({ player_id }) => player_id).values())
     expect(scoresOf(theirs)).toEqual(scoresOf(theirs).sort((a, b) => a - b));
@@ -64,7 +64,7 @@ test("a league gets the whole file in order", async () => {
 });
 
 test("a failure stops every lane, and the count is of what was stored", async () => {
-  const { stored, underWay, open, summary, error } = await importInto({ failsAt: 5 });
+  const { stored, underWay, open, summary, error } = await importInto({ failsAt: 9 });
   expect(error).toMatchObject({ status: 403 });
-  expect([underWay.length, open, summary.imported]).toEqual([5, 0, stored.length]);
+  expect([underWay.length, open, summary.imported]).toEqual([9, 0, stored.length]);
 });

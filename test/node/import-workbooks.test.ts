@@ -92,3 +92,8 @@ test("a small file that unpacks past the limit is refused", async () => {
   expect(content.length).toBeLessThan(100_000);
   expect(await refusal(read(content))).toContain("is over 20 MB once unpacked");
 });
+
+test("a sheet with no header is told to name its columns, and not to try a format of text", async () => {
+  const message = await refusal(read(workbook({ Results: [["ana", 1]] })));
+  expect([message.includes("player_id=1"), message.includes("--format")]).toEqual([true, false]);
+});
