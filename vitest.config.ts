@@ -9,6 +9,8 @@ const NODE = "test/{node,simulator}";
 // `npm test` leaves these to `npm run test:long`: folders of long scenarios, and any file that takes ten seconds or so.
 const LONG_IN_WORKERD = ["test/workerd/{operations,product,reopening}/*.test.ts", `${WORKERD}/**/*.long.test.ts`];
 const LONG_IN_NODE = ["test/browser/*.test.ts", `${NODE}/*.long.test.ts`];
+// Every test file loads these again, which is quicker as one module each. The runtime cannot load obscenity unbundled at all.
+const BUNDLED = ["obscenity", "zod", "jose", "hyparquet", "hyparquet-writer", "@msgpack/msgpack"];
 
 function inWorkerd(name: string, files: { include: string[]; exclude?: string[] }): TestProjectInlineConfiguration {
   const plugin = cloudflareTest({
@@ -32,8 +34,7 @@ function inWorkerd(name: string, files: { include: string[]; exclude?: string[] 
     plugins: [plugin],
     test: {
       name,
-      // Its ES module wraps a CommonJS one, which the runtime can load only once it is bundled.
-      deps: { optimizer: { ssr: { enabled: true, include: ["obscenity"] } } },
+      deps: { optimizer: { ssr: { enabled: true, include: BUNDLED } } },
       setupFiles: ["test/workerd/setup.ts"],
       ...files,
       ...timeouts,
