@@ -1,11 +1,15 @@
 // What the operating system knows of a system's processes. It reads /proc, so off Linux it measures nothing.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import pLimit from "p-limit";
 import { SECOND } from "../../shared/limits.ts";
 import { secondsSince } from "../support.ts";
 
 /** Linux reports CPU time in hundredths of a second on every architecture. */
 const TICKS_PER_SECOND = 100;
 const SAMPLES_PER_SECOND = 200;
+
+/** Systems that started together would each take the other's processes for its own. */
+const oneStart = pLimit(1);
 
 interface Status {
   isAsleep: boolean;
@@ -41,10 +45,12 @@ export class Processes {
   }
 
   /** What `start` returns, and the processes that it has left running. */
-  static async startedBy<T>(start: () => Promise<T>): Promise<[T, Processes]> {
-    const earlier = new Set(children());
-    const started = await start();
-    return [started, new Processes(children().filter((pid) => !earlier.has(pid)))];
+  static startedBy<T>(start: () => Promise<T>): Promise<[T, Processes]> {
+    return oneStart(async () => {
+      const earlier = new Set(children());
+      const started = await start();
+      return [started, new Processes(children().filter((pid) => !earlier.has(pid)))];
+    });
   }
 
   /** What `work` returns, and the CPU time that the processes took meanwhile. */

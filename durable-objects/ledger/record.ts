@@ -177,11 +177,11 @@ export class PlayerRecord {
   fold(standings: Map<BoardKey, Standing>, score: Score, rules: Rules, wanted: (board: BoardKey) => boolean): void {
     const { mode } = this;
     const { level } = parseScoreId(score.match);
-    const cleared = level === undefined ? undefined : this.#emptyings(level, score.receivedAt);
+    const boards = boardsOf(score, rules, mode).filter(wanted);
+    const cleared = level === undefined || boards.length === 0 ? undefined : this.#emptyings(level, score.receivedAt);
     let own: Standing | undefined;
-    for (const board of boardsOf(score, rules, mode)) {
-      if (!wanted(board) || cleared?.some((then) => windowState(then, parseBoardKey(board).window) === "open"))
-        continue;
+    for (const board of boards) {
+      if (cleared?.some((then) => windowState(then, parseBoardKey(board).window) === "open")) continue;
       standings.set(board, combine(rules, standings.get(board), (own ??= standingOf(score, rules))));
     }
   }
