@@ -2,6 +2,7 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { range } from "../../shared/collections.ts";
 import { LEDGER, MINUTE } from "../../shared/limits.ts";
+import { ledgerAt } from "../../shared/protocol/fan-out.ts";
 import { ledgerOf } from "../../shared/rules/ledger-map.ts";
 import {
   abortAll,
@@ -237,6 +238,21 @@ test("the first status after waking reads few of the ledger's modes", async () =
   const rows = await meterRows(0);
   await get("/v1/status");
   expect((await rows()).read).toBeLessThan(modes.length / 2);
+});
+
+test("listing the boards to delete after a restore reads each of the ledger's modes a few times", async () => {
+  const modes = range(40).map((i) => `m${i}`);
+  for (const mode of modes) {
+    await platform.registry.putMode(mode, { windows: ["all-time"] });
+    await ban(mode, "ana");
+  }
+  const ledger = ledgerAt(platform, await platform.registry.deployment(), 0);
+  let steps = 0;
+  const rows = await rowsFor(async () => {
+    for (let after: any = ["", ""]; after; steps++) ({ after } = await ledger.boardsInUse(after));
+  });
+  expect(steps).toBe(modes.length);
+  expect(rows).toBeLessThan(10 * modes.length);
 });
 
 test("a score reads no more rows once a level has been emptied", async () => {

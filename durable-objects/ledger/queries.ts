@@ -154,7 +154,7 @@ export function boardsInUse(
   tx: Transaction,
   [modeId, after]: RecordCursor,
 ): { boards: BoardId[]; after: RecordCursor | null } {
-  const [id, next] = tx.stores.modes.ids().filter((one) => one >= modeId);
+  const [id, next] = tx.stores.modes.ids(modeId, 2);
   if (id === undefined) return { boards: [], after: null };
   const mode = tx.stores.modes.held(id);
   const scan = tx.scan(mode, after, "boards");

@@ -102,8 +102,9 @@ export class KnownModes {
     return mode;
   }
 
-  ids(): string[] {
-    return this.#db.all<[string]>("SELECT id FROM modes ORDER BY id").flat();
+  /** In order: all of them, or `limit` from one on. */
+  ids(from = "", limit = -1): string[] {
+    return this.#db.all<[string]>("SELECT id FROM modes WHERE id >= ? ORDER BY id LIMIT ?", from, limit).flat();
   }
 
   learn(mode: Mode): void {
