@@ -42,7 +42,9 @@ async function playersOn(job: Job<unknown>, mode: Mode, { windows, prefix }: Boa
       if (++scans > JOB.entrantScans) return undefined;
       const entries = await scanStored(job.platform, mode, window, from, bytes);
       const wanted = prefix === undefined ? entries : entries.filter(({ key }) => key < boardEnd(prefix));
-      for (const { key } of wanted) players.add(playerOf(rules, key.slice(prefixOf(key).length)));
+      const found = wanted.map(({ key }) => playerOf(rules, key.slice(prefixOf(key).length)));
+      // Copies, since a slice would keep the whole scan that it was cut from.
+      for (const player of structuredClone(found)) players.add(player);
       if (players.size > JOB.entrants) return undefined;
       const last = wanted[entries.length - 1];
       from = last && successor(last.key);
