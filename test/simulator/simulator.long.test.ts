@@ -3,7 +3,8 @@ import { buildProduct } from "./build.ts";
 import { FAULT_RATES } from "./plan.ts";
 import { describeFailure, simulate } from "./simulate.ts";
 
-const QUICK_SEEDS = 100;
+/** Enough to reach the rarest things that are wanted below, which one seed in 50 or 100 does. */
+const SEEDS = 400;
 
 let product;
 beforeAll(async () => {
@@ -19,7 +20,7 @@ async function traceOf(seed) {
 test("every board equals the model, through every fault and operation", async () => {
   const failures = [];
   const reached = new Set();
-  for (let seed = 1; seed <= QUICK_SEEDS; seed++) {
+  for (let seed = 1; seed <= SEEDS; seed++) {
     const { error, counts } = await simulate(product, seed);
     if (error) failures.push(describeFailure(seed, error));
     for (const what in counts) reached.add(what);
@@ -41,7 +42,7 @@ test("every board equals the model, through every fault and operation", async ()
     ..."found_open found_closed reopen restore_mode job_cancelled cancel_refused".split(" "),
   ];
   expect(wanted.filter((what) => !reached.has(what))).toEqual([]);
-});
+}, 600_000);
 
 test("a seed replays event for event, whatever ran before it", async () => {
   const first = await traceOf(1);
